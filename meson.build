@@ -1,0 +1,14 @@
+project('podinit', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
+        default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=minsize'])
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(cpp.get_supported_arguments(
+  '-Wconversion', '-Wsign-conversion', '-Wshadow', '-Wcast-qual', '-Wformat=2', '-Wimplicit-fallthrough',
+  '-Wold-style-cast', '-Woverloaded-virtual', '-Wundef', '-Wno-missing-field-initializers'), language: 'cpp')
+
+subdir('src')
+install_man('man/podinit.1')
+
+if not get_option('tests').disabled()
+  subdir('tests')
+endif

@@ -1,0 +1,43 @@
+// The outcome of a call that can fail: a value, or the operation's name and an errno.
+#pragma once
+
+#include <utility>
+
+namespace podinit {
+
+struct Error {
+  const char* operation = nullptr;  // static text
+  int code = 0;
+};
+
+template <class T = int>
+class [[nodiscard]] Result {
+ public:
+  Result() = default;
+  Result(T value) : value_(std::move(value)) {}
+  Result(Error error) : code_(error.code), operation_(error.operation) {}
+
+  explicit operator bool() const { return code_ == 0; }
+  T& operator*() { return value_; }
+  const T& operator*() const { return value_; }
+  T* operator->() { return &value_; }
+  [[nodiscard]] int code() const { return code_; }
+  [[nodiscard]] Error error() const { return {operation_, code_}; }
+  [[nodiscard]] T value_or(T fallback) && { return code_ == 0 ? std::move(value_) : std::move(fallback); }
+
+  // For a call whose failure changes nothing that podinit could do.
+  void ignore() const {}
+
+ private:
+  T value_{};
+  int code_ = 0;
+  const char* operation_ = nullptr;
+};
+
+}  // namespace podinit
+
+// Returns the error of a failed Result from the calling function.
+#define TRY(...)                                                   \
+  do {                                                             \
+    if (const auto tried = (__VA_ARGS__); !tried) return tried.error(); \
+  } while (false)

@@ -1,0 +1,43 @@
+// Cutting and comparing text. Nothing here throws or allocates, which rules out string_view::substr.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace podinit {
+
+using Str = std::string_view;
+
+constexpr Str first(Str text, std::size_t count) { return {text.data(), count < text.size() ? count : text.size()}; }
+
+constexpr Str skip(Str text, std::size_t count) {
+  text.remove_prefix(count < text.size() ? count : text.size());
+  return text;
+}
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+bool contains(Str text, char c);
+Str trim(Str text);
+Str base_name(Str path);
+bool equal_any_case(Str a, Str b);
+
+// Each of these removes what it takes from the front of `text`.
+Str take_until(Str& text, char separator);  // the separator goes too; with none, all is taken
+Str take_word(Str& text);                   // blanks on either side go too
+bool take_prefix(Str& text, Str prefix);
+bool take_prefix_any_case(Str& text, Str prefix);
+
+// Decimal digits and nothing else, up to `most`.
+std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most);
+
+// The place of `word` among the blank-separated `words`, in any letter case; -1 if it is not there.
+int index_in(Str words, Str word);
+// The word in that place; empty if there is none.
+Str word_at(Str words, int index);
+
+}  // namespace podinit

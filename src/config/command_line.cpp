@@ -1,0 +1,134 @@
+#include "config/command_line.h"
+
+#include "config/options.h"
+#include "config/values.h"
+
+namespace podinit {
+namespace {
+
+constexpr Str variable_prefix = "PODINIT_";
+
+const Option* option_of_variable(Str name) {
+  if (!take_prefix(name, variable_prefix)) return nullptr;
+  for (const Option& option : options()) {
+    const Str flag = option.name;
+    bool same = option.has_variable() && flag.size() == name.size();
+    for (std::size_t i = 0; same && i < name.size(); ++i) same = name[i] == (flag[i] == '-' ? '_' : to_upper(flag[i]));
+    if (same) return &option;
+  }
+  return nullptr;
+}
+
+// The options that set one and the same thing share a bit, so that a flag for it wins over all their variables.
+std::uint64_t setting_of(const Option& option) {
+  const auto is = [&](Str letters) { return option.letter != 0 && contains(letters, option.letter); };
+  for (const Option& other : options()) {
+    const bool alias = (is("gc") && Str(other.name) == "signal-to") || (is("q") && other.letter == 'v');
+    if (alias || &other == &option) return std::uint64_t{1} << (&other - options().data());
+  }
+  return 0;
+}
+
+class Reader {
+ public:
+  Reader(Config& config, Text& error) : config_(config), error_(error) {}
+
+  void read_flags(char** arguments) {
+    for (next_ = arguments; *next_ != nullptr;) {
+      Str word = *next_;
+      if (word.size() < 2 || word.front() != '-') break;
+      ++next_;
+      if (word == "--") break;
+      take_prefix(word, "--") ? read_long(word) : read_letters(skip(word, 1));
+    }
+    if (*next_ != nullptr) config_.command = next_;
+  }
+
+  void read_variables(char* const* environment) {
+    const std::uint64_t set_by_flags = settings_;
+    for (; *environment != nullptr; ++environment) {
+      Str value = *environment;
+      const Str name = take_until(value, '=');
+      const Option* option = option_of_variable(name);
+      if (option != nullptr && !trim(value).empty() && (set_by_flags & setting_of(*option)) == 0) {
+        apply(*option, "", name, value);
+      }
+    }
+  }
+
+  void refuse(const char* pattern, Args args = {}) {
+    if (error_.empty()) error_.format(pattern, args);
+  }
+
+ private:
+  void read_long(Str word) {
+    const bool has_value = contains(word, '=');
+    const Str name = take_until(word, '=');
+    for (const Option& option : options()) {
+      if (!name.empty() && name == option.name) return apply_flag(option, "--", name, has_value, word);
+    }
+    refuse("unknown option --{}; podinit --help lists the options", {name});
+  }
+
+  void read_letters(Str letters) {
+    while (!letters.empty()) {
+      const Str letter = first(letters, 1);
+      letters.remove_prefix(1);
+      const Option* found = nullptr;
+      for (const Option& option : options()) found = option.letter == letter[0] ? &option : found;
+      if (found == nullptr) return refuse("unknown option -{}; podinit --help lists the options", {letter});
+      if (found->takes_value()) return apply_flag(*found, "-", letter, !letters.empty(), letters);
+      apply_flag(*found, "-", letter, false, "");
+    }
+  }
+
+  void apply_flag(const Option& option, Str dashes, Str name, bool has_value, Str value) {
+    if (!has_value && !option.takes_value()) {
+      value = "true";
+    } else if (!has_value) {
+      if (*next_ == nullptr || Str(*next_) == "--") return refuse("{}{} needs a value: {}", {dashes, name, option.value});
+      value = *next_++;
+    }
+    apply(option, dashes, name, value);
+  }
+
+  void apply(const Option& option, Str dashes, Str name, Str value) {
+    settings_ |= setting_of(option);
+    const bool list = option.kind == Option::Kind::list;
+    do {
+      const Str item = list ? take_item(value) : trim(value);
+      if (const Expected expected = option.apply(config_, item)) {
+        refuse("{}{}: bad value '{}'; expected {}", {dashes, name, item, expected});
+      }
+    } while (list && !trim(value).empty());
+  }
+
+  Config& config_;
+  Text& error_;
+  char** next_ = nullptr;
+  std::uint64_t settings_ = 0;
+};
+
+}  // namespace
+
+void read_config(char** arguments, char* const* environment, Config& config, Text& error) {
+  Reader reader(config, error);
+  if (*arguments != nullptr) reader.read_flags(arguments + 1);
+  if (config.job != Job::run) return;
+  if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
+  reader.read_variables(environment);
+  // An image brings its command along, so the variable has to be able to replace it.
+  config.pause_replaces_command = config.pause && config.command != nullptr;
+  if (config.pause) config.command = nullptr;
+  if (config.command == nullptr && !config.pause) {
+    reader.refuse("no command to run; give one after --, or use --pause; podinit --help says more");
+  }
+}
+
+Variable classify_variable(Str entry) {
+  const Str name = take_until(entry, '=');
+  if (option_of_variable(name) != nullptr) return Variable::known;
+  return first(name, variable_prefix.size()) == variable_prefix ? Variable::unknown : Variable::foreign;
+}
+
+}  // namespace podinit

@@ -1,0 +1,22 @@
+// From the arguments and the environment to a Config.
+#pragma once
+
+#include "base/text.h"
+#include "config/config.h"
+
+namespace podinit {
+
+// Leaves `error` empty, or describes the first fault there. Later options are read all the same,
+// since they may say where and how the error is to be reported.
+void read_config(char** arguments, char* const* environment, Config& config, Text& error);
+
+enum class Variable : std::uint8_t {
+  foreign,
+  known,    // podinit reads it, and keeps it from the command
+  unknown,  // PODINIT_*, but no option's
+};
+
+// `entry` is NAME=VALUE.
+Variable classify_variable(Str entry);
+
+}  // namespace podinit

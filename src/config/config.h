@@ -1,0 +1,49 @@
+// Everything that the options and the environment can set, with the defaults.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "base/signals.h"
+#include "base/time.h"
+
+namespace podinit {
+
+enum class Job : std::uint8_t { run, help, version };
+enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
+
+struct Config {
+  static constexpr std::int8_t dropped = -1;
+
+  Job job = Job::run;
+  char** command = nullptr;  // NULL-terminated; null with no command
+  bool pause = false;
+  bool pause_replaces_command = false;
+
+  SignalTo signal_to = SignalTo::group;
+  std::array<std::int8_t, last_signal + 1> rewrites{};  // by signal: 0 for none, `dropped`, or the new signal
+  SignalSet stop_signals = signal_bit(SIGTERM) | signal_bit(SIGINT);
+  Micros stop_delay = 0;
+  std::optional<Micros> grace;
+  Micros drain = 5 * second;
+  Micros timeout = never;
+  bool wait_all = false;
+  std::array<std::uint8_t, 256 / 8> ok_statuses{};  // a bit each
+
+  int verbosity = 0;
+  bool quiet = false;
+
+  // The signal that goes out for one that came in; 0 if it is dropped.
+  [[nodiscard]] int rewritten(int signal) const {
+    const std::int8_t to = rewrites[static_cast<std::size_t>(signal)];
+    if (to == dropped) return 0;
+    return to == 0 ? signal : to;
+  }
+  [[nodiscard]] bool is_ok(int status) const {
+    return (ok_statuses[static_cast<std::size_t>(status / 8)] >> status % 8 & 1) != 0;
+  }
+  [[nodiscard]] bool signals_groups() const { return signal_to == SignalTo::group || signal_to == SignalTo::group_all; }
+};
+
+}  // namespace podinit

@@ -1,0 +1,142 @@
+#include "config/options.h"
+
+#include <algorithm>
+
+#include "config/values.h"
+
+namespace podinit {
+namespace {
+
+using Kind = Option::Kind;
+
+template <class Field>
+Expected set_duration(Field& field, Str value) {
+  const auto duration = parse_duration(value);
+  if (!duration) return "a duration such as 30, 1.5s, 500ms, 2m, 1h30m or never";
+  field = *duration;
+  return nullptr;
+}
+
+Expected set_switch(bool& field, Str value) {
+  const auto on = parse_switch(value);
+  if (!on) return "1, 0, true, false, yes, no, on or off";
+  field = *on;
+  return nullptr;
+}
+
+// For a switch that stands for one value of another option.
+template <class T>
+Expected set_if_on(T& field, T chosen, Str value) {
+  bool on = false;
+  const Expected expected = set_switch(on, value);
+  if (on) field = chosen;
+  return expected;
+}
+
+template <class Enum>
+Expected set_keyword(Enum& field, Str value, Str keywords, Expected expected) {
+  const int index = index_in(keywords, value);
+  if (index < 0) return expected;
+  field = static_cast<Enum>(index);
+  return nullptr;
+}
+
+// SIGKILL and SIGSTOP never reach podinit, and SIGCHLD is its own.
+std::optional<int> parse_forwardable(Str text) {
+  const auto signal = parse_signal(text);
+  if (!signal || *signal == SIGKILL || *signal == SIGSTOP || *signal == SIGCHLD) return std::nullopt;
+  return signal;
+}
+
+Expected add_rewrite(Config& config, Str value) {
+  const auto from = parse_forwardable(take_until(value, ':'));
+  const auto to = trim(value) == "0" ? std::optional<int>(Config::dropped) : parse_signal(value);
+  if (!from || !to) return "FROM:TO, such as TERM:QUIT, 15:3 or HUP:0; FROM cannot be KILL, STOP or CHLD";
+  config.rewrites[static_cast<std::size_t>(*from)] = static_cast<std::int8_t>(*to);
+  return nullptr;
+}
+
+Expected add_stop_signal(Config& config, Str value) {
+  const auto signal = parse_forwardable(value);
+  if (!signal) return "a signal such as QUIT, sigquit, 3 or RTMIN+3, but not KILL, STOP or CHLD";
+  config.stop_signals |= signal_bit(*signal);
+  return nullptr;
+}
+
+Expected add_ok_status(Config& config, Str value) {
+  const auto status = parse_unsigned(value, 255);
+  if (!status) return "an exit status from 0 to 255";
+  config.ok_statuses[*status / 8] |= static_cast<std::uint8_t>(1U << *status % 8);
+  return nullptr;
+}
+
+Expected add_verbosity(Config& config, Str value) {
+  const auto on = parse_switch(value);
+  const auto count = on ? std::optional<std::uint64_t>(*on ? 1 : 0) : parse_unsigned(value, 9);
+  if (!count) return "a count from 0 to 9, or a switch such as true";
+  config.verbosity += static_cast<int>(*count);
+  return nullptr;
+}
+
+constexpr Option table[] = {  // NOLINT(*-avoid-c-arrays): its length follows from its rows
+    {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto",
+     [](Config& c, Str v) {
+       return set_keyword(c.signal_to, v, "group group-all child auto", "group, group-all, child or auto");
+     }},
+    {"", "", "same as --signal-to group-all",
+     [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::group_all, v); }, 'g'},
+    {"single-child", "", "same as --signal-to child",
+     [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
+    {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Kind::list},
+    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Kind::list},
+    {"stop-delay", "DUR", "hold a stop request back this long",
+     [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
+    {"grace", "DUR", "kill everything this long after a stop request",
+     [](Config& c, Str v) { return set_duration(c.grace, v); }},
+    {"drain", "DUR", "time for leftovers to end once told (default 5s)",
+     [](Config& c, Str v) { return set_duration(c.drain, v); }},
+    {"wait-all", "", "keep running what a successful command leaves",
+     [](Config& c, Str v) { return set_switch(c.wait_all, v); }},
+    {"timeout", "DUR", "stop the command after this long, and exit 124",
+     [](Config& c, Str v) { return set_duration(c.timeout, v); }},
+    {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Kind::list},
+    {"pause", "", "run no command: reap, and wait for a stop request",
+     [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
+    {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
+    {"quiet", "", "print errors only", [](Config& c, Str v) { return set_switch(c.quiet, v); }, 'q'},
+    {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h', Kind::job},
+    {"version", "", "print the version", [](Config& c, Str v) { return set_if_on(c.job, Job::version, v); }, 'V',
+     Kind::job},
+};
+
+static_assert(std::size(table) <= 64, "a set of options is one 64-bit word");
+
+}  // namespace
+
+std::span<const Option> options() { return table; }
+
+void write_help(Text& out) {
+  constexpr std::size_t help_column = 30;
+  out.add(
+      "usage: podinit [OPTION]... [--] COMMAND [ARG]...\n"
+      "       podinit [OPTION]... --pause\n"
+      "\n"
+      "A container init: runs COMMAND, forwards signals, reaps orphans, and lets every\n"
+      "process finish before it exits with COMMAND's status.\n\n");
+  for (const Option& option : table) {
+    const std::size_t line = out.size();
+    const bool named = *option.name != '\0';
+    if (option.letter != 0) out.format(named ? "  -{}, " : "  -{}", {Str(&option.letter, 1)});
+    if (named) out.format(option.letter != 0 ? "--{}" : "      --{}", {option.name});
+    out.format(option.kind == Kind::list ? " {}..." : " {}", {option.value});
+    for (std::size_t column = out.size() - line; column < help_column; ++column) out.add(' ');
+    out.format("{}\n", {option.help});
+  }
+  out.add(
+      "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
+      "repeat, or take a comma-separated list. DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
+      "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
+      "See podinit(1).\n");
+}
+
+}  // namespace podinit

@@ -1,0 +1,71 @@
+#include "config/values.h"
+
+#include <array>
+
+namespace podinit {
+namespace {
+
+constexpr Micros longest_duration = hour * 24 * 365 * 100;
+
+Str take_while(Str& text, bool digits) {
+  std::size_t length = 0;
+  while (length < text.size() && (is_digit(text[length]) || text[length] == '.') == digits) ++length;
+  const Str taken = first(text, length);
+  text.remove_prefix(length);
+  return taken;
+}
+
+// A decimal number of units.
+std::optional<Micros> scale(Str number, Micros unit) {
+  const Str whole = take_until(number, '.');
+  if (contains(number, '.') || (whole.empty() && number.empty())) return std::nullopt;
+  const auto count = parse_unsigned(whole.empty() ? "0" : whole, static_cast<std::uint64_t>(longest_duration / unit));
+  if (!count) return std::nullopt;
+  Micros total = static_cast<Micros>(*count) * unit;
+  for (const char digit : number) {
+    unit /= 10;
+    total += (digit - '0') * unit;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::optional<Micros> parse_duration(Str text) {
+  constexpr std::array units{millisecond, second, minute, hour, 24 * hour};
+  text = trim(text);
+  if (equal_any_case(text, "never")) return never;
+  if (Str rest = text; take_while(rest, true) == text) return scale(text, second);
+  Micros total = 0;
+  while (!text.empty()) {
+    const Str number = take_while(text, true);
+    const int unit = index_in("ms s m h d", trim(take_while(text, false)));
+    const auto part = unit < 0 ? std::nullopt : scale(number, units[static_cast<std::size_t>(unit)]);
+    if (!part || total + *part > longest_duration) return std::nullopt;
+    total += *part;
+  }
+  return total;
+}
+
+std::optional<bool> parse_switch(Str text) {
+  const int index = index_in("0 1 false true no yes off on", trim(text));
+  if (index < 0) return std::nullopt;
+  return index % 2 == 1;
+}
+
+Str take_item(Str& list) {
+  std::size_t length = 0;
+  for (char quote = 0; length < list.size() && (quote != 0 || list[length] != ','); ++length) {
+    const char c = list[length];
+    if (c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    }
+  }
+  const Str item = first(list, length);
+  list = skip(list, length + 1);
+  return trim(item);
+}
+
+}  // namespace podinit

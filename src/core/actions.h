@@ -1,0 +1,37 @@
+// All that the core can ask for. No action returns anything: an outcome comes back as an event.
+#pragma once
+
+#include "core/census.h"
+
+namespace podinit {
+
+enum class Notice : std::uint8_t {
+  requested,   // value: the signal
+  delaying,    // value: how long
+  timed_out,
+  lingering,
+  slow_stop,   // value: how long it has taken
+  still_here,  // one for each process, after slow_stop
+  killing,
+  killed,      // one for each process, after killing
+  forbidden,
+};
+
+class Actions {
+ public:
+  // As kill(2): a negative target is a group, and -1 is everyone.
+  virtual void signal(Pid target, int signal) = 0;
+  // Answered by `launched` or `launch_failed`.
+  virtual void launch() = 0;
+  // Brings the census up to date. Answered by `looked`.
+  virtual void look() = 0;
+  // Stops podinit itself, so that the shell that started it takes over. Has no effect where there is no such shell.
+  virtual void suspend(int signal) = 0;
+  virtual void take_terminal() = 0;
+  virtual void say(Notice notice, std::int64_t value = 0, const Process* process = nullptr) = 0;
+
+ protected:
+  ~Actions() = default;
+};
+
+}  // namespace podinit

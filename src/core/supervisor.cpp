@@ -1,0 +1,226 @@
+#include "core/supervisor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/status.h"
+
+namespace podinit {
+
+void Supervisor::step(const Event& event, Micros now) {
+  now_ = now;
+  switch (event.kind) {
+    case Event::Kind::start: return on_start(event.value);
+    case Event::Kind::time: return on_time();
+    case Event::Kind::signal: return on_signal(event.value);
+    case Event::Kind::launched: return on_launched(event.value);
+    case Event::Kind::launch_failed: status_ = event.value; return begin_drain({});
+    case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
+    case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
+    case Event::Kind::reaped: return on_reaped(event.value != 0);
+    case Event::Kind::looked: return on_looked();
+  }
+}
+
+Micros Supervisor::deadline() const { return std::min({next_look_, stop_.release_at(), run_.timeout_at}); }
+
+void Supervisor::on_start(int signal) {
+  if (config_.pause) {
+    phase_ = Phase::paused;
+    run_.timeout_at = after(now_, config_.timeout);
+  }
+  if (signal != 0) on_signal(signal);
+  if (phase_ == Phase::starting) out_.launch();
+}
+
+void Supervisor::on_launched(Pid pid) {
+  phase_ = Phase::running;
+  run_ = {.group = pid, .timeout_at = after(now_, config_.timeout)};
+}
+
+void Supervisor::on_time() {
+  if (now_ >= run_.timeout_at) {
+    out_.say(Notice::timed_out);
+    stop_.time_out(now_);
+    const int signal = config_.rewritten(SIGTERM);
+    act_on_request(signal != 0 ? signal : SIGTERM);
+  } else if (now_ >= stop_.release_at()) {
+    act_on_request(stop_.release());
+  } else if (now_ >= next_look_) {
+    look();
+  }
+}
+
+// A signal that is rewritten into a stop request asks for a stop as much as one that is rewritten from it.
+bool Supervisor::is_request(int received, int signal) const {
+  const SignalSet requests = config_.stop_signals | (phase_ == Phase::running ? 0 : signal_bit(SIGQUIT));
+  return has_signal(requests, received) || has_signal(requests, signal);
+}
+
+void Supervisor::on_signal(int received) {
+  const int signal = config_.rewritten(received);
+  if (signal == 0) return;
+  if (is_request(received, signal)) return on_request(received, signal);
+  if (phase_ != Phase::running && phase_ != Phase::lingering) return;
+  run_.sent |= signal_bit(signal);
+  if (signal == SIGTSTP || signal == SIGCONT) run_.suspend_forwarded = signal == SIGTSTP;
+  if (phase_ == Phase::running && !forwarder_.needs_look(signal)) return forwarder_.pass_on(run_.group, signal);
+  pending_.signal = signal;
+  look();
+}
+
+void Supervisor::on_request(int received, int signal) {
+  out_.say(Notice::requested, received);
+  const bool may_delay = !stop_.under_way() && received != SIGINT;
+  stop_.request(now_);
+  run_.timeout_at = never;
+  switch (phase_) {
+    case Phase::starting: status_ = status::of_signal(received); return begin_drain({});
+    case Phase::running:
+    case Phase::lingering:
+    case Phase::paused: break;
+    case Phase::draining: return look_again_at(stop_.deadline().value_or(never));
+    case Phase::done: return;
+  }
+  if (may_delay && stop_.hold_back(signal, now_)) {
+    out_.say(Notice::delaying, config_.stop_delay);
+    return look_again_at(stop_.deadline().value_or(never));
+  }
+  // Two of a kind in one instant would merge anyway.
+  const int held_back = stop_.release();
+  if (held_back != 0 && held_back != signal) pending_.second_request = std::exchange(signal, held_back);
+  act_on_request(signal);
+}
+
+void Supervisor::act_on_request(int signal) {
+  run_.timeout_at = never;
+  stop_.begin_waiting(now_);
+  if (phase_ == Phase::running) {
+    // Who ignores SIGTERM has to be seen before it is sent: afterwards, that may be how a process handles it.
+    pending_.request = signal;
+    return look();
+  }
+  if (stop_.timed_out()) status_ = status::timed_out;
+  if (phase_ == Phase::paused) {
+    status_ = status_.value_or(0);
+    return begin_drain({});
+  }
+  begin_drain({.family_signal = signal, .patient = true, .heirs = true, .linger = 0});
+}
+
+void Supervisor::on_ended(int status, bool had_terminal) {
+  if (!stop_.under_way()) {
+    if (status == status::of_signal(SIGQUIT) && was_sent(SIGQUIT)) run_.ended_on = SIGQUIT;
+    if (status == status::of_signal(SIGINT) && had_terminal) run_.ended_on = SIGINT;
+  }
+  if (had_terminal) run_.sent |= signal_bit(SIGINT);
+  if (run_.ended_on != 0) {
+    stop_.request(now_);
+    run_.group_told = run_.ended_on == SIGINT || config_.signals_groups();
+  }
+  status_ = config_.is_ok(status) ? 0 : status;
+  if (stop_.timed_out()) status_ = status::timed_out;
+  const bool heirs = config_.wait_all && status_ == 0;
+  if (heirs && !stop_.under_way()) {
+    phase_ = Phase::lingering;
+    out_.take_terminal();
+    return out_.say(Notice::lingering);
+  }
+  begin_drain({.patient = stop_.under_way(), .heirs = heirs});
+}
+
+void Supervisor::on_suspended(int signal, bool had_terminal) {
+  if (phase_ != Phase::running || signal == SIGSTOP || stop_.under_way()) return;
+  out_.suspend(signal);
+  // Either a shell has resumed podinit by now, or there is none, and a Ctrl-Z would leave the terminal dead for good.
+  if (signal == SIGTSTP && had_terminal && !run_.suspend_forwarded) out_.signal(-run_.group, SIGCONT);
+}
+
+void Supervisor::on_reaped(bool children_left) {
+  if (phase_ == Phase::lingering && !children_left) return begin_drain({});
+  if (phase_ == Phase::draining) look_again_at(children_left ? earliest_look_ : now_);
+}
+
+void Supervisor::look() {
+  look_asked_at_ = now_;
+  out_.look();
+}
+
+void Supervisor::look_again_at(Micros time) { next_look_ = std::min(next_look_, time); }
+
+void Supervisor::on_looked() {
+  // However many processes there are, looking takes at most half of the time.
+  earliest_look_ = now_ + (now_ - look_asked_at_);
+  next_look_ = never;
+  const Pending pending = std::exchange(pending_, {});
+  for (const int signal : {pending.request, pending.second_request}) {
+    if (signal == 0) continue;
+    run_.sent |= signal_bit(signal) | signal_bit(SIGHUP);
+    run_.group_told = config_.signals_groups();
+    forwarder_.pass_on_request(run_.group, signal, now_);
+  }
+  if (phase_ == Phase::draining) return drain_round();
+  if (pending.signal != 0 && phase_ == Phase::running) forwarder_.pass_on(run_.group, pending.signal);
+  if (pending.signal != 0 && phase_ == Phase::lingering) forwarder_.pass_on_to_heirs(pending.signal);
+
+  const Micros deadline = stop_.deadline().value_or(never);
+  if (now_ >= deadline) return phase_ == Phase::running ? kill_command() : act_on_request(stop_.release());
+  look_again_at(deadline);
+  if (stop_.waiting_since() != never) watch_command();
+}
+
+// While the command takes its time. A shell may turn interactive, and so deaf, just after a look.
+void Supervisor::watch_command() {
+  forwarder_.hang_up_shells(run_.group);
+  report_if_slow();
+  const Micros pause = std::max(now_ - stop_.waiting_since(), 20 * millisecond);
+  look_again_at(std::min(std::max(now_ + pause, earliest_look_), stop_.report_at()));
+}
+
+// The command alone: its end leads to the drain, which is past the deadline too.
+void Supervisor::kill_command() {
+  stop_.release();
+  const Process* command = census_.find(run_.group);
+  if (run_.killed_at == never) {
+    run_.killed_at = now_;
+    run_.sent |= signal_bit(SIGKILL);
+    out_.say(Notice::killing);
+    if (command != nullptr) out_.say(Notice::killed, 0, command);
+    out_.signal(run_.group, SIGKILL);
+  }
+  if (Process* record = census_.find(run_.group)) record->killed = true;
+  const Micros give_up_at = run_.killed_at + kill_wait;
+  if (now_ >= give_up_at || (command != nullptr && command->forbidden)) return on_ended(status::of_signal(SIGKILL), false);
+  look_again_at(give_up_at);
+}
+
+void Supervisor::begin_drain(Drain::Terms terms) {
+  phase_ = Phase::draining;
+  run_.timeout_at = never;
+  stop_.release();
+  stop_.begin_waiting(now_);
+  terms.group = run_.group;
+  terms.group_told = run_.group_told;
+  drain_.begin(terms, now_);
+  next_look_ = now_;
+}
+
+void Supervisor::drain_round() {
+  const int ended_on = std::exchange(run_.ended_on, 0);
+  if (ended_on == SIGQUIT) forwarder_.count_quit_as_told(run_.group, now_);
+  if (ended_on == SIGINT) forwarder_.count_interrupt_as_told(run_.group, now_);
+  if (drain_.round(stop_.deadline(), now_)) {
+    phase_ = Phase::done;
+    return;
+  }
+  report_if_slow();
+  next_look_ = std::max(drain_.next_round(now_), earliest_look_);
+}
+
+void Supervisor::report_if_slow() {
+  if (!stop_.take_report(now_)) return;
+  out_.say(Notice::slow_stop, now_ - stop_.waiting_since());
+  for (const Process& process : census_.processes()) out_.say(Notice::still_here, 0, &process);
+}
+
+}  // namespace podinit

@@ -1,0 +1,58 @@
+// Reads the configuration, picks the job, and returns its status.
+#include "base/status.h"
+#include "config/command_line.h"
+#include "config/options.h"
+#include "os/environment.h"
+#include "os/sys.h"
+#include "run/loop.h"
+#include "version.h"
+
+namespace podinit {
+namespace {
+
+int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refused; }
+
+[[gnu::noinline]] int print_help() {
+  FixedText<8192> help;
+  write_help(help);
+  return print(help.view());
+}
+
+[[gnu::noinline]] bool configure(char** arguments, char** environment, Config& config, Log& log) {
+  FixedText<512> error;
+  read_config(arguments, environment, config, error);
+  if (!error.empty()) log.error("{}", {error.view()});
+  return error.empty();
+}
+
+int run(const Config& config, char** environment, Log& log) {
+  for (char* const* entry = environment; *entry != nullptr; ++entry) {
+    Str text = *entry;
+    if (classify_variable(text) == Variable::unknown) log.warning("ignoring {}: no such option", {take_until(text, '=')});
+  }
+  if (config.pause_replaces_command) log.warning("PODINIT_PAUSE is set: the command is not run");
+  remove_own_variables(environment);
+  return Loop(config, environment, log).run();
+}
+
+}  // namespace
+}  // namespace podinit
+
+int main(int /*count*/, char** arguments, char** environment) {
+  using namespace podinit;
+  // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
+  const Result<> blocked = set_blocked_signals(all_signals);
+  Config config;
+  Log log(config);
+  if (!configure(arguments, environment, config, log)) return status::refused;
+  if (!blocked) {
+    log.error("cannot block signals: {e}", {blocked.code()});
+    return status::refused;
+  }
+  switch (config.job) {
+    case Job::help: return print_help();
+    case Job::version: return print("podinit " PODINIT_VERSION "\n");
+    case Job::run: break;
+  }
+  return run(config, environment, log);
+}

@@ -1,0 +1,47 @@
+# No system call, clock or heap: the tests link these as they are.
+pure_sources = files(
+  'base/signals.cpp',
+  'base/strings.cpp',
+  'base/text.cpp',
+  'config/command_line.cpp',
+  'config/options.cpp',
+  'config/values.cpp',
+  'core/census.cpp',
+  'core/drain.cpp',
+  'core/forward.cpp',
+  'core/process.cpp',
+  'core/stop.cpp',
+  'core/supervisor.cpp',
+  'core/tell.cpp',
+)
+
+system_sources = files(
+  'main.cpp',
+  'os/children.cpp',
+  'os/clock.cpp',
+  'os/environment.cpp',
+  'os/file.cpp',
+  'os/log.cpp',
+  'os/pages.cpp',
+  'os/path_search.cpp',
+  'os/processes.cpp',
+  'os/signals.cpp',
+  'os/spawn.cpp',
+  'os/sys.cpp',
+  'os/terminal.cpp',
+  'run/loop.cpp',
+  'run/narrator.cpp',
+)
+
+source_root = include_directories('.')
+version_header = vcs_tag(input: 'version.h.in', output: 'version.h', replace_string: '@VERSION@',
+                         command: [files('../scripts/version'), meson.project_version()])
+lean = ['cpp_eh=none', 'cpp_rtti=false']
+
+link_args = []
+if meson.get_external_property('musl_sysroot', false)
+  link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
+endif
+
+podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
+                     link_args: link_args, override_options: lean, install: true)

@@ -1,0 +1,105 @@
+#include "os/file.h"
+
+#include <cstring>
+#include <limits>
+
+#include "os/sys.h"
+
+#ifndef SYS_close_range
+#define SYS_close_range 436  // NOLINT(*-identifier-naming): newer than some libcs, and the same on every architecture
+#endif
+
+namespace podinit {
+namespace {
+
+constexpr int first_free = STDERR_FILENO + 1;
+
+// All of podinit's own are close-on-exec, and no inherited one can be.
+void close_if_inherited(int fd) {
+  if (fd >= first_free && SYS(fcntl, fd, F_GETFD).value_or(FD_CLOEXEC) == 0) SYS(close, fd).ignore();
+}
+
+bool close_between(int from, int to) { return from > to || SYS_RAW(close_range, from, to, 0); }
+
+}  // namespace
+
+Result<Fd> Fd::adopt(Result<> opened) {
+  if (!opened) return opened.error();
+  Fd fd(*opened);
+  if (fd.get() >= first_free) return fd;
+  const Result<> moved = SYS(fcntl, fd.get(), F_DUPFD_CLOEXEC, first_free);
+  if (!moved) return moved.error();
+  return Fd(*moved);
+}
+
+void Fd::close() {
+  if (is_open()) SYS(close, number_).ignore();
+  number_ = -1;
+}
+
+Result<Fd> open_file(const char* path, int flags, int folder) {
+  return Fd::adopt(SYS(openat, folder, path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0644));
+}
+
+Result<Str> read_all(int fd, std::span<char> buffer) {
+  std::size_t size = 0;
+  while (size < buffer.size()) {
+    const Result<> count = SYS(read, fd, buffer.data() + size, buffer.size() - size);
+    if (!count) return count.error();
+    if (*count == 0) break;
+    size += static_cast<std::size_t>(*count);
+  }
+  return Str(buffer.data(), size);
+}
+
+Result<Str> read_file(const char* path, std::span<char> buffer, int folder) {
+  Result<Fd> file = open_file(path, O_RDONLY, folder);
+  if (!file) return file.error();
+  return read_all(file->get(), buffer);
+}
+
+Result<> write_all(int fd, Str bytes) {
+  while (!bytes.empty()) {
+    const Result<> count = SYS(write, fd, bytes.data(), bytes.size());
+    if (!count) return count;
+    bytes.remove_prefix(static_cast<std::size_t>(*count));
+  }
+  return {};
+}
+
+// libc's readdir would bring in the heap.
+Result<> NumberedEntries::next() {
+  constexpr std::size_t length_offset = 16;  // in the kernel's struct linux_dirent64
+  constexpr std::size_t name_offset = 19;
+  for (;;) {
+    if (at_ >= size_) {
+      const Result<> count = SYS_RAW(getdents64, folder_, buffer_.data(), buffer_.size());
+      if (!count) return count;
+      if (*count == 0) return end;
+      size_ = static_cast<std::size_t>(*count);
+      at_ = 0;
+    }
+    std::uint16_t length = 0;
+    std::memcpy(&length, &buffer_[at_ + length_offset], sizeof length);
+    const auto number = parse_unsigned(&buffer_[at_ + name_offset], std::numeric_limits<int>::max());
+    at_ += length;
+    if (number) return static_cast<int>(*number);
+  }
+}
+
+void close_inherited(int own, bool more_are_own) {
+  const int above_own = own < first_free ? first_free : own + 1;
+  // A runtime's filter may refuse close_range.
+  if (!more_are_own && close_between(first_free, own - 1) && close_between(above_own, std::numeric_limits<int>::max())) {
+    return;
+  }
+  if (Result<Fd> folder = open_file("/proc/self/fd")) {
+    NumberedEntries entries(folder->get());
+    for (int fd = 0; (fd = entries.next().value_or(NumberedEntries::end)) >= 0;) close_if_inherited(fd);
+    return;
+  }
+  constexpr int usual_limit = 1024;
+  for (int fd = first_free; fd < usual_limit; ++fd) close_if_inherited(fd);
+}
+
+}  // namespace podinit

@@ -1,0 +1,34 @@
+// podinit's own lines on stderr. A line that stderr will not take is dropped and counted, never waited for.
+#pragma once
+
+#include "base/text.h"
+#include "base/time.h"
+#include "config/config.h"
+
+namespace podinit {
+
+// Writes what fits now, or within `patience`, without changing the descriptor's flags: the command shares them.
+// False if nothing was written.
+bool write_without_blocking(int fd, Str bytes, Micros patience);
+
+class Log {
+ public:
+  enum class Level : std::uint8_t { error, warning, info, debug };
+
+  explicit Log(const Config& config) : config_(config) {}
+
+  // The message is escaped as a whole, so arguments need no care.
+  void write(Level level, const char* pattern, Args args = {});
+  void error(const char* pattern, Args args = {}) { write(Level::error, pattern, args); }
+  void warning(const char* pattern, Args args = {}) { write(Level::warning, pattern, args); }
+  void info(const char* pattern, Args args = {}) { write(Level::info, pattern, args); }
+  void debug(const char* pattern, Args args = {}) { write(Level::debug, pattern, args); }
+
+ private:
+  void emit(Level level, const char* pattern, Args args);
+
+  const Config& config_;
+  int dropped_ = 0;
+};
+
+}  // namespace podinit

@@ -1,0 +1,3 @@
+#include "os/sys.h"
+
+int podinit::sys::injected_fault(const char* /*operation*/) { return 0; }

@@ -1,0 +1,69 @@
+#include "os/signals.h"
+
+#include <sys/signalfd.h>
+
+#include <algorithm>
+
+#include "os/clock.h"
+
+namespace podinit {
+namespace {
+
+// A write to a closed or overgrown stderr raises a signal that looks as if podinit had sent it to itself.
+bool is_own(int signal, int code, int sender) {
+  if (signal == SIGXCPU) return code == SI_KERNEL;
+  return (signal == SIGPIPE || signal == SIGXFSZ) && code == SI_USER && sender == ::getpid();
+}
+
+}  // namespace
+
+Result<> set_blocked_signals(SignalSet blocked) {
+  return SYS_RAW(rt_sigprocmask, SIG_SETMASK, &blocked, nullptr, sizeof blocked);
+}
+
+Result<> reset_signal_actions() {
+  const std::array<std::uint64_t, 4> default_action{};  // all zero, however the architecture lays it out
+  for (int signal = 1; signal <= last_signal; ++signal) {
+    if (signal == SIGKILL || signal == SIGSTOP) continue;
+    const Result<> reset = SYS_RAW(rt_sigaction, signal, default_action.data(), nullptr, sizeof(SignalSet));
+    if (!reset && reset.code() != EINVAL) return reset;  // an emulator may keep some signals for itself
+  }
+  return {};
+}
+
+void suspend_self(int signal) {
+  if (!set_blocked_signals(all_signals & ~signal_bit(signal))) return;
+  SYS(kill, ::getpid(), signal).ignore();
+  set_blocked_signals(all_signals).ignore();
+}
+
+int Inbox::take(SignalSet among, Micros timeout) {
+  siginfo_t info;
+  const Result<> signal = SYS_RAW(rt_sigtimedwait, &among, &info, Timeout(timeout).get(), sizeof among);
+  if (signal) return is_own(*signal, info.si_code, info.si_pid) ? 0 : *signal;
+  return signal.code() == EAGAIN || signal.code() == EINTR ? 0 : take_from_descriptor(among, timeout);
+}
+
+int Inbox::descriptor() {
+  if (!descriptor_.is_open()) {
+    descriptor_ = Fd::adopt(SYS_RAW(signalfd4, -1, &all_signals, sizeof all_signals, SFD_CLOEXEC | SFD_NONBLOCK)).value_or({});
+  }
+  return descriptor_.get();
+}
+
+// The second way to the same queue, for a sandbox that refuses the first.
+int Inbox::take_from_descriptor(SignalSet among, Micros timeout) {
+  if (descriptor() < 0) {
+    sleep_for(std::min(timeout, 10 * millisecond));
+    return has_signal(among, SIGCHLD) ? SIGCHLD : 0;
+  }
+  signalfd_siginfo info;
+  SYS_RAW(signalfd4, descriptor_.get(), &among, sizeof among, 0).ignore();
+  const bool taken = wait_for(descriptor_.get(), POLLIN, timeout) && SYS(read, descriptor_.get(), &info, sizeof info);
+  SYS_RAW(signalfd4, descriptor_.get(), &all_signals, sizeof all_signals, 0).ignore();
+  if (!taken) return 0;
+  const auto signal = static_cast<int>(info.ssi_signo);
+  return is_own(signal, info.ssi_code, static_cast<int>(info.ssi_pid)) ? 0 : signal;
+}
+
+}  // namespace podinit

@@ -1,0 +1,35 @@
+// podinit has no signal handler. Every signal stays blocked, and is taken from the kernel's queue as an event.
+#pragma once
+
+#include "base/signals.h"
+#include "base/time.h"
+#include "os/file.h"
+
+namespace podinit {
+
+inline constexpr SignalSet all_signals = ~SignalSet{0};
+
+Result<> set_blocked_signals(SignalSet blocked);
+
+// An ignored signal would stay so in the command, and an ignored SIGCHLD would lose its exit status.
+Result<> reset_signal_actions();
+
+// Stops this process as a job-control signal does. Returns at once where the kernel knows of no shell to resume it.
+void suspend_self(int signal);
+
+class Inbox {
+ public:
+  // The next of these signals, waiting up to `timeout`; 0 if none came. Those that podinit caused itself are skipped.
+  int take(SignalSet among, Micros timeout);
+
+  // Readable while a signal waits, for a loop that has other descriptors to watch; -1 if there is none to be had.
+  int descriptor();
+  [[nodiscard]] bool has_descriptor() const { return descriptor_.is_open(); }
+
+ private:
+  int take_from_descriptor(SignalSet among, Micros timeout);
+
+  Fd descriptor_;
+};
+
+}  // namespace podinit

@@ -1,0 +1,117 @@
+#include "os/spawn.h"
+
+#include <sys/wait.h>
+
+#include "base/status.h"
+#include "os/environment.h"
+#include "os/path_search.h"
+#include "os/signals.h"
+#include "os/sys.h"
+
+namespace podinit {
+namespace {
+
+// What the kernel would not run goes to the shell, unless it plainly is a binary or meant to have a #! line.
+bool is_plain_script(const char* path) {
+  std::array<char, 128> buffer;
+  Str start = read_file(path, buffer).value_or("");
+  const bool marked = take_prefix(start, "\xef\xbb\xbf");
+  const Str line = take_until(start, '\n');
+  return !marked && first(line, 2) != "#!" && first(line, 4) != "\177ELF" && !contains(line, '\0');
+}
+
+// NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): execve changes none of its strings
+Error execute(const char* path, const Launch& launch) {
+  const Error error = SYS(execve, path, launch.arguments, launch.environment).error();
+  if (error.code != ENOEXEC || !is_plain_script(path)) return error;
+  launch.arguments[-1] = const_cast<char*>("/bin/sh");
+  char* const name = std::exchange(launch.arguments[0], const_cast<char*>(path));
+  SYS(execve, "/bin/sh", launch.arguments - 1, launch.environment).ignore();
+  launch.arguments[0] = name;
+  return error;
+}
+// NOLINTEND(cppcoreguidelines-pro-type-const-cast)
+
+Error search_and_execute(const Launch& launch) {
+  Error worst{"execve", ENOENT};
+  PathSearch search(launch.arguments[0], launch.environment);
+  while (const char* path = search.next()) {
+    const Error error = execute(path, launch);
+    if (error.code != ENOENT && error.code != ENOTDIR) worst = error;
+    if (error.code != ENOENT && error.code != ENOTDIR && error.code != EACCES) break;
+  }
+  return worst;
+}
+
+// Shared with the child until it executes the program.
+struct Report {
+  bool seen = false;
+  Error error;
+  char** listen_pid = nullptr;
+};
+
+[[noreturn, gnu::noinline]] void run_child(const Launch& launch, Report& report) {
+  report.seen = true;
+  FixedText<24> listen_pid;
+  if (report.listen_pid != nullptr) {
+    listen_pid.format("LISTEN_PID={}", {::getpid()});
+    *report.listen_pid = listen_pid.data();
+  }
+  report.error = become(launch);
+  // Not _exit, which tries for ever where a filter refuses the call, while podinit waits in vfork.
+  ::syscall(SYS_exit_group, status_of_failure(report.error));
+  __builtin_trap();
+}
+
+// Socket activation: the descriptors belong to whichever process LISTEN_PID names.
+char** own_listen_pid(char** environment) {
+  const auto named = parse_unsigned(variable(environment, "LISTEN_PID").value_or(""), never);
+  return named && *named == static_cast<std::uint64_t>(::getpid()) ? find_variable(environment, "LISTEN_PID") : nullptr;
+}
+
+[[gnu::noinline]] Result<> start_child(const Launch& launch, Report& report) {
+  if (const int fault = sys::injected_fault("vfork")) return Error{"vfork", fault};
+  // NOLINTBEGIN(clang-analyzer-*.vfork, clang-analyzer-unix.Vfork): the child has no handler to run, and never returns
+  const Pid pid = ::vfork();
+  if (pid == 0) run_child(launch, report);
+  // NOLINTEND(clang-analyzer-*.vfork, clang-analyzer-unix.Vfork)
+  return sys::outcome("vfork", pid);
+}
+
+}  // namespace
+
+Error become(const Launch& launch) {
+  if (launch.own_group) TRY(SYS(setpgid, 0, 0));
+  // While SIGTTOU is still blocked. A terminal that has just hung up is no reason not to run.
+  if (launch.terminal >= 0) SYS(tcsetpgrp, launch.terminal, ::getpid()).ignore();
+  TRY(set_blocked_signals(0));
+  return search_and_execute(launch);
+}
+
+Result<Spawned> spawn(const Launch& launch) {
+  Report report;
+  report.listen_pid = own_listen_pid(launch.environment);
+  char* const listen_pid = report.listen_pid != nullptr ? *report.listen_pid : nullptr;
+  char* const program = launch.arguments[0];
+  const Result<> pid = start_child(launch, report);
+  // The child worked in this very memory.
+  launch.arguments[0] = program;
+  if (report.listen_pid != nullptr) *report.listen_pid = listen_pid;
+
+  if (!pid) return pid.error();
+  if (report.error.code != 0) {
+    SYS(waitpid, *pid, nullptr, 0).ignore();
+    return report.error;
+  }
+  if (!report.seen) SYS(setpgid, *pid, *pid).ignore();  // the group must exist before it is signalled
+  return Spawned{*pid, report.seen};
+}
+
+bool is_exec_failure(Error error) { return Str(error.operation) == "execve"; }
+
+int status_of_failure(Error error) {
+  if (!is_exec_failure(error)) return status::refused;
+  return error.code == ENOENT ? status::not_found : status::cannot_execute;
+}
+
+}  // namespace podinit

@@ -1,0 +1,60 @@
+#include "run/narrator.h"
+
+#include <utility>
+
+namespace podinit {
+namespace {
+
+constexpr int most_named = 50;
+
+const char* state_of(const Process& process) {
+  switch (process.state) {
+    case 'R': return "running";
+    case 'D': return "in uninterruptible sleep";
+    case 'T': return "suspended";
+    case 't': return "held by a debugger";
+    case 'Z': return "its main thread has ended";
+    default: return "sleeping";
+  }
+}
+
+const char* attitude_of(const Process& process) {
+  if (process.forbidden) return "may not be sent";
+  if (process.ignores(SIGTERM)) return "ignores";
+  return process.catches(SIGTERM) ? "catches" : "has no handler for";
+}
+
+}  // namespace
+
+void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
+  switch (notice) {
+    case Notice::requested: return log_.info("stop requested by {s}", {value});
+    case Notice::delaying: return log_.info("holding the request back for {t}", {value});
+    case Notice::timed_out: return log_.warning("timed out after {t}: stopping", {config_.timeout});
+    case Notice::lingering: return log_.info("the command has succeeded; waiting for what it left");
+    case Notice::slow_stop:
+      named_ = 0;
+      return log_.warning("still stopping after {t}{}", {value, census_.sighted() ? "" : "; /proc does not show who is left"});
+    case Notice::still_here: return name("waiting for", *process);
+    case Notice::killing:
+      named_ = 0;
+      if (census_.sighted()) return;
+      return log_.warning("time is up: killing what is left; /proc does not show who that is");
+    case Notice::killed: return name(process->forbidden ? "time is up: giving up on" : "time is up: killing", *process);
+    case Notice::forbidden: return cannot_signal(process->pid);
+  }
+}
+
+void Narrator::name(const char* what, const Process& process) {
+  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, census_.processes().size()});
+  if (named_ > most_named) return;
+  log_.warning("{} pid {} ({}): {}, {} SIGTERM", {what, process.pid, process.name.data(), state_of(process), attitude_of(process)});
+}
+
+void Narrator::cannot_signal(Pid target) {
+  if (std::exchange(said_forbidden_, true)) return;
+  log_.warning("cannot signal pid {}: it runs as another user; give the container CAP_KILL",
+               {target < 0 ? -target : target});
+}
+
+}  // namespace podinit
