@@ -1,0 +1,3 @@
+# They need root and the static release binary, so scripts/test runs them, and `meson test` does not.
+executable('e2e-tests',
+  include_directories: test_roots, link_whole: support, override_options: plain)

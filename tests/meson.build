@@ -1,0 +1,19 @@
+if not cpp.has_header('doctest/doctest.h', required: get_option('tests'))
+  subdir_done()
+endif
+
+test_roots = [source_root, include_directories('.')]
+subdir('programs')
+subdir('unit')
+
+# The harness forks between namespaces, which the sanitizers' runtime does not expect.
+plain = ['b_sanitize=none', 'optimization=0', 'debug=false']
+support = static_library('support', 'support/child.cpp', 'support/container.cpp', 'support/main.cpp',
+                         include_directories: test_roots, override_options: plain)
+test_environment = {
+  'TEST_BINARY': podinit.full_path(),
+  'TEST_PROGRAMS': programs_folder,
+  'TEST_SOURCE': meson.project_source_root(),
+}
+subdir('process')
+subdir('e2e')

@@ -1,0 +1,8 @@
+process_tests = executable('process-tests',
+  'field_cases.cpp',
+  'running.cpp',
+  'stopping.cpp',
+  'terminal.cpp',
+  include_directories: test_roots, link_whole: support, override_options: plain)
+
+test('process', process_tests, env: test_environment, depends: [podinit, test_programs], timeout: 1800)

@@ -1,0 +1,100 @@
+// The main of the tests that run programs. Each test starts in an empty folder that anyone may write to,
+// with `podinit` and the test programs on PATH. These variables say what to test:
+//   TEST_BINARY    the podinit under test          TEST_PROGRAMS  the folder of the built tests/programs
+//   TEST_SOURCE    the top of the source tree      TEST_EMULATOR  a program that runs TEST_BINARY, if it needs one
+// For the tests, TEST_TOOLS names the folder that is on PATH.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "support/child.h"
+
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path tools_folder() { return std::getenv("TEST_TOOLS"); }
+
+struct FreshFolder : doctest::IReporter {
+  explicit FreshFolder(const doctest::ContextOptions& /*options*/) {}
+
+  static void enter() {
+    const fs::path folder = tools_folder().parent_path() / "work";
+    fs::current_path("/");
+    fs::remove_all(folder);
+    fs::create_directory(folder);
+    fs::permissions(folder, fs::perms::all);
+    fs::current_path(folder);
+  }
+  void test_case_start(const doctest::TestCaseData& /*test*/) override { enter(); }
+  void test_case_reenter(const doctest::TestCaseData& /*test*/) override { enter(); }
+
+  void report_query(const doctest::QueryData& /*query*/) override {}
+  void test_run_start() override {}
+  void test_run_end(const doctest::TestRunStats& /*stats*/) override {}
+  void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {}
+  void test_case_exception(const doctest::TestCaseException& /*exception*/) override {}
+  void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {}
+  void subcase_end() override {}
+  void log_assert(const doctest::AssertData& /*assertion*/) override {}
+  void log_message(const doctest::MessageData& /*message*/) override {}
+  void test_case_skipped(const doctest::TestCaseData& /*test*/) override {}
+};
+
+REGISTER_LISTENER("fresh-folder", 1, FreshFolder);
+
+bool become_root_of_user_namespace() {
+  const uid_t user = geteuid();
+  const gid_t group = getegid();
+  if (unshare(CLONE_NEWUSER) != 0) return false;
+  std::ofstream("/proc/self/setgroups") << "deny";
+  std::ofstream("/proc/self/uid_map") << "0 " << user << " 1";
+  std::ofstream("/proc/self/gid_map") << "0 " << group << " 1";
+  return geteuid() == 0;
+}
+
+// Copied, because other users may have no way into the build folder.
+void gather_tools(const fs::path& tools) {
+  fs::create_directory(tools);
+  for (const fs::path file : fs::directory_iterator(std::getenv("TEST_PROGRAMS"))) {
+    if (fs::is_regular_file(file) && !file.has_extension()) fs::copy(file, tools);
+  }
+  const char* emulator = std::getenv("TEST_EMULATOR");
+  fs::copy(std::getenv("TEST_BINARY"), tools / (emulator != nullptr ? "emulated" : "podinit"));
+  if (emulator != nullptr) {
+    std::ofstream(tools / "podinit") << "#!/bin/sh\nexec " << emulator << " -0 \"$0\" " << tools / "emulated" << " \"$@\"\n";
+    fs::permissions(tools / "podinit", fs::status(tools / "emulated").permissions());
+  }
+  setenv("TEST_TOOLS", tools.c_str(), 1);
+  setenv("PATH", (tools.string() + ":/usr/sbin:/usr/bin:/sbin:/bin:" + std::getenv("PATH")).c_str(), 1);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): which ends the run, as it should
+  for (const char* name : {"TEST_BINARY", "TEST_PROGRAMS", "TEST_SOURCE"}) {
+    if (std::getenv(name) == nullptr) {
+      std::cerr << name << " is not set; run the tests with scripts/test or meson test\n";
+      return 1;
+    }
+    setenv(name, fs::absolute(std::getenv(name)).c_str(), 1);
+  }
+  if (geteuid() != 0 && !become_root_of_user_namespace()) {
+    std::cerr << "these tests need root or user namespaces\n";
+    return 1;
+  }
+  umask(022);
+  static_cast<void>(signal(SIGPIPE, SIG_IGN));
+  std::string scratch = "/tmp/podinit-test.XXXXXX";
+  if (mkdtemp(scratch.data()) == nullptr || chmod(scratch.c_str(), 0755) != 0) return 1;
+  gather_tools(fs::path(scratch) / "bin");
+  const int status = doctest::Context(count, arguments).run();
+  fs::current_path("/");
+  fs::remove_all(scratch);
+  return status;
+}
