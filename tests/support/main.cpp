@@ -61,8 +61,8 @@ bool become_root_of_user_namespace() {
 // Copied, because other users may have no way into the build folder.
 void gather_tools(const fs::path& tools) {
   fs::create_directory(tools);
-  for (const fs::path file : fs::directory_iterator(std::getenv("TEST_PROGRAMS"))) {
-    if (fs::is_regular_file(file) && !file.has_extension()) fs::copy(file, tools);
+  for (const fs::directory_entry& file : fs::directory_iterator(std::getenv("TEST_PROGRAMS"))) {
+    if (fs::is_regular_file(file) && !file.path().has_extension()) fs::copy(file, tools);
   }
   const char* emulator = std::getenv("TEST_EMULATOR");
   fs::copy(std::getenv("TEST_BINARY"), tools / (emulator != nullptr ? "emulated" : "podinit"));
