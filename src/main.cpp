@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "config/command_line.h"
 #include "config/options.h"
+#include "ctl/ctl.h"
 #include "os/environment.h"
 #include "os/sys.h"
 #include "run/loop.h"
@@ -28,7 +29,8 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 int run(const Config& config, char** environment, Log& log) {
   for (char* const* entry = environment; *entry != nullptr; ++entry) {
     Str text = *entry;
-    if (classify_variable(text) == Variable::unknown) log.warning("ignoring {}: no such option", {take_until(text, '=')});
+    if (classify_variable(text) == Variable::unknown)
+      log.warning("ignoring {}: no such option", {take_until(text, '=')});
   }
   if (config.pause_replaces_command) log.warning("PODINIT_PAUSE is set: the command is not run");
   remove_own_variables(environment);
@@ -38,12 +40,13 @@ int run(const Config& config, char** environment, Log& log) {
 }  // namespace
 }  // namespace podinit
 
-int main(int /*count*/, char** arguments, char** environment) {
+int main(int count, char** arguments, char** environment) {
   using namespace podinit;
   // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
   const Result<> blocked = set_blocked_signals(all_signals);
   Config config;
   Log log(config);
+  if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
   if (!configure(arguments, environment, config, log)) return status::refused;
   if (!blocked) {
     log.error("cannot block signals: {e}", {blocked.code()});

@@ -9,7 +9,11 @@ pure_sources = files(
   'core/census.cpp',
   'core/drain.cpp',
   'core/forward.cpp',
+  'core/hold.cpp',
+  'core/holding.cpp',
+  'core/privileges.cpp',
   'core/process.cpp',
+  'core/request.cpp',
   'core/stop.cpp',
   'core/supervisor.cpp',
   'core/tell.cpp',
@@ -17,20 +21,29 @@ pure_sources = files(
 
 system_sources = files(
   'main.cpp',
+  'ctl/connection.cpp',
+  'ctl/ctl.cpp',
+  'ctl/relay.cpp',
   'os/children.cpp',
   'os/clock.cpp',
+  'os/control.cpp',
   'os/environment.cpp',
   'os/file.cpp',
   'os/log.cpp',
   'os/pages.cpp',
   'os/path_search.cpp',
+  'os/privileges.cpp',
   'os/processes.cpp',
+  'os/shell.cpp',
   'os/signals.cpp',
   'os/spawn.cpp',
   'os/sys.cpp',
   'os/terminal.cpp',
+  'run/desk.cpp',
   'run/loop.cpp',
   'run/narrator.cpp',
+  'run/prompt.cpp',
+  'run/status.cpp',
 )
 
 source_root = include_directories('.')
@@ -39,9 +52,13 @@ version_header = vcs_tag(input: 'version.h.in', output: 'version.h', replace_str
 lean = ['cpp_eh=none', 'cpp_rtti=false']
 
 link_args = []
+defines = []
+libraries = [cpp.find_library('cap')]
 if meson.get_external_property('musl_sysroot', false)
+  defines += '-DPODINIT_DEFERRED_LIBCAP'
   link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
 endif
 
 podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
-                     link_args: link_args, override_options: lean, install: true)
+                     cpp_args: defines, dependencies: libraries, link_args: link_args,
+                     override_options: lean, install: true)

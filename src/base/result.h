@@ -37,7 +37,7 @@ class [[nodiscard]] Result {
 }  // namespace podinit
 
 // Returns the error of a failed Result from the calling function.
-#define TRY(...)                                                   \
-  do {                                                             \
+#define TRY(...)                                                        \
+  do {                                                                  \
     if (const auto tried = (__VA_ARGS__); !tried) return tried.error(); \
   } while (false)

@@ -9,6 +9,8 @@ namespace podinit {
 
 using Str = std::string_view;
 
+inline constexpr Str byte_order_mark = "\xef\xbb\xbf";
+
 constexpr Str first(Str text, std::size_t count) { return {text.data(), count < text.size() ? count : text.size()}; }
 
 constexpr Str skip(Str text, std::size_t count) {

@@ -75,6 +75,12 @@ class FixedText : private TextStorage<Capacity>, public Text {
   FixedText(const char* pattern, Args args) : FixedText() { format(pattern, args); }
 };
 
+// A path that is part of a longer text, with the NUL that the kernel needs.
+class Path : public FixedText<4096> {
+ public:
+  explicit Path(Str path) { add(path); }
+};
+
 // The length of the well-formed UTF-8 character that `text` begins with; 0 if there is none.
 std::size_t character_length(Str text);
 

@@ -86,7 +86,8 @@ class Reader {
     if (!has_value && !option.takes_value()) {
       value = "true";
     } else if (!has_value) {
-      if (*next_ == nullptr || Str(*next_) == "--") return refuse("{}{} needs a value: {}", {dashes, name, option.value});
+      if (*next_ == nullptr || Str(*next_) == "--")
+        return refuse("{}{} needs a value: {}", {dashes, name, option.value});
       value = *next_++;
     }
     apply(option, dashes, name, value);

@@ -13,6 +13,11 @@ namespace podinit {
 enum class Job : std::uint8_t { run, help, version };
 enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
 
+using HoldSet = unsigned;
+inline constexpr HoldSet hold_before = 1;
+inline constexpr HoldSet hold_failure = 2;
+inline constexpr HoldSet hold_exit = 4;
+
 struct Config {
   static constexpr std::int8_t dropped = -1;
 
@@ -31,8 +36,16 @@ struct Config {
   bool wait_all = false;
   std::array<std::uint8_t, 256 / 8> ok_statuses{};  // a bit each
 
+  HoldSet holds = 0;
+  Str hold_file;
+  Micros hold_timeout = hour;
+  bool control = false;
+
   int verbosity = 0;
   bool quiet = false;
+
+  [[nodiscard]] bool may_hold() const { return holds != 0 || !hold_file.empty(); }
+  [[nodiscard]] bool listens() const { return control || may_hold(); }
 
   // The signal that goes out for one that came in; 0 if it is dropped.
   [[nodiscard]] int rewritten(int signal) const {

@@ -1,6 +1,6 @@
 #include "config/options.h"
 
-#include <algorithm>
+#include <climits>
 
 #include "config/values.h"
 
@@ -70,6 +70,17 @@ Expected add_ok_status(Config& config, Str value) {
   return nullptr;
 }
 
+Expected add_hold(Config& config, Str value) {
+  Str unknown;
+  config.holds |= parse_hold_words(value, unknown);
+  return unknown.empty() && !value.empty() ? nullptr : "before, failure or exit";
+}
+
+Expected set_path(Str& field, Str value) {
+  field = value;
+  return value.empty() || value.size() >= PATH_MAX ? "a path" : nullptr;
+}
+
 Expected add_verbosity(Config& config, Str value) {
   const auto on = parse_switch(value);
   const auto count = on ? std::optional<std::uint64_t>(*on ? 1 : 0) : parse_unsigned(value, 9);
@@ -78,7 +89,8 @@ Expected add_verbosity(Config& config, Str value) {
   return nullptr;
 }
 
-constexpr Option table[] = {  // NOLINT(*-avoid-c-arrays): its length follows from its rows
+constexpr Option table[] = {
+    // NOLINT(*-avoid-c-arrays): its length follows from its rows
     {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto",
      [](Config& c, Str v) {
        return set_keyword(c.signal_to, v, "group group-all child auto", "group, group-all, child or auto");
@@ -102,6 +114,12 @@ constexpr Option table[] = {  // NOLINT(*-avoid-c-arrays): its length follows fr
     {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Kind::list},
     {"pause", "", "run no command: reap, and wait for a stop request",
      [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
+    {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Kind::list},
+    {"hold-file", "PATH", "read more such words from this file, each time",
+     [](Config& c, Str v) { return set_path(c.hold_file, v); }},
+    {"hold-timeout", "DUR", "end a hold after this long unused (default 1h)",
+     [](Config& c, Str v) { return set_duration(c.hold_timeout, v); }},
+    {"control", "", "answer podinit ctl, even with no hold", [](Config& c, Str v) { return set_switch(c.control, v); }},
     {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
     {"quiet", "", "print errors only", [](Config& c, Str v) { return set_switch(c.quiet, v); }, 'q'},
     {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h', Kind::job},
@@ -120,6 +138,8 @@ void write_help(Text& out) {
   out.add(
       "usage: podinit [OPTION]... [--] COMMAND [ARG]...\n"
       "       podinit [OPTION]... --pause\n"
+      "       podinit ctl status [--json] | shell [-- CMD] | retry | continue\n"
+      "                   | exit CODE | ready | live [-- CMD]\n"
       "\n"
       "A container init: runs COMMAND, forwards signals, reaps orphans, and lets every\n"
       "process finish before it exits with COMMAND's status.\n\n");

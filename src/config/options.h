@@ -18,8 +18,8 @@ struct Option {
     job,     // configures no run, and so has no variable
   };
 
-  const char* name;     // empty for an option that has only a letter
-  const char* value;    // how --help calls the value; empty for a switch, which gets "true" when it stands alone
+  const char* name;   // empty for an option that has only a letter
+  const char* value;  // how --help calls the value; empty for a switch, which gets "true" when it stands alone
   const char* help;
   Expected (*apply)(Config&, Str value);
   char letter = 0;

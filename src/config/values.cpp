@@ -53,6 +53,22 @@ std::optional<bool> parse_switch(Str text) {
   return index % 2 == 1;
 }
 
+HoldSet parse_hold_words(Str text, Str& unknown) {
+  HoldSet rules = 0;
+  take_prefix(text, byte_order_mark);
+  while (!text.empty()) {
+    for (Str words = take_until(text, ','); !words.empty();) {
+      Str word = take_word(words);
+      if (word.size() > 1 && word.front() == word.back() && contains("\"'", word.front()))
+        word = skip(first(word, word.size() - 1), 1);
+      const int index = index_in("before failure exit", word);
+      if (index >= 0) rules |= 1U << index;
+      if (index < 0 && !word.empty()) unknown = word;
+    }
+  }
+  return rules;
+}
+
 Str take_item(Str& list) {
   std::size_t length = 0;
   for (char quote = 0; length < list.size() && (quote != 0 || list[length] != ','); ++length) {

@@ -6,15 +6,17 @@
 namespace podinit {
 
 enum class Notice : std::uint8_t {
-  requested,   // value: the signal
-  delaying,    // value: how long
+  requested,  // value: the signal
+  delaying,   // value: how long
   timed_out,
   lingering,
   slow_stop,   // value: how long it has taken
   still_here,  // one for each process, after slow_stop
   killing,
-  killed,      // one for each process, after killing
+  killed,  // one for each process, after killing
   forbidden,
+  hold_began,
+  hold_ended,
 };
 
 class Actions {
@@ -28,6 +30,8 @@ class Actions {
   // Stops podinit itself, so that the shell that started it takes over. Has no effect where there is no such shell.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;
+  // Answered by `hold_file_read`.
+  virtual void read_hold_file() = 0;
   virtual void say(Notice notice, std::int64_t value = 0, const Process* process = nullptr) = 0;
 
  protected:

@@ -59,8 +59,9 @@ void Census::finish() {
   sighted_ = true;
   link_parents();
   for (Process& process : current_) resolve_origin(process);
+  for (Process& process : current_) inherit_leftover(process);
   collect_groups();
-  if (!self_.is_init()) drop_strangers();
+  drop_strangers();
   for (Process& process : current_) {
     const bool missed = process.above == nullptr && process.parent != 0 && process.parent != self_.pid;
     process.parent_missed = missed ? count_to_two(process.parent_missed) : 0;
@@ -96,6 +97,25 @@ void Census::resolve_origin(Process& process) const {
   for (Process* below = &process; below->origin == Origin::unknown; below = below->above) below->origin = top->origin;
 }
 
+// By descent, or by the groups of the last look: an orphan's parent may never have been seen.
+void Census::inherit_leftover(Process& process) const {
+  if (!narrowed_) return;
+  for (const Process* member = &process; member != nullptr && !process.leftover; member = member->above) {
+    const Group* group = find_group(member->group);
+    process.leftover = member->leftover || (group != nullptr && group->leftover);
+  }
+  if (!process.leftover) process.origin = Origin::stranger;
+}
+
+void Census::note_leftovers(Micros launched_at) {
+  for (Process& process : processes()) {
+    const Process* top = &process;
+    while (top->above != nullptr) top = top->above;
+    process.leftover = top->origin == Origin::descendant && top->started + start_time_step > launched_at;
+    if (process.leftover && process.in_group->whole) process.in_group->leftover = true;
+  }
+}
+
 void Census::collect_groups() {
   std::swap(groups_, previous_groups_);
   groups_.cut_to(0);
@@ -109,7 +129,7 @@ void Census::collect_groups() {
   for (Group& group : groups_) {
     const Group* earlier = find_in(previous_groups_, group.id);
     if (group.id == blind_group_.id && blind_group_.swept) earlier = &blind_group_;
-    if (earlier != nullptr) group = {.id = group.id, .swept = earlier->swept, .told_at = earlier->told_at};
+    if (earlier != nullptr) group = {group.id, earlier->swept, earlier->told_at, earlier->leftover};
     // kill(0) and kill(-1) mean something else, and podinit's own group holds podinit.
     group.whole = group.id > 1 && group.id != self_.group && !truncated_;
   }

@@ -21,8 +21,9 @@ struct Group {
   // Kept for as long as the group has members.
   bool swept = false;  // told by one kill(-id), which reached members that no look had shown too
   Micros told_at = never;
+  bool leftover = false;
   // Of one look.
-  bool whole = true;   // one kill(-id) would reach nobody but podinit's concern
+  bool whole = true;  // one kill(-id) would reach nobody but podinit's concern
   bool chosen = false;
 };
 
@@ -36,16 +37,18 @@ enum class Origin : std::uint8_t {
 // What is carried from one look to the next.
 struct History {
   Micros told_at = never;
-  Micros due_at = never;     // when a late orphan is to be told
-  std::uint8_t looks = 0;    // how many have shown it, up to 2
+  Micros due_at = never;           // when a late orphan is to be told
+  std::uint8_t looks = 0;          // how many have shown it, up to 2
   std::uint8_t parent_missed = 0;  // in how many looks running, up to 2
   Origin known_origin = Origin::unknown;
-  bool was_deaf = false;     // ignored SIGTERM when it was told
+  bool was_deaf = false;  // ignored SIGTERM when it was told
   bool got_quit = false;
   bool hung_up = false;
-  bool late = false;         // born after its group was told
-  bool newcomer = false;     // late, or first seen after the others were told
+  bool late = false;      // born after its group was told
+  bool met = false;       // by a round of the drain
+  bool newcomer = false;  // late, or first seen after the others were told
   bool killed = false;
+  bool leftover = false;  // of the command's last run, as opposed to someone's who is debugging
 };
 
 struct Process : Sighting, History {
@@ -96,11 +99,18 @@ class Census {
   void note_blind_sweep(Pid id, Micros now);
   [[nodiscard]] bool anyone_told_outside(Pid group) const;
 
+  // Notes as leftovers the descendants of podinit that were started since `launched_at`. Needs a fresh look.
+  void note_leftovers(Micros launched_at);
+  // While narrowed, looks show only the leftovers and what has come of them.
+  void narrow(bool to_leftovers) { narrowed_ = to_leftovers; }
+  [[nodiscard]] bool narrowed() const { return narrowed_; }
+
   Presence presence;
 
  private:
   void link_parents();
   void resolve_origin(Process& process) const;
+  void inherit_leftover(Process& process) const;
   void collect_groups();
   void drop_strangers();
   void judge_arrival(Process& process) const;
@@ -115,6 +125,7 @@ class Census {
   Micros everyone_told_at_ = never;
   bool sighted_ = false;
   bool truncated_ = false;
+  bool narrowed_ = false;
 };
 
 }  // namespace podinit

@@ -60,13 +60,14 @@ bool Drain::in_family(const Process& process) const {
 
 // A child that /proc does not show has just ended or is hidden. It is waited for either way.
 bool Drain::anyone_left() const {
-  if (!census_.sighted()) return census_.presence.anyone;
-  return !census_.processes().empty() || census_.presence.children;
+  if (!census_.sighted()) return census_.narrowed() ? state_.terms.group != 0 : census_.presence.anyone;
+  return !census_.processes().empty() || (census_.presence.children && !census_.narrowed());
 }
 
 bool Drain::others_are_due(bool family_is_busy, Micros now) {
   const Micros latest = after(state_.began_at, config_.drain);
-  if (state_.others_told_at == never && (!family_is_busy || now >= latest)) state_.others_told_at = state_.horizon = now;
+  if (state_.others_told_at == never && (!family_is_busy || now >= latest))
+    state_.others_told_at = state_.horizon = now;
   step_at(latest, now);
   return state_.others_told_at != never;
 }
@@ -75,7 +76,8 @@ bool Drain::others_are_due(bool family_is_busy, Micros now) {
 Micros Drain::tell_sighted(Micros now) {
   bool family_is_busy = false;
   for (Process& process : census_.processes()) {
-    if (process.looks == 1) process.newcomer = process.late || state_.others_told_at != never;
+    if (!process.met) process.newcomer = process.late || state_.others_told_at != never;
+    process.met = true;
     family_is_busy = family_is_busy || (in_family(process) && !process.deaf());
   }
   tell_side(true, now);
@@ -174,7 +176,7 @@ bool Drain::kill_round(Micros now) {
   state_.last_signal_at = state_.killing_since;
   if (now >= state_.killing_since + kill_wait) return true;
   if (!census_.sighted()) {
-    const Pid target = census_.self().is_init() ? Census::everyone : -state_.terms.group;
+    const Pid target = census_.self().is_init() && !census_.narrowed() ? Census::everyone : -state_.terms.group;
     if (target != 0) out_.signal(target, SIGKILL);
     return target == 0;
   }

@@ -13,7 +13,7 @@ inline constexpr Micros kill_wait = second;
 class Drain {
  public:
   struct Terms {
-    Pid group = 0;            // the command's; 0 with none
+    Pid group = 0;  // the command's; 0 with none
     int family_signal = SIGTERM;
     bool group_told = false;  // by a request, before the drain
     bool patient = false;     // the family has no limit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/process.h"
+#include "core/request.h"
 
 namespace podinit {
 
@@ -16,11 +17,14 @@ struct Event {
     suspended,      // the command stopped; value: the signal
     reaped,         // some children were reaped; value: whether any child is left
     looked,
+    hold_file_read,  // value: its HoldSet
+    verb,            // one that Supervisor::accepts; value: the code for `exit`
   };
 
   Kind kind;
   int value = 0;
   bool had_terminal = false;  // with `ended` and `suspended`
+  Verb verb = Verb::status;
 };
 
 }  // namespace podinit

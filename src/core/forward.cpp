@@ -8,8 +8,8 @@ bool Forwarder::needs_look(int signal) const { return config_.signal_to == Signa
 
 bool Forwarder::to_group(int signal) const {
   // These mean something to a whole job. Any other, a reload for one, would kill the command's helpers.
-  constexpr SignalSet for_jobs = signal_bit(SIGQUIT) | signal_bit(SIGWINCH) | signal_bit(SIGTSTP) |
-                                 signal_bit(SIGSTOP) | signal_bit(SIGCONT);
+  constexpr SignalSet for_jobs =
+      signal_bit(SIGQUIT) | signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGSTOP) | signal_bit(SIGCONT);
   switch (config_.signal_to) {
     case SignalTo::group: return has_signal(for_jobs, signal);
     case SignalTo::group_all: return true;

@@ -18,7 +18,9 @@ enum Field : std::size_t {
   caught_field = 34,
 };
 
-bool is_shell(Str name) { return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0; }
+bool is_shell(Str name) {
+  return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
+}
 
 Pid to_pid(std::uint64_t number) { return number <= std::numeric_limits<Pid>::max() ? static_cast<Pid>(number) : 0; }
 

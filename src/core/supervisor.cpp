@@ -14,15 +14,19 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::time: return on_time();
     case Event::Kind::signal: return on_signal(event.value);
     case Event::Kind::launched: return on_launched(event.value);
-    case Event::Kind::launch_failed: status_ = event.value; return begin_drain({});
+    case Event::Kind::launch_failed: status_ = event.value; return reach(Moment::failed_launch);
     case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::looked: return on_looked();
+    case Event::Kind::hold_file_read: return decide_on_hold(static_cast<HoldSet>(event.value));
+    case Event::Kind::verb: return on_verb(event.verb, event.value);
   }
 }
 
-Micros Supervisor::deadline() const { return std::min({next_look_, stop_.release_at(), run_.timeout_at}); }
+Micros Supervisor::deadline() const {
+  return std::min({next_look_, stop_.release_at(), run_.timeout_at, hold_.ends_at});
+}
 
 void Supervisor::on_start(int signal) {
   if (config_.pause) {
@@ -30,12 +34,13 @@ void Supervisor::on_start(int signal) {
     run_.timeout_at = after(now_, config_.timeout);
   }
   if (signal != 0) on_signal(signal);
-  if (phase_ == Phase::starting) out_.launch();
+  if (phase_ == Phase::starting) begin_run();
 }
 
 void Supervisor::on_launched(Pid pid) {
   phase_ = Phase::running;
-  run_ = {.group = pid, .timeout_at = after(now_, config_.timeout)};
+  run_.group = pid;
+  run_.timeout_at = after(now_, config_.timeout);
 }
 
 void Supervisor::on_time() {
@@ -46,6 +51,8 @@ void Supervisor::on_time() {
     act_on_request(signal != 0 ? signal : SIGTERM);
   } else if (now_ >= stop_.release_at()) {
     act_on_request(stop_.release());
+  } else if (now_ >= hold_.ends_at) {
+    on_verb(Verb::resume, 0);
   } else if (now_ >= next_look_) {
     look();
   }
@@ -75,11 +82,15 @@ void Supervisor::on_request(int received, int signal) {
   stop_.request(now_);
   run_.timeout_at = never;
   switch (phase_) {
-    case Phase::starting: status_ = status::of_signal(received); return begin_drain({});
+    case Phase::held: leave_hold(); [[fallthrough]];
+    case Phase::starting: status_ = status_.value_or(status::of_signal(received)); return begin_drain({});
     case Phase::running:
     case Phase::lingering:
     case Phase::paused: break;
-    case Phase::draining: return look_again_at(stop_.deadline().value_or(never));
+    case Phase::draining:
+      if (!is_retrying()) return look_again_at(stop_.deadline().value_or(never));
+      census_.narrow(false);
+      return begin_drain({});
     case Phase::done: return;
   }
   if (may_delay && stop_.hold_back(signal, now_)) {
@@ -105,6 +116,7 @@ void Supervisor::act_on_request(int signal) {
     status_ = status_.value_or(0);
     return begin_drain({});
   }
+  if (!stop_.requested()) return reach(Moment::timeout);
   begin_drain({.family_signal = signal, .patient = true, .heirs = true, .linger = 0});
 }
 
@@ -120,13 +132,13 @@ void Supervisor::on_ended(int status, bool had_terminal) {
   }
   status_ = config_.is_ok(status) ? 0 : status;
   if (stop_.timed_out()) status_ = status::timed_out;
-  const bool heirs = config_.wait_all && status_ == 0;
-  if (heirs && !stop_.under_way()) {
+  if (config_.wait_all && status_ == 0 && !stop_.under_way()) {
     phase_ = Phase::lingering;
     out_.take_terminal();
     return out_.say(Notice::lingering);
   }
-  begin_drain({.patient = stop_.under_way(), .heirs = heirs});
+  if (stop_.timed_out()) return reach(Moment::timeout);
+  reach(status_ == 0 ? Moment::success : Moment::failure);
 }
 
 void Supervisor::on_suspended(int signal, bool had_terminal) {
@@ -137,7 +149,7 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
 }
 
 void Supervisor::on_reaped(bool children_left) {
-  if (phase_ == Phase::lingering && !children_left) return begin_drain({});
+  if (phase_ == Phase::lingering && !children_left) return reach(Moment::success);
   if (phase_ == Phase::draining) look_again_at(children_left ? earliest_look_ : now_);
 }
 
@@ -160,6 +172,10 @@ void Supervisor::on_looked() {
     forwarder_.pass_on_request(run_.group, signal, now_);
   }
   if (phase_ == Phase::draining) return drain_round();
+  if (std::exchange(hold_.is_new, false)) {
+    census_.note_leftovers(run_.launched_at);
+    return out_.say(Notice::hold_began);
+  }
   if (pending.signal != 0 && phase_ == Phase::running) forwarder_.pass_on(run_.group, pending.signal);
   if (pending.signal != 0 && phase_ == Phase::lingering) forwarder_.pass_on_to_heirs(pending.signal);
 
@@ -190,7 +206,8 @@ void Supervisor::kill_command() {
   }
   if (Process* record = census_.find(run_.group)) record->killed = true;
   const Micros give_up_at = run_.killed_at + kill_wait;
-  if (now_ >= give_up_at || (command != nullptr && command->forbidden)) return on_ended(status::of_signal(SIGKILL), false);
+  if (now_ >= give_up_at || (command != nullptr && command->forbidden))
+    return on_ended(status::of_signal(SIGKILL), false);
   look_again_at(give_up_at);
 }
 
@@ -211,6 +228,7 @@ void Supervisor::drain_round() {
   if (ended_on == SIGINT) forwarder_.count_interrupt_as_told(run_.group, now_);
   if (drain_.round(stop_.deadline(), now_)) {
     phase_ = Phase::done;
+    if (is_retrying()) begin_run();
     return;
   }
   report_if_slow();

@@ -4,6 +4,7 @@
 #include "core/drain.h"
 #include "core/event.h"
 #include "core/forward.h"
+#include "core/hold.h"
 #include "core/stop.h"
 
 namespace podinit {
@@ -13,14 +14,20 @@ enum class Phase : std::uint8_t {
   running,
   lingering,  // --wait-all: the command has succeeded, and what it left runs on
   paused,
-  draining,
+  held,
+  draining,  // before the exit, or before a retry
   done,
 };
 
 class Supervisor {
  public:
   Supervisor(const Config& config, Census& census, Actions& out)
-      : config_(config), census_(census), out_(out), forwarder_(config, census, out), drain_(config, census, out), stop_(config) {}
+      : config_(config),
+        census_(census),
+        out_(out),
+        forwarder_(config, census, out),
+        drain_(config, census, out),
+        stop_(config) {}
 
   // An action that has an answer is the last of its step, and that answer must be the next event.
   void step(const Event& event, Micros now);
@@ -33,6 +40,16 @@ class Supervisor {
   // The command's pid while it is not reaped; else 0.
   [[nodiscard]] Pid command() const { return phase_ == Phase::running ? run_.group : 0; }
   [[nodiscard]] Pid command_group() const { return run_.group; }
+  [[nodiscard]] const Hold& hold() const { return hold_; }
+  [[nodiscard]] bool accepts(Verb verb) const;
+  [[nodiscard]] bool is_retrying() const { return census_.narrowed(); }
+  [[nodiscard]] bool is_waiting() const { return phase_ == Phase::starting || is_retrying(); }
+  [[nodiscard]] bool is_stopping() const {
+    return stop_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
+  }
+  [[nodiscard]] bool was_asked_to_stop() const { return stop_.requested(); }
+  // When --timeout or --grace runs out.
+  [[nodiscard]] Micros limit() const { return stop_.deadline().value_or(run_.timeout_at); }
   // Whether podinit, or the terminal at its user's request, sent the command this signal.
   [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent, signal); }
 
@@ -41,6 +58,7 @@ class Supervisor {
   struct Run {
     Pid group = 0;
     SignalSet sent = 0;
+    Micros launched_at = never;
     Micros timeout_at = never;
     Micros killed_at = never;
     int ended_on = 0;  // SIGQUIT or SIGINT, where the command's end counts as a request; until the next look
@@ -74,12 +92,21 @@ class Supervisor {
   void report_if_slow();
   void begin_drain(Drain::Terms terms);
 
+  // In holding.cpp.
+  void begin_run();
+  void reach(Moment moment);
+  void decide_on_hold(HoldSet from_file);
+  void on_verb(Verb verb, int code);
+  void leave_hold();
+  void go_on();
+
   const Config& config_;
   Census& census_;
   Actions& out_;
   Forwarder forwarder_;
   Drain drain_;
   Stop stop_;
+  Hold hold_;
   Run run_;
   Pending pending_;
   Phase phase_ = Phase::starting;

@@ -90,7 +90,8 @@ Result<> NumberedEntries::next() {
 void close_inherited(int own, bool more_are_own) {
   const int above_own = own < first_free ? first_free : own + 1;
   // A runtime's filter may refuse close_range.
-  if (!more_are_own && close_between(first_free, own - 1) && close_between(above_own, std::numeric_limits<int>::max())) {
+  if (!more_are_own && close_between(first_free, own - 1) &&
+      close_between(above_own, std::numeric_limits<int>::max())) {
     return;
   }
   if (Result<Fd> folder = open_file("/proc/self/fd")) {

@@ -46,7 +46,8 @@ int Inbox::take(SignalSet among, Micros timeout) {
 
 int Inbox::descriptor() {
   if (!descriptor_.is_open()) {
-    descriptor_ = Fd::adopt(SYS_RAW(signalfd4, -1, &all_signals, sizeof all_signals, SFD_CLOEXEC | SFD_NONBLOCK)).value_or({});
+    descriptor_ =
+        Fd::adopt(SYS_RAW(signalfd4, -1, &all_signals, sizeof all_signals, SFD_CLOEXEC | SFD_NONBLOCK)).value_or({});
   }
   return descriptor_.get();
 }

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "os/environment.h"
 #include "os/path_search.h"
+#include "os/privileges.h"
 #include "os/signals.h"
 #include "os/sys.h"
 
@@ -15,7 +16,7 @@ namespace {
 bool is_plain_script(const char* path) {
   std::array<char, 128> buffer;
   Str start = read_file(path, buffer).value_or("");
-  const bool marked = take_prefix(start, "\xef\xbb\xbf");
+  const bool marked = take_prefix(start, byte_order_mark);
   const Str line = take_until(start, '\n');
   return !marked && first(line, 2) != "#!" && first(line, 4) != "\177ELF" && !contains(line, '\0');
 }
@@ -84,7 +85,10 @@ Error become(const Launch& launch) {
   if (launch.own_group) TRY(SYS(setpgid, 0, 0));
   // While SIGTTOU is still blocked. A terminal that has just hung up is no reason not to run.
   if (launch.terminal >= 0) SYS(tcsetpgrp, launch.terminal, ::getpid()).ignore();
+  if (launch.confinement.surplus != 0) TRY(shed_capabilities(launch.confinement.surplus));
   TRY(set_blocked_signals(0));
+  // Last, so that a profile has to allow nothing of podinit's but execve.
+  if (!launch.confinement.filter.empty()) TRY(load_filter(launch.confinement.filter));
   return search_and_execute(launch);
 }
 

@@ -2,9 +2,16 @@
 #pragma once
 
 #include "base/result.h"
+#include "core/privileges.h"
 #include "core/process.h"
 
 namespace podinit {
+
+// What binds a program beyond the privileges that it inherits.
+struct Confinement {
+  CapSet surplus = 0;  // capabilities that podinit keeps for itself
+  Str filter;          // a seccomp program; empty for none
+};
 
 struct Launch {
   // NULL-terminated. The slot before the first is lent too, for running a script that has no #! line.
@@ -12,6 +19,7 @@ struct Launch {
   char** environment = nullptr;
   bool own_group = true;
   int terminal = -1;  // whose foreground the new group becomes
+  Confinement confinement = {};
 };
 
 struct Spawned {

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "base/status.h"
 #include "os/clock.h"
@@ -24,7 +25,8 @@ Loop::Loop(const Config& config, char** environment, Log& log)
       log_(log),
       census_({::getpid(), ::getpgrp()}),
       core_(config, census_, *this),
-      narrator_(config, census_, log) {}
+      narrator_(config, census_, log),
+      desk_(*this, terminal_) {}
 
 int Loop::run() {
   if (const Result<> prepared = prepare(); !prepared) {
@@ -47,20 +49,49 @@ Result<> Loop::prepare() {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
-  if (config_.command != nullptr) terminal_.open();
-  return {};
+  if (!config_.pause) terminal_.open();
+  if (config_.may_hold()) desk_.prompt.open();
+  if (!config_.listens()) return {};
+  remember_directory();
+  return desk_.server.listen();
+}
+
+void Loop::remember_directory() {
+  directory_ = Pages::map(PATH_MAX).value_or({});
+  if (!directory_.empty()) SYS_RAW(getcwd, directory_.as().data(), PATH_MAX).ignore();
+}
+
+Status Loop::status(bool fresh) {
+  if (fresh) scanner_.look(census_, core_.command_group(), false);
+  return {config_, core_, census_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
 void Loop::turn() {
-  Micros timeout = more_to_reap_ ? 0 : time_until(core_.deadline());
+  const Micros timeout = more_to_reap_ ? 0 : time_until(core_.deadline());
+  config_.listens() ? turn_with_desk(timeout) : take_signals(timeout);
+  if (more_to_reap_) reap();
+  if (time_until(core_.deadline()) == 0) dispatch({Kind::time});
+}
+
+void Loop::turn_with_desk(Micros timeout) {
+  std::array<pollfd, Desk::most_descriptors + 1> watched;
+  desk_.watch(watched);
+  watched.back() = {inbox_.descriptor(), POLLIN, 0};
+  const Result<> ready = watched.back().fd >= 0 ? wait_for(watched, timeout) : Error{"signalfd", EMFILE};
+  const bool can_wait = ready || ready.code() == EINTR;
+  // Signals first, so that no client delays a stop. Where there is no waiting for both, the desk is polled.
+  take_signals(can_wait ? 0 : std::min(timeout, 100 * millisecond));
+  for (pollfd& entry : watched) entry.revents = can_wait ? entry.revents : short{POLLIN};
+  desk_.serve(watched);
+}
+
+void Loop::take_signals(Micros timeout) {
   // The kernel hands out the lowest number first. One of each a turn keeps a storm of SIGHUP from hiding a SIGTERM.
   SignalSet open = all_signals;
   while (const int signal = inbox_.take(open, std::exchange(timeout, 0))) {
     open &= ~signal_bit(signal);
     on_signal(signal);
   }
-  if (more_to_reap_) reap();
-  if (time_until(core_.deadline()) == 0) dispatch({Kind::time});
 }
 
 void Loop::dispatch(Event event) {
@@ -74,6 +105,7 @@ void Loop::on_signal(int signal) {
   if (signal == SIGCHLD) return reap();
   // After `fg`, the shell has given the terminal to podinit.
   if (signal == SIGCONT && core_.command() != 0) terminal_.lend_to(core_.command());
+  if (signal == SIGCONT && core_.phase() == Phase::held && desk_.prompt.watch().fd < 0) desk_.prompt.offer();
   dispatch({Kind::signal, signal});
   log_.debug("received {s}", {signal});
 }
@@ -91,18 +123,30 @@ void Loop::reap() {
 
 void Loop::on_child(const ChildChange& change) {
   const bool ended = change.kind == ChildChange::Kind::ended;
+  if (change.pid == desk_.prompt.shell()) return on_prompt_shell(change);
   if (change.pid != core_.command()) {
     if (ended) log_.debug("reaped pid {}: status {}", {change.pid, change.status});
     return;
   }
   if (ended) log_.info("the command has ended: status {}", {change.status});
-  dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal, terminal_.is_lent()});
+  dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal,
+            terminal_.is_lent() && desk_.prompt.shell() == 0});
+}
+
+void Loop::on_prompt_shell(const ChildChange& change) {
+  if (change.kind == ChildChange::Kind::suspended) return signal(change.pid, SIGCONT);
+  desk_.prompt.on_shell_ended();
+  // A retry from inside the shell began in the background.
+  if (core_.command() == 0) return;
+  terminal_.lend_to(core_.command());
+  signal(-core_.command(), SIGCONT);
 }
 
 // So that podinit keeps no volume busy, and no pipe or socket open that the command has closed.
 void Loop::let_go() {
+  if (config_.may_hold()) return;  // a retry needs them
   SYS(chdir, "/").ignore();
-  close_inherited(terminal_.fd(), inbox_.has_descriptor());
+  close_inherited(terminal_.fd(), config_.listens() || inbox_.has_descriptor());
 }
 
 void Loop::signal(Pid target, int signal) {
@@ -111,7 +155,9 @@ void Loop::signal(Pid target, int signal) {
 }
 
 void Loop::launch() {
-  const Result<Spawned> child = spawn({.arguments = config_.command, .environment = environment_, .terminal = terminal_.lend()});
+  Launch terms = launch_terms();
+  terms.terminal = terminal_.lend();
+  const Result<Spawned> child = spawn(terms);
   if (!child) {
     log_.error("cannot run {}: {}: {e}", {config_.command[0], child.error().operation, child.code()});
     answer_ = {Kind::launch_failed, status_of_failure(child.error())};
@@ -127,8 +173,25 @@ void Loop::look() {
   answer_ = {Kind::looked};
 }
 
+void Loop::read_hold_file() {
+  answer_ = {Kind::hold_file_read, static_cast<int>(podinit::read_hold_file(config_.hold_file, log_))};
+}
+
+void Loop::say(Notice notice, std::int64_t value, const Process* process) {
+  if (notice == Notice::hold_ended) desk_.prompt.withdraw();
+  narrator_.say(notice, value, process);
+  if (notice != Notice::hold_began) return;
+  take_terminal();
+  status(false).announce_hold(log_, desk_.prompt.exists());
+  desk_.prompt.offer();
+}
+
+void Loop::take_terminal() {
+  if (desk_.prompt.shell() == 0) terminal_.take_back();
+}
+
 void Loop::suspend(int signal) {
-  if (!terminal_.exists()) return;
+  if (!terminal_.exists() || desk_.prompt.shell() != 0) return;
   terminal_.take_back();
   suspend_self(signal);
   terminal_.lend_to(core_.command());

@@ -6,11 +6,12 @@
 #include "os/processes.h"
 #include "os/signals.h"
 #include "os/terminal.h"
+#include "run/desk.h"
 #include "run/narrator.h"
 
 namespace podinit {
 
-class Loop final : private Actions {
+class Loop final : private Actions, private Office {
  public:
   // All signals must be blocked already.
   Loop(const Config& config, char** environment, Log& log);
@@ -21,18 +22,28 @@ class Loop final : private Actions {
  private:
   Result<> prepare();
   void turn();
-  void dispatch(Event event);
+  void turn_with_desk(Micros timeout);
+  void take_signals(Micros timeout);
+  void remember_directory();
   void on_signal(int signal);
   void reap();
   void on_child(const ChildChange& change);
+  void on_prompt_shell(const ChildChange& change);
   void let_go();
+
+  void dispatch(Event event) override;
+  Status status(bool fresh) override;
+  [[nodiscard]] Launch launch_terms() const override {
+    return {.arguments = config_.command, .environment = environment_};
+  }
 
   void signal(Pid target, int signal) override;
   void launch() override;
   void look() override;
   void suspend(int signal) override;
-  void take_terminal() override { terminal_.take_back(); }
-  void say(Notice notice, std::int64_t value, const Process* process) override { narrator_.say(notice, value, process); }
+  void take_terminal() override;
+  void read_hold_file() override;
+  void say(Notice notice, std::int64_t value, const Process* process) override;
 
   const Config& config_;
   char** environment_;
@@ -43,6 +54,8 @@ class Loop final : private Actions {
   Inbox inbox_;
   Terminal terminal_;
   ProcessScanner scanner_;
+  Desk desk_;
+  Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;
   bool more_to_reap_ = false;

@@ -34,7 +34,8 @@ void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
     case Notice::lingering: return log_.info("the command has succeeded; waiting for what it left");
     case Notice::slow_stop:
       named_ = 0;
-      return log_.warning("still stopping after {t}{}", {value, census_.sighted() ? "" : "; /proc does not show who is left"});
+      return log_.warning("still stopping after {t}{}",
+                          {value, census_.sighted() ? "" : "; /proc does not show who is left"});
     case Notice::still_here: return name("waiting for", *process);
     case Notice::killing:
       named_ = 0;
@@ -42,13 +43,16 @@ void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
       return log_.warning("time is up: killing what is left; /proc does not show who that is");
     case Notice::killed: return name(process->forbidden ? "time is up: giving up on" : "time is up: killing", *process);
     case Notice::forbidden: return cannot_signal(process->pid);
+    case Notice::hold_began: return;
+    case Notice::hold_ended: return log_.warning("the hold has ended");
   }
 }
 
 void Narrator::name(const char* what, const Process& process) {
   if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, census_.processes().size()});
   if (named_ > most_named) return;
-  log_.warning("{} pid {} ({}): {}, {} SIGTERM", {what, process.pid, process.name.data(), state_of(process), attitude_of(process)});
+  log_.warning("{} pid {} ({}): {}, {} SIGTERM",
+               {what, process.pid, process.name.data(), state_of(process), attitude_of(process)});
 }
 
 void Narrator::cannot_signal(Pid target) {

@@ -1,0 +1,20 @@
+// When a hold begins, why, and for how long.
+#pragma once
+
+#include "config/config.h"
+
+namespace podinit {
+
+// The moments at which a hold can begin.
+enum class Moment : std::uint8_t { before_start, unmet_dependency, failed_launch, timeout, failure, success };
+
+bool asks_for_hold(HoldSet rules, Moment moment);
+
+struct Hold {
+  Moment moment = Moment::before_start;  // the last that came, held or not
+  Micros ends_at = never;
+  bool is_new = false;  // until the look that notes what the command left
+  bool passed_before_start = false;
+};
+
+}  // namespace podinit

@@ -1,0 +1,24 @@
+// What can be asked of a running podinit: one line of text, from the control socket or the prompt.
+#pragma once
+
+#include <optional>
+
+#include "base/strings.h"
+
+namespace podinit {
+
+enum class Verb : std::uint8_t { status, shell, retry, resume, exit, ready, live };
+
+// In the order of Verb.
+inline constexpr Str verb_words = "status shell retry continue exit ready live";
+inline constexpr std::size_t longest_request = 64;
+
+struct Request {
+  Verb verb = Verb::status;
+  int code = 0;       // with `exit`
+  bool json = false;  // with `status`
+};
+
+std::optional<Request> parse_request(Str line);
+
+}  // namespace podinit
