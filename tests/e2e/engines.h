@@ -1,0 +1,56 @@
+// The real engines. Each comes up when a test first asks for it, and goes down when the run ends.
+// From then on its client is on PATH, so a test types what a user types.
+//
+// No registry is needed. Each engine starts with these images:
+//   busybox:1.35    Debian's static busybox, standing in for the public image
+//   example-app:1   examples/Containerfile
+//   podinit:0.1.0   /podinit and nothing else
+//   bare:1          /podinit, and /actor, which fails with 2 when it has no arguments
+#pragma once
+
+#include <string>
+
+#include "support/child.h"
+
+namespace e2e {
+
+// Both return the client's name. podinit is dockerd's --init-path, and the pause process of podman's pods.
+std::string docker();
+std::string podman();
+// Puts kubectl on PATH. podinit is the pause process of every pod.
+void need_cluster();
+
+// Runs the rest of the test once on each of docker and podman.
+std::string each_engine();
+
+std::string example(const std::string& name);
+std::string lab(const std::string& name);
+std::string podinit_path();
+
+// Builds an example from the top of a checkout whose build/podinit is the binary under test.
+void build_example(const std::string& engine, const std::string& containerfile, const std::string& tag);
+// Copies images from docker to the cluster.
+void load_into_cluster(const std::string& tags);
+
+// A detached container, removed at the end of the test.
+class Box {
+ public:
+  Box(std::string engine, const std::string& run_arguments);
+  Box(const Box&) = delete;
+  Box& operator=(const Box&) = delete;
+  ~Box();
+
+  // "ENGINE VERB CONTAINER REST"
+  [[nodiscard]] std::string command(const std::string& verb, const std::string& rest = "") const;
+  [[nodiscard]] std::string logs() const;
+  void await_log(const std::string& text) const;
+  // Both return the exit status. A stop gives more grace than the tests have patience, so a hang fails.
+  [[nodiscard]] int stop() const;
+  [[nodiscard]] int wait() const;
+
+ private:
+  std::string engine_;
+  std::string name_;
+};
+
+}  // namespace e2e
