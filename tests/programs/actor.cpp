@@ -3,6 +3,7 @@
 //   actor listen NAME     reports every signal, and never ends
 //   actor master NAME     on TERM, lets its worker finish a job; the worker has no handler
 //   actor thread NAME     an app whose main thread has ended
+//   actor joiner NAME     an app that has moved into the group of its session's leader
 //   actor crowd NAME N    leaves N sleeping processes, each in its own group
 //   actor orphans NAME N  makes N orphans, one after the other
 #include <sys/syscall.h>
@@ -108,6 +109,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   if (role == "master") return master(name);
   if (role == "crowd") return crowd(name, std::stoi(amount));
   if (role == "orphans") return orphans(name, std::stoi(amount));
+  if (role == "joiner" && setpgid(0, getsid(0)) == 0) app(name, amount);
   if (role == "thread") {
     block_signals();
     std::thread(app, name, amount).detach();

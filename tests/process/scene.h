@@ -1,0 +1,64 @@
+// What the process tests share: short ways to set a scene, and to look into a container from outside.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "support/container.h"
+
+namespace support {
+
+inline const Setup on_terminal{.terminal = true};
+inline constexpr const char* as_nobody = "setpriv --reuid 65534 --regid 65534 --clear-groups ";
+// A command that ignores SIGTERM. It runs as "sleep 999".
+inline constexpr const char* deaf_sleeper = "env --ignore-signal=TERM sleep 999";
+// Shell code that waits for the test to call open_gate("end").
+inline constexpr const char* until_end = "until [ -e end ]; do sleep 0.01; done; ";
+
+// The command line that runs `script` in a shell.
+std::string sh(const std::string& script);
+// Starts podinit with these arguments as PID 1, and waits until that many lines have said "ready".
+Container start(const std::string& arguments, int ready = 1, const Setup& setup = {});
+void open_gate(const std::string& name = "go");
+
+// What an actor prints for a signal.
+std::string got(const std::string& name, int signal);
+// Expects the whole output to be that of one app, which got one SIGTERM and saved.
+void check_only_saved(Child& child, const std::string& name);
+// Whether both parts occur, `earlier` first.
+bool in_order(const std::string& text, const std::string& earlier, const std::string& later);
+
+// The container's processes whose command line starts so, by their pids outside.
+std::vector<pid_t> find_processes(const Container& container, const std::string& command);
+pid_t await_process(const Container& container, const std::string& command);
+void await_gone(const Container& container, const std::string& command);
+// A value in /proc/PID/status.
+std::string status_field(pid_t pid, const std::string& name);
+void await_state(pid_t pid, char state);
+// What the descriptors of a process refer to, as lines of "NUMBER TARGET".
+std::string descriptors_of(pid_t pid);
+
+// Waits until podinit has acted on every signal sent to it so far.
+void settle(const Container& container);
+// Also until the actor has reported every signal sent to it so far: what it has not said by then, it did not get.
+void settle(Container& container, const std::string& role, const std::string& name);
+// Leaves time for something that must not happen: an absence is no event, and can only be watched for.
+void watch_for_a_while(int milliseconds = 400);
+// How often the process wakes up while it is watched for a while.
+long wake_ups(pid_t pid);
+
+// For lower bounds only.
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace support
+
+#define CHECK_ORDER(text, earlier, later) CHECK_MESSAGE(support::in_order(text, earlier, later), std::string(text))
