@@ -16,11 +16,6 @@ namespace {
 using namespace support;
 namespace fs = std::filesystem;
 
-// With no time limit, since a first start downloads programs, and with no assertion, for destructors.
-bool succeeds(const std::string& command) {
-  return std::system(command.c_str()) == 0;  // NOLINT(cert-env33-c): running a shell command is the purpose
-}
-
 // The labs' folders are the same for every run on a machine.
 void await_other_runs() {
   static const int lock = open("/run/lock/podinit-e2e.lock", O_CREAT | O_RDONLY | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -60,20 +55,26 @@ class Lab {
 };
 
 void stock_images(const std::string& engine) {
-  must(R"(set -e; mkdir -p base/bin base/etc base/root base/home; mkdir -m 1777 base/tmp; cd base
-          cp /bin/busybox bin/
-          for applet in $(bin/busybox --list); do [ -e bin/$applet ] || ln -s busybox bin/$applet; done
-          printf 'root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/home:/bin/false\n' >etc/passwd
-          printf 'root:x:0:\nnobody:x:65534:\n' >etc/group)");
-  const std::string import = " | " + engine + " import -c 'ENV PATH=/bin' ";
-  must("tar -C base -c ." + import + "-c 'CMD [\"sh\"]' - busybox:1.35");
-  must("tar -C $TEST_TOOLS -c podinit" + import + "-c 'ENTRYPOINT [\"/podinit\"]' - podinit:0.1.0");
-  must("tar -C $TEST_TOOLS -c podinit actor" + import + "- bare:1");
-  fs::remove_all("base");
+  make_busybox_root();
+  import_root(engine, "busybox:1.35");
   build_example(engine, "Containerfile", "example-app:1");
 }
 
+void stock_cluster() {
+  docker();
+  must("mkdir root && cp $TEST_TOOLS/podinit root/");
+  import_root("docker", "podinit:0.1.0", R"(ENTRYPOINT ["/podinit"])");
+  must("mkdir root && cp $TEST_TOOLS/podinit root/ && cp $TEST_TOOLS/actor root/app");
+  import_root("docker", "static-app:1", R"(CMD ["/app"])");
+  must("docker save -o images.tar busybox:1.35 example-app:1 podinit:0.1.0 static-app:1");
+  must(lab("kube-lab") + " load images.tar && rm images.tar");
+}
+
 }  // namespace
+
+bool succeeds(const std::string& command) {
+  return std::system(command.c_str()) == 0;  // NOLINT(cert-env33-c): running a shell command is the purpose
+}
 
 std::string docker() {
   static Lab engine("docker-lab");
@@ -89,7 +90,7 @@ std::string podman() {
 
 void need_cluster() {
   static Lab cluster("kube-lab");
-  cluster.need("kubectl", "--pause", [] { load_into_cluster("busybox:1.35 example-app:1 podinit:0.1.0 bare:1"); });
+  cluster.need("kubectl", "--pause", [] { stock_cluster(); });
 }
 
 std::string each_engine() {
@@ -107,14 +108,27 @@ std::string lab(const std::string& name) {
 
 std::string podinit_path() { return std::getenv("TEST_TOOLS") + std::string("/podinit"); }
 
+void make_checkout() {
+  must("mkdir -p checkout/build && cp -r " + example("") + " checkout/ && cp $TEST_TOOLS/podinit checkout/build/");
+}
+
 void build_example(const std::string& engine, const std::string& containerfile, const std::string& tag) {
-  must("mkdir -p checkout/build && cd checkout && cp -r " + example("") + " . && cp " + podinit_path() + " build/ && " +
-       engine + " build -t " + tag + " -f examples/" + containerfile + " .");
+  make_checkout();
+  must("cd checkout && " + engine + " build -t " + tag + " -f examples/" + containerfile + " .");
   fs::remove_all("checkout");
 }
 
-void load_into_cluster(const std::string& tags) {
-  must(docker() + " save -o images.tar " + tags + " && " + lab("kube-lab") + " load images.tar && rm images.tar");
+void make_busybox_root() {
+  must(R"(set -e; mkdir -p root/bin root/etc root/root root/home; mkdir -m 1777 root/tmp; cd root
+          cp /bin/busybox bin/
+          for applet in $(bin/busybox --list); do [ -e bin/$applet ] || ln -s busybox bin/$applet; done)");
+  write_file("root/etc/passwd", "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/home:/bin/false\n");
+  write_file("root/etc/group", "root:x:0:\nnobody:x:65534:\n");
+}
+
+void import_root(const std::string& engine, const std::string& tag, const std::string& instruction) {
+  must("tar -C root -c . | " + engine + " import -c 'ENV PATH=/bin' -c " + shell_quote(instruction) + " - " + tag);
+  fs::remove_all("root");
 }
 
 Box::Box(std::string engine, const std::string& run_arguments) : engine_(std::move(engine)) {

@@ -1,11 +1,11 @@
 // The real engines. Each comes up when a test first asks for it, and goes down when the run ends.
 // From then on its client is on PATH, so a test types what a user types.
 //
-// No registry is needed. Each engine starts with these images:
+// No registry is needed. Each engine starts with these images, and the last two are the cluster's alone:
 //   busybox:1.35    Debian's static busybox, standing in for the public image
 //   example-app:1   examples/Containerfile
 //   podinit:0.1.0   /podinit and nothing else
-//   bare:1          /podinit, and /actor, which fails with 2 when it has no arguments
+//   static-app:1    /podinit, and a static /app that fails with 2
 #pragma once
 
 #include <string>
@@ -23,14 +23,21 @@ void need_cluster();
 // Runs the rest of the test once on each of docker and podman.
 std::string each_engine();
 
+// Runs a command with no time limit, since a first start downloads programs, and no assertion, for destructors.
+bool succeeds(const std::string& command);
+
 std::string example(const std::string& name);
 std::string lab(const std::string& name);
 std::string podinit_path();
 
-// Builds an example from the top of a checkout whose build/podinit is the binary under test.
+// Makes ./checkout: the examples, with the binary under test as build/podinit.
+void make_checkout();
+// Builds an example from the top of such a checkout.
 void build_example(const std::string& engine, const std::string& containerfile, const std::string& tag);
-// Copies images from docker to the cluster.
-void load_into_cluster(const std::string& tags);
+// Makes ./root: busybox, and the two users root and nobody.
+void make_busybox_root();
+// Turns ./root into an image, with one more Containerfile instruction, and removes it.
+void import_root(const std::string& engine, const std::string& tag, const std::string& instruction = "CMD [\"sh\"]");
 
 // A detached container, removed at the end of the test.
 class Box {
