@@ -152,6 +152,24 @@ TEST_CASE("a daemon stays as evidence after a timeout too") {
   CHECK_HAS(container.output(), "left saved");
 }
 
+TEST_CASE("with --wait-all, a hold after a success begins when the last process has gone") {
+  Container container = start("--wait-all --hold exit setsid -f " + sh(std::string("echo ready; ") + until_end));
+  await_gone(container, "setsid");
+  CHECK(state_of(container) == "running");
+  CHECK(ctl(container, "ready").status == 0);
+  open_gate("end");
+  container.await(held);
+  CHECK(container.stop() == 0);
+}
+
+TEST_CASE("with no /proc, a hold still begins, and ends on a request") {
+  Container container =
+      start_held("--hold failure " + sh("actor app left 0 & exit 3"), {}, "mount -t tmpfs none /proc");
+  container.await("left ready");
+  CHECK(container.stop() == 3);
+  CHECK_HAS(container.output(), "left saved");
+}
+
 TEST_CASE("orphans are reaped in a hold") {
   Container container = start_failed();
   REQUIRE(container.exec("actor orphans many 100").status == 0);

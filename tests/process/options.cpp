@@ -57,6 +57,12 @@ TEST_CASE("a command that is not found is 127, and one that cannot be executed i
   CHECK(status_of("podinit -- ''") == 127);
 }
 
+TEST_CASE("a folder on PATH that cannot be searched does not turn 127 into 126") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  must("mkdir -m 700 private");
+  CHECK(status_of(as_nobody + std::string("env PATH=$PWD/private:$TEST_TOOLS podinit no-such-program")) == 127);
+}
+
 TEST_CASE("options end at -- or at the first other word") {
   CHECK(run_as_init("podinit printf '[%s]' -v --grace -- '' 'a b'").output == "[-v][--grace][--][][a b]");
   CHECK(status_of("podinit -- --version") == 127);

@@ -146,3 +146,13 @@ TEST_CASE("a prompt whose output is paused stalls neither ctl nor a stop") {
   CHECK(state_of(container) == "held");
   CHECK(container.stop() == 3);
 }
+
+TEST_CASE("started from a shell, a hold offers its prompt and gives the terminal back") {
+  Container shell("env PS1='outer> ' TERM=dumb HISTFILE= bash --norc -i", on_terminal);
+  shell.type("podinit --hold failure false\n");
+  CHECK_HAS(ask(shell, "status\n"), "last exit:  1");
+  shell.type("exit 5\n");
+  shell.await("outer> ", 2);
+  shell.type("exit $?\n");
+  CHECK(shell.finish() == 5);
+}

@@ -20,13 +20,13 @@ TEST_CASE("each stop request is forwarded and followed by SIGCONT") {
   CHECK_LACKS(container.output(), got("app", SIGHUP));
 }
 
-TEST_CASE("a stop request that comes before the launch is status 128+N") {
+TEST_CASE("a stop request that comes before the launch is status 128+N, and nothing is launched") {
   const Setup request_pending{.before_exec = [] {
     sigset_t set{};
     sigaddset(&set, SIGTERM);
     sigprocmask(SIG_BLOCK, &set, nullptr);
     kill(getpid(), SIGTERM);
-    execlp("podinit", "podinit", "sleep", "100", nullptr);
+    execlp("podinit", "podinit", "no-such-program", nullptr);
   }};
   CHECK(Container("false", request_pending).finish() == 143);
 }

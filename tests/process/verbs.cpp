@@ -133,6 +133,32 @@ TEST_CASE("a retry kills a leftover that stays, after --drain") {
   CHECK_HAS(container.output(), "killing pid 3");
 }
 
+TEST_CASE("a debugging session outlasts retry after retry, and is told when the container ends") {
+  Container container = start_failed();
+  Child shell =
+      container.enter("exec podinit ctl shell -- " + sh("setsid -f actor app tool 0; exec actor app shell 0"));
+  shell.await("ready", 2);
+  watch_for_a_while(30);  // start times count in ticks of 10 ms, and these must be older than the next run
+  for (int holds = 2; holds <= 4; ++holds) {
+    ctl(container, "retry");
+    container.await(held, holds);
+  }
+  CHECK_LACKS(shell.output(), "got");
+  CHECK(container.stop() == 3);
+  CHECK(shell.count("saved") == 2);
+}
+
+TEST_CASE("a retry also ends what a leftover has started during the hold") {
+  const std::string script = "[ -e mended ] && exit; (" + std::string(until_end) + "actor app late 0 &) & exit 3";
+  Container container = start_held("--hold exit " + sh(script));
+  open_gate("end");
+  container.await("late ready");
+  open_gate("mended");
+  ctl(container, "retry");
+  container.await(held, 2);
+  CHECK_HAS(container.output(), "late saved");
+}
+
 TEST_CASE("a stop request while a retry clears up starts nothing, and keeps the failure") {
   Container container = start("--hold failure " + sh("actor app left gate & read line; exit 3"));
   container.type("\n");
