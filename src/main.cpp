@@ -22,7 +22,7 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 [[gnu::noinline]] bool configure(char** arguments, char** environment, Config& config, Log& log) {
   FixedText<512> error;
   read_config(arguments, environment, config, error);
-  if (!error.empty()) log.error("{}", {error.view()});
+  if (!error.empty()) log.failure(Log::Level::error, "{}", {error.view()});
   return error.empty();
 }
 
@@ -37,6 +37,15 @@ int run(const Config& config, char** environment, Log& log) {
   return Loop(config, environment, log).run();
 }
 
+int do_job(const Config& config, char** environment, Log& log) {
+  switch (config.job) {
+    case Job::help: return print_help();
+    case Job::version: return print("podinit " PODINIT_VERSION "\n");
+    case Job::run: break;
+  }
+  return run(config, environment, log);
+}
+
 }  // namespace
 }  // namespace podinit
 
@@ -45,17 +54,13 @@ int main(int count, char** arguments, char** environment) {
   // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
   const Result<> blocked = set_blocked_signals(all_signals);
   Config config;
+  std::array<Str, Config::most_targets> targets;
+  config.targets = Vector<Str>(targets);
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
-  if (!configure(arguments, environment, config, log)) return status::refused;
-  if (!blocked) {
-    log.error("cannot block signals: {e}", {blocked.code()});
-    return status::refused;
-  }
-  switch (config.job) {
-    case Job::help: return print_help();
-    case Job::version: return print("podinit " PODINIT_VERSION "\n");
-    case Job::run: break;
-  }
-  return run(config, environment, log);
+  const bool configured = configure(arguments, environment, config, log);
+  if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
+  const int status = configured && blocked ? do_job(config, environment, log) : status::refused;
+  if (config.job == Job::run) log.write_termination_message();
+  return status;
 }

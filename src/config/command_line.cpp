@@ -1,6 +1,7 @@
 #include "config/command_line.h"
 
 #include "config/options.h"
+#include "config/target.h"
 #include "config/values.h"
 
 namespace podinit {
@@ -95,11 +96,15 @@ class Reader {
 
   void apply(const Option& option, Str dashes, Str name, Str value) {
     settings_ |= setting_of(option);
-    const bool list = option.kind == Option::Kind::list;
+    const bool targets = option.kind == Option::Kind::targets;
+    const bool list = option.kind == Option::Kind::list || (targets && dashes.empty());
     do {
-      const Str item = list ? take_item(value) : trim(value);
+      Str item = trim(value);
+      if (list) item = targets ? take_target(value) : take_item(value);
       if (const Expected expected = option.apply(config_, item)) {
-        refuse("{}{}: bad value '{}'; expected {}", {dashes, name, item, expected});
+        FixedText<128> shown;
+        targets ? add_redacted(shown, item) : shown.add(item);
+        refuse("{}{}: bad value '{}'; expected {}", {dashes, name, shown.view(), expected});
       }
     } while (list && !trim(value).empty());
   }
@@ -121,7 +126,7 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   // An image brings its command along, so the variable has to be able to replace it.
   config.pause_replaces_command = config.pause && config.command != nullptr;
   if (config.pause) config.command = nullptr;
-  if (config.command == nullptr && !config.pause) {
+  if (config.command == nullptr && !config.pause && config.targets.empty()) {
     reader.refuse("no command to run; give one after --, or use --pause; podinit --help says more");
   }
 }

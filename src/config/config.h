@@ -7,6 +7,7 @@
 
 #include "base/signals.h"
 #include "base/time.h"
+#include "base/vector.h"
 
 namespace podinit {
 
@@ -18,7 +19,10 @@ inline constexpr HoldSet hold_before = 1;
 inline constexpr HoldSet hold_failure = 2;
 inline constexpr HoldSet hold_exit = 4;
 
+enum class LogFormat : std::uint8_t { text, json };
+
 struct Config {
+  static constexpr std::size_t most_targets = 64;
   static constexpr std::int8_t dropped = -1;
 
   Job job = Job::run;
@@ -41,6 +45,11 @@ struct Config {
   Micros hold_timeout = hour;
   bool control = false;
 
+  Vector<Str> targets;  // as they were written; needs room for most_targets before the options are read
+  Micros wait_timeout = never;
+
+  Str termination_log;  // empty for the default
+  LogFormat log_format = LogFormat::text;
   int verbosity = 0;
   bool quiet = false;
 

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "config/target.h"
 #include "config/values.h"
 
 namespace podinit {
@@ -76,6 +77,12 @@ Expected add_hold(Config& config, Str value) {
   return unknown.empty() && !value.empty() ? nullptr : "before, failure or exit";
 }
 
+Expected add_target(Config& config, Str value) {
+  Target target;
+  if (const Expected expected = parse_target(value, target)) return expected;
+  return config.targets.push(value) ? nullptr : "at most 64 targets";
+}
+
 Expected set_path(Str& field, Str value) {
   field = value;
   return value.empty() || value.size() >= PATH_MAX ? "a path" : nullptr;
@@ -120,6 +127,13 @@ constexpr Option table[] = {
     {"hold-timeout", "DUR", "end a hold after this long unused (default 1h)",
      [](Config& c, Str v) { return set_duration(c.hold_timeout, v); }},
     {"control", "", "answer podinit ctl, even with no hold", [](Config& c, Str v) { return set_switch(c.control, v); }},
+    {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Kind::targets},
+    {"wait-timeout", "DUR", "give up waiting after this long, and exit 124",
+     [](Config& c, Str v) { return set_duration(c.wait_timeout, v); }},
+    {"termination-log", "PATH", "where a failure's cause goes (/dev/termination-log)",
+     [](Config& c, Str v) { return set_path(c.termination_log, v); }},
+    {"log-format", "FORMAT", "text (default) or json",
+     [](Config& c, Str v) { return set_keyword(c.log_format, v, "text json", "text or json"); }},
     {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
     {"quiet", "", "print errors only", [](Config& c, Str v) { return set_switch(c.quiet, v); }, 'q'},
     {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h', Kind::job},
@@ -138,6 +152,7 @@ void write_help(Text& out) {
   out.add(
       "usage: podinit [OPTION]... [--] COMMAND [ARG]...\n"
       "       podinit [OPTION]... --pause\n"
+      "       podinit [OPTION]... --wait-for TARGET\n"
       "       podinit ctl status [--json] | shell [-- CMD] | retry | continue\n"
       "                   | exit CODE | ready | live [-- CMD]\n"
       "\n"
@@ -148,13 +163,14 @@ void write_help(Text& out) {
     const bool named = *option.name != '\0';
     if (option.letter != 0) out.format(named ? "  -{}, " : "  -{}", {Str(&option.letter, 1)});
     if (named) out.format(option.letter != 0 ? "--{}" : "      --{}", {option.name});
-    out.format(option.kind == Kind::list ? " {}..." : " {}", {option.value});
+    out.format(option.kind == Kind::list || option.kind == Kind::targets ? " {}..." : " {}", {option.value});
     for (std::size_t column = out.size() - line; column < help_column; ++column) out.add(' ');
     out.format("{}\n", {option.help});
   }
   out.add(
       "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
       "repeat, or take a comma-separated list. DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
+      "TARGET is HOST:PORT, http://HOST/PATH, dns://NAME, unix:///PATH, /PATH or exec:CMD.\n"
       "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
       "See podinit(1).\n");
 }

@@ -13,9 +13,10 @@ using Expected = const char*;
 
 struct Option {
   enum class Kind : std::uint8_t {
-    single,  // the last value wins
-    list,    // repeatable; a comma-separated list does the same
-    job,     // configures no run, and so has no variable
+    single,   // the last value wins
+    list,     // repeatable; a comma-separated list does the same
+    targets,  // repeatable; a list in the variable only, and never shown whole
+    job,      // configures no run, and so has no variable
   };
 
   const char* name;   // empty for an option that has only a letter

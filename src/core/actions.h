@@ -17,6 +17,9 @@ enum class Notice : std::uint8_t {
   forbidden,
   hold_began,
   hold_ended,
+  retrying,
+  dependency,  // value: the target's index
+  gave_up_waiting,
 };
 
 class Actions {
@@ -30,6 +33,9 @@ class Actions {
   // Stops podinit itself, so that the shell that started it takes over. Has no effect where there is no such shell.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;
+  // Starts an attempt at a dependency, or kills it. `probed` comes when it has ended.
+  virtual void probe(std::size_t index) = 0;
+  virtual void cancel_probe(std::size_t index) = 0;
   // Answered by `hold_file_read`.
   virtual void read_hold_file() = 0;
   virtual void say(Notice notice, std::int64_t value = 0, const Process* process = nullptr) = 0;

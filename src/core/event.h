@@ -1,6 +1,7 @@
 // All that can happen to the core.
 #pragma once
 
+#include "core/finding.h"
 #include "core/process.h"
 #include "core/request.h"
 
@@ -17,6 +18,7 @@ struct Event {
     suspended,      // the command stopped; value: the signal
     reaped,         // some children were reaped; value: whether any child is left
     looked,
+    probed,          // an attempt has ended; value: the target's index
     hold_file_read,  // value: its HoldSet
     verb,            // one that Supervisor::accepts; value: the code for `exit`
   };
@@ -25,6 +27,7 @@ struct Event {
   int value = 0;
   bool had_terminal = false;  // with `ended` and `suspended`
   Verb verb = Verb::status;
+  Finding finding = {};
 };
 
 }  // namespace podinit

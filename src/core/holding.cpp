@@ -1,6 +1,7 @@
-// The Supervisor's way into a run, and into and out of a hold.
+// The Supervisor's way into a run, past its dependencies, and into and out of a hold.
 #include <utility>
 
+#include "base/status.h"
 #include "core/supervisor.h"
 
 namespace podinit {
@@ -10,7 +11,35 @@ void Supervisor::begin_run() {
   run_ = {};
   stop_ = Stop(config_);
   census_.narrow(false);
-  reach(Moment::before_start);
+  next_look_ = never;
+  if (config_.targets.empty()) return after_wait();
+  phase_ = Phase::waiting;
+  run_.give_up_at = after(now_, config_.wait_timeout);
+  wait_.begin();
+}
+
+void Supervisor::on_probed(std::size_t index, Finding finding) {
+  wait_.on_probed(index, finding, now_);
+  if (phase_ == Phase::waiting && wait_.all_met()) after_wait();
+}
+
+void Supervisor::give_up_waiting() {
+  out_.say(Notice::gave_up_waiting);
+  wait_.cancel();
+  status_ = status::timed_out;
+  reach(Moment::unmet_dependency);
+}
+
+void Supervisor::after_wait() {
+  if (config_.pause) {
+    phase_ = Phase::paused;
+    run_.timeout_at = after(now_, config_.timeout);
+  } else if (config_.command == nullptr) {
+    status_ = 0;
+    reach(Moment::success);
+  } else {
+    reach(Moment::before_start);
+  }
 }
 
 void Supervisor::reach(Moment moment) {
@@ -64,7 +93,10 @@ void Supervisor::on_verb(Verb verb, int code) {
     case Verb::status:
     case Verb::shell: hold_.ends_at = after(now_, config_.hold_timeout); return;
     case Verb::resume: leave_hold(); return go_on();
-    case Verb::retry: census_.narrow(true); break;
+    case Verb::retry:
+      census_.narrow(true);
+      out_.say(Notice::retrying);
+      break;
     case Verb::exit: status_ = code; break;
   }
   leave_hold();

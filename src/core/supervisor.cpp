@@ -19,20 +19,19 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::looked: return on_looked();
+    case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), event.finding);
     case Event::Kind::hold_file_read: return decide_on_hold(static_cast<HoldSet>(event.value));
     case Event::Kind::verb: return on_verb(event.verb, event.value);
   }
 }
 
 Micros Supervisor::deadline() const {
+  if (phase_ == Phase::waiting) return std::min(wait_.deadline(), run_.give_up_at);
   return std::min({next_look_, stop_.release_at(), run_.timeout_at, hold_.ends_at});
 }
 
 void Supervisor::on_start(int signal) {
-  if (config_.pause) {
-    phase_ = Phase::paused;
-    run_.timeout_at = after(now_, config_.timeout);
-  }
+  if (config_.pause && config_.targets.empty()) after_wait();
   if (signal != 0) on_signal(signal);
   if (phase_ == Phase::starting) begin_run();
 }
@@ -44,7 +43,9 @@ void Supervisor::on_launched(Pid pid) {
 }
 
 void Supervisor::on_time() {
-  if (now_ >= run_.timeout_at) {
+  if (phase_ == Phase::waiting) {
+    now_ >= run_.give_up_at ? give_up_waiting() : wait_.on_time(now_);
+  } else if (now_ >= run_.timeout_at) {
     out_.say(Notice::timed_out);
     stop_.time_out(now_);
     const int signal = config_.rewritten(SIGTERM);
@@ -82,8 +83,12 @@ void Supervisor::on_request(int received, int signal) {
   stop_.request(now_);
   run_.timeout_at = never;
   switch (phase_) {
-    case Phase::held: leave_hold(); [[fallthrough]];
-    case Phase::starting: status_ = status_.value_or(status::of_signal(received)); return begin_drain({});
+    case Phase::held:
+    case Phase::waiting:
+    case Phase::starting:
+      phase_ == Phase::held ? leave_hold() : wait_.cancel();
+      status_ = status_.value_or(status::of_signal(received));
+      return begin_drain({});
     case Phase::running:
     case Phase::lingering:
     case Phase::paused: break;
@@ -113,7 +118,7 @@ void Supervisor::act_on_request(int signal) {
   }
   if (stop_.timed_out()) status_ = status::timed_out;
   if (phase_ == Phase::paused) {
-    status_ = status_.value_or(0);
+    status_ = stop_.timed_out() ? status::timed_out : 0;
     return begin_drain({});
   }
   if (!stop_.requested()) return reach(Moment::timeout);
@@ -125,7 +130,7 @@ void Supervisor::on_ended(int status, bool had_terminal) {
     if (status == status::of_signal(SIGQUIT) && was_sent(SIGQUIT)) run_.ended_on = SIGQUIT;
     if (status == status::of_signal(SIGINT) && had_terminal) run_.ended_on = SIGINT;
   }
-  if (had_terminal) run_.sent |= signal_bit(SIGINT);
+
   if (run_.ended_on != 0) {
     stop_.request(now_);
     run_.group_told = run_.ended_on == SIGINT || config_.signals_groups();

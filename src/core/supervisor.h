@@ -6,11 +6,13 @@
 #include "core/forward.h"
 #include "core/hold.h"
 #include "core/stop.h"
+#include "core/wait.h"
 
 namespace podinit {
 
 enum class Phase : std::uint8_t {
   starting,
+  waiting,
   running,
   lingering,  // --wait-all: the command has succeeded, and what it left runs on
   paused,
@@ -27,7 +29,11 @@ class Supervisor {
         out_(out),
         forwarder_(config, census, out),
         drain_(config, census, out),
-        stop_(config) {}
+        stop_(config),
+        wait_(out) {}
+
+  // One for each target, before the start.
+  void use_storage(std::span<Dependency> dependencies) { wait_.use_storage(dependencies); }
 
   // An action that has an answer is the last of its step, and that answer must be the next event.
   void step(const Event& event, Micros now);
@@ -43,14 +49,16 @@ class Supervisor {
   [[nodiscard]] const Hold& hold() const { return hold_; }
   [[nodiscard]] bool accepts(Verb verb) const;
   [[nodiscard]] bool is_retrying() const { return census_.narrowed(); }
-  [[nodiscard]] bool is_waiting() const { return phase_ == Phase::starting || is_retrying(); }
+  [[nodiscard]] bool is_waiting() const { return phase_ == Phase::waiting || is_retrying(); }
   [[nodiscard]] bool is_stopping() const {
     return stop_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
   }
   [[nodiscard]] bool was_asked_to_stop() const { return stop_.requested(); }
-  // When --timeout or --grace runs out.
-  [[nodiscard]] Micros limit() const { return stop_.deadline().value_or(run_.timeout_at); }
-  // Whether podinit, or the terminal at its user's request, sent the command this signal.
+  // When --wait-timeout, --timeout or --grace runs out.
+  [[nodiscard]] Micros limit() const {
+    return phase_ == Phase::waiting ? run_.give_up_at : stop_.deadline().value_or(run_.timeout_at);
+  }
+  // Whether podinit sent the command this signal.
   [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent, signal); }
 
  private:
@@ -59,6 +67,7 @@ class Supervisor {
     Pid group = 0;
     SignalSet sent = 0;
     Micros launched_at = never;
+    Micros give_up_at = never;  // on the dependencies
     Micros timeout_at = never;
     Micros killed_at = never;
     int ended_on = 0;  // SIGQUIT or SIGINT, where the command's end counts as a request; until the next look
@@ -94,6 +103,9 @@ class Supervisor {
 
   // In holding.cpp.
   void begin_run();
+  void on_probed(std::size_t index, Finding finding);
+  void after_wait();
+  void give_up_waiting();
   void reach(Moment moment);
   void decide_on_hold(HoldSet from_file);
   void on_verb(Verb verb, int code);
@@ -106,6 +118,7 @@ class Supervisor {
   Forwarder forwarder_;
   Drain drain_;
   Stop stop_;
+  Wait wait_;
   Hold hold_;
   Run run_;
   Pending pending_;

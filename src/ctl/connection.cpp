@@ -19,7 +19,8 @@ struct Candidate {
 };
 
 // With nested podinits, or several on one host: the nearest above the caller, or else the last one started.
-int rank_of(Pid pid) {
+// Another user's comes after all those, since any process can listen under such a name.
+int rank_of(Pid pid, uid_t user) {
   constexpr int deepest = 256;
   Pid above = ::getppid();
   for (int depth = 0; above > 1 && depth < deepest; ++depth) {
@@ -28,7 +29,8 @@ int rank_of(Pid pid) {
     const Str stat = read_file(FixedText<32>("/proc/{}/stat", {above}).c_str(), buffer).value_or("");
     above = parse_stat(stat).value_or(Sighting{}).parent;
   }
-  return pid;
+  constexpr int above_any_pid = 1 << 24;
+  return pid + (pid == 1 || user == 0 || user == ::geteuid() ? above_any_pid : 0);
 }
 
 // The greeting, if the kernel says that `pid` itself sent it. Whoever once listened may be gone, and its pid reused.
@@ -68,10 +70,13 @@ bool consider(Str line, Candidate& best) {
   Str rest = skip(line, 1);
   if (!line.starts_with('@') || !take_prefix(rest, socket_prefix)) return false;
   const auto pid = static_cast<Pid>(parse_unsigned(take_until(rest, '/'), std::numeric_limits<Pid>::max()).value_or(0));
-  if (!in_this_container(pid) || rank_of(pid) <= best.rank) return false;
+  if (!in_this_container(pid)) return false;
   Result<Fd> socket = connect_to(skip(line, 1));
-  if (!socket || peer_of(socket->get()).value_or({}).pid != pid) return socket.code() == EAGAIN;
-  if (const char greeting = greeting_from(socket->get(), pid)) best = {std::move(*socket), pid, greeting, rank_of(pid)};
+  if (!socket) return socket.code() == EAGAIN;
+  const ucred peer = peer_of(socket->get()).value_or({});
+  const int rank = rank_of(pid, peer.uid);
+  if (peer.pid != pid || rank <= best.rank) return false;
+  if (const char greeting = greeting_from(socket->get(), pid)) best = {std::move(*socket), pid, greeting, rank};
   return false;
 }
 

@@ -10,13 +10,14 @@
 #include "os/shell.h"
 #include "os/signals.h"
 #include "os/sys.h"
+#include "run/coroner.h"
 
 namespace podinit {
 namespace {
 
 int execute(const Launch& launch, Log& log) {
   const Error error = become(launch);
-  log.error("cannot run {}: {e}", {launch.arguments[0], error.code});
+  report_failed_launch(launch, error, log);
   return status_of_failure(error);
 }
 

@@ -12,6 +12,7 @@ namespace podinit {
 namespace {
 
 constexpr std::size_t longest_message = 1024;
+constexpr std::size_t longest_termination_message = 1024;  // with both its line ends
 // For a reader that is merely behind. Once a line has been dropped, the next ones do not wait.
 constexpr Micros patience_for_reader = 50 * millisecond;
 
@@ -33,14 +34,49 @@ void Log::write(Level level, const char* pattern, Args args) {
   if (static_cast<int>(level) <= most) emit(level, pattern, args);
 }
 
+void Log::failure(Level level, const char* pattern, Args args) {
+  write(level, pattern, args);
+  if (failures_.empty()) failures_ = Pages::map(longest_termination_message - 1).value_or({});
+  if (failures_.empty()) return;
+  const std::size_t used = Str(failures_.as().data()).size();
+  Text rest(failures_.as().subspan(used));
+  rest.format("{}{v}", {used == 0 ? "podinit: " : "; ", FixedText<longest_message>(pattern, args).view()});
+}
+
+void Log::write_termination_message() const {
+  if (failures_.empty()) return;
+  const bool chosen = !config_.termination_log.empty();
+  const Path path(chosen ? config_.termination_log : "/dev/termination-log");
+  // In place: it is a mounted file, and the command may have written to it.
+  const Fd file = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0)).value_or({});
+  struct stat before {};
+  if (!SYS(fstat, file.get(), &before)) return;
+  char last = '\n';
+  if (before.st_size > 0) SYS(pread, open_file(path.c_str()).value_or({}).get(), &last, 1, before.st_size - 1).ignore();
+  FixedText<longest_termination_message + 1> line;
+  if (last != '\n') line.add('\n');
+  // Up to a character that the limit has cut in two.
+  for (Str rest = failures_.as().data(); const std::size_t length = character_length(rest);
+       rest.remove_prefix(length)) {
+    line.add(first(rest, length));
+  }
+  line.add('\n');
+  write_all(file.get(), line.view()).ignore();
+}
+
 // Kept apart so that its buffers are on the stack only when there is something to say.
-[[gnu::noinline]] void Log::emit(Level /*level*/, const char* pattern, Args args) {
+[[gnu::noinline]] void Log::emit(Level level, const char* pattern, Args args) {
   FixedText<longest_message> message(pattern, args);
   if (dropped_ > 0) message.format(" ({} earlier lines were dropped: stderr was full)", {dropped_});
   FixedText<PIPE_BUF> line;  // so that it goes out in one piece
   do {
     line.cut_to(0);
-    line.format("podinit: {v}\n", {message.view()});
+    if (config_.log_format == LogFormat::text) {
+      line.format("podinit: {v}\n", {message.view()});
+    } else {
+      line.format("{\"program\":\"podinit\",\"level\":{j},\"msg\":{j}}\n",
+                  {word_at("error warning info debug", static_cast<int>(level)), message.view()});
+    }
     message.cut_to(message.size() / 2);
   } while (line.overflowed());
   const bool written = write_without_blocking(STDERR_FILENO, line.view(), dropped_ == 0 ? patience_for_reader : 0);

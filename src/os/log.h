@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "config/config.h"
+#include "os/pages.h"
 
 namespace podinit {
 
@@ -24,10 +25,17 @@ class Log {
   void info(const char* pattern, Args args = {}) { write(Level::info, pattern, args); }
   void debug(const char* pattern, Args args = {}) { write(Level::debug, pattern, args); }
 
+  // A line that also goes into the termination message: for what the exit status does not tell.
+  void failure(Level level, const char* pattern, Args args = {});
+  void forget_failures() { failures_ = {}; }
+  // Appends the failures, if any, to the termination log as one line.
+  void write_termination_message() const;
+
  private:
   void emit(Level level, const char* pattern, Args args);
 
   const Config& config_;
+  Pages failures_;
   int dropped_ = 0;
 };
 

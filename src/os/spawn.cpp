@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/status.h"
+#include "core/program.h"
 #include "os/environment.h"
 #include "os/path_search.h"
 #include "os/privileges.h"
@@ -15,10 +16,8 @@ namespace {
 // What the kernel would not run goes to the shell, unless it plainly is a binary or meant to have a #! line.
 bool is_plain_script(const char* path) {
   std::array<char, 128> buffer;
-  Str start = read_file(path, buffer).value_or("");
-  const bool marked = take_prefix(start, byte_order_mark);
-  const Str line = take_until(start, '\n');
-  return !marked && first(line, 2) != "#!" && first(line, 4) != "\177ELF" && !contains(line, '\0');
+  const ProgramHeader header = parse_program_header(read_file(path, buffer).value_or(""));
+  return header.kind == ProgramHeader::Kind::text && !header.byte_order_mark;
 }
 
 // NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): execve changes none of its strings
@@ -44,6 +43,11 @@ Error search_and_execute(const Launch& launch) {
   return worst;
 }
 
+void silence() {
+  const Fd null = open_file("/dev/null", O_RDWR).value_or({});
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && null.is_open(); ++fd) SYS(dup2, null.get(), fd).ignore();
+}
+
 // Shared with the child until it executes the program.
 struct Report {
   bool seen = false;
@@ -59,6 +63,7 @@ struct Report {
     *report.listen_pid = listen_pid.data();
   }
   report.error = become(launch);
+  asm volatile("" : : "r"(&report) : "memory");
   // Not _exit, which tries for ever where a filter refuses the call, while podinit waits in vfork.
   ::syscall(SYS_exit_group, status_of_failure(report.error));
   __builtin_trap();
@@ -76,6 +81,8 @@ char** own_listen_pid(char** environment) {
   const Pid pid = ::vfork();
   if (pid == 0) run_child(launch, report);
   // NOLINTEND(clang-analyzer-*.vfork, clang-analyzer-unix.Vfork)
+  // The compiler cannot know that a call which never returns has written to this memory.
+  asm volatile("" : : "r"(&report), "r"(launch.arguments), "r"(launch.environment) : "memory");
   return sys::outcome("vfork", pid);
 }
 
@@ -85,6 +92,7 @@ Error become(const Launch& launch) {
   if (launch.own_group) TRY(SYS(setpgid, 0, 0));
   // While SIGTTOU is still blocked. A terminal that has just hung up is no reason not to run.
   if (launch.terminal >= 0) SYS(tcsetpgrp, launch.terminal, ::getpid()).ignore();
+  if (launch.silent) silence();
   if (launch.confinement.surplus != 0) TRY(shed_capabilities(launch.confinement.surplus));
   TRY(set_blocked_signals(0));
   // Last, so that a profile has to allow nothing of podinit's but execve.

@@ -18,7 +18,8 @@ struct Launch {
   char** arguments = nullptr;
   char** environment = nullptr;
   bool own_group = true;
-  int terminal = -1;  // whose foreground the new group becomes
+  bool silent = false;  // stdin, stdout and stderr become /dev/null
+  int terminal = -1;    // whose foreground the new group becomes
   Confinement confinement = {};
 };
 

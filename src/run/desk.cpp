@@ -39,7 +39,7 @@ int Desk::respond(Str line, Text& reply) {
     case Verb::retry: reply.add("running the command again; its output goes to the container's log\n"); break;
     case Verb::resume:
     case Verb::exit:
-      reply.format(now.core.exit_status() ? "leaving the hold with status {}\n" : "starting the command\n",
+      reply.format(now.core.phase() == Phase::draining ? "leaving the hold with status {}\n" : "starting the command\n",
                    {now.core.exit_status().value_or(0)});
       break;
     case Verb::ready: break;

@@ -25,21 +25,22 @@ Loop::Loop(const Config& config, char** environment, Log& log)
       log_(log),
       census_({::getpid(), ::getpgrp()}),
       core_(config, census_, *this),
-      narrator_(config, census_, log),
+      prober_(config),
+      coroner_(log),
+      narrator_(config, census_, prober_, log),
       desk_(*this, terminal_) {}
 
 int Loop::run() {
   if (const Result<> prepared = prepare(); !prepared) {
-    log_.error("cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
+    log_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
     return status::refused;
   }
-  if (config_.pause) {
-    let_go();
-    more_to_reap_ = true;  // a script may have left children before it executed podinit
-  }
+  if (config_.pause && config_.targets.empty()) let_go();
+  more_to_reap_ = config_.command == nullptr;  // a script may have left children before it executed podinit
   dispatch({Kind::start, inbox_.take(config_.stop_signals | signal_bit(SIGQUIT), 0)});
   while (core_.phase() != Phase::done) turn();
   terminal_.take_back();
+  return_to_directory();  // for a relative --termination-log
   return core_.exit_status().value_or(status::refused);
 }
 
@@ -49,11 +50,19 @@ Result<> Loop::prepare() {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
-  if (!config_.pause) terminal_.open();
+  if (!config_.pause || config_.may_hold()) terminal_.open();
   if (config_.may_hold()) desk_.prompt.open();
-  if (!config_.listens()) return {};
-  remember_directory();
-  return desk_.server.listen();
+  if (!config_.targets.empty()) {
+    const Result<std::span<Dependency>> storage = prober_.prepare();
+    if (!storage) return storage.error();
+    core_.use_storage(*storage);
+  }
+  const auto is_relative = [](Str path) { return !path.empty() && path.front() != '/'; };
+  const Str program = config_.command != nullptr ? config_.command[0] : "";
+  if (config_.listens() || is_relative(config_.termination_log) || (is_relative(program) && contains(program, '/'))) {
+    remember_directory();
+  }
+  return config_.listens() ? desk_.server.listen() : Result<>();
 }
 
 void Loop::remember_directory() {
@@ -61,9 +70,13 @@ void Loop::remember_directory() {
   if (!directory_.empty()) SYS_RAW(getcwd, directory_.as().data(), PATH_MAX).ignore();
 }
 
+void Loop::return_to_directory() {
+  if (!directory_.empty() && !config_.may_hold()) SYS(chdir, directory_.as().data()).ignore();
+}
+
 Status Loop::status(bool fresh) {
   if (fresh) scanner_.look(census_, core_.command_group(), false);
-  return {config_, core_, census_, directory_.empty() ? "" : directory_.as().data(), now_};
+  return {config_, core_, census_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
 void Loop::turn() {
@@ -124,13 +137,27 @@ void Loop::reap() {
 void Loop::on_child(const ChildChange& change) {
   const bool ended = change.kind == ChildChange::Kind::ended;
   if (change.pid == desk_.prompt.shell()) return on_prompt_shell(change);
+  if (const auto index = ended ? prober_.index_of(change.pid) : std::nullopt) {
+    return dispatch(
+        {.kind = Kind::probed, .value = static_cast<int>(*index), .finding = prober_.finish(*index, change)});
+  }
   if (change.pid != core_.command()) {
     if (ended) log_.debug("reaped pid {}: status {}", {change.pid, change.status});
     return;
   }
-  if (ended) log_.info("the command has ended: status {}", {change.status});
+  if (ended) on_command_ended(change);
   dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal,
             terminal_.is_lent() && desk_.prompt.shell() == 0});
+}
+
+void Loop::on_command_ended(const ChildChange& change) {
+  log_.info("the command has ended: status {}", {change.status});
+  if (change.status == 0 || config_.is_ok(change.status)) return;
+  const int signal = change.status - status::of_signal(0);
+  const bool by_terminal = (signal == SIGINT || signal == SIGQUIT) && terminal_.is_lent();
+  return_to_directory();
+  coroner_.examine(launch_terms(), change,
+                   by_terminal || (signal > 0 && signal <= last_signal && core_.was_sent(signal)));
 }
 
 void Loop::on_prompt_shell(const ChildChange& change) {
@@ -157,13 +184,15 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
+  coroner_.before_launch();
   const Result<Spawned> child = spawn(terms);
   if (!child) {
-    log_.error("cannot run {}: {}: {e}", {config_.command[0], child.error().operation, child.code()});
+    report_failed_launch(terms, child.error(), log_);
     answer_ = {Kind::launch_failed, status_of_failure(child.error())};
     return;
   }
   log_.info("started the command as pid {}", {(*child).pid});
+  coroner_.after_launch(*child);
   let_go();
   answer_ = {Kind::launched, (*child).pid};
 }
@@ -171,6 +200,12 @@ void Loop::launch() {
 void Loop::look() {
   scanner_.look(census_, core_.command_group(), config_.signal_to == SignalTo::automatic);
   answer_ = {Kind::looked};
+}
+
+void Loop::probe(std::size_t index) {
+  if (const std::optional<Finding> failed = prober_.start(index, launch_terms())) {
+    answer_ = {.kind = Kind::probed, .value = static_cast<int>(index), .finding = *failed};
+  }
 }
 
 void Loop::read_hold_file() {

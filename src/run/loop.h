@@ -6,6 +6,7 @@
 #include "os/processes.h"
 #include "os/signals.h"
 #include "os/terminal.h"
+#include "run/coroner.h"
 #include "run/desk.h"
 #include "run/narrator.h"
 
@@ -29,7 +30,9 @@ class Loop final : private Actions, private Office {
   void reap();
   void on_child(const ChildChange& change);
   void on_prompt_shell(const ChildChange& change);
+  void on_command_ended(const ChildChange& change);
   void let_go();
+  void return_to_directory();
 
   void dispatch(Event event) override;
   Status status(bool fresh) override;
@@ -43,6 +46,8 @@ class Loop final : private Actions, private Office {
   void suspend(int signal) override;
   void take_terminal() override;
   void read_hold_file() override;
+  void probe(std::size_t index) override;
+  void cancel_probe(std::size_t index) override { prober_.cancel(index); }
   void say(Notice notice, std::int64_t value, const Process* process) override;
 
   const Config& config_;
@@ -50,6 +55,8 @@ class Loop final : private Actions, private Office {
   Log& log_;
   Census census_;
   Supervisor core_;
+  Prober prober_;
+  Coroner coroner_;
   Narrator narrator_;
   Inbox inbox_;
   Terminal terminal_;

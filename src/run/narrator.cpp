@@ -30,29 +30,50 @@ void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
   switch (notice) {
     case Notice::requested: return log_.info("stop requested by {s}", {value});
     case Notice::delaying: return log_.info("holding the request back for {t}", {value});
-    case Notice::timed_out: return log_.warning("timed out after {t}: stopping", {config_.timeout});
+    case Notice::timed_out:
+      return log_.failure(Log::Level::warning, "timed out after {t}: stopping", {config_.timeout});
     case Notice::lingering: return log_.info("the command has succeeded; waiting for what it left");
     case Notice::slow_stop:
       named_ = 0;
       return log_.warning("still stopping after {t}{}",
                           {value, census_.sighted() ? "" : "; /proc does not show who is left"});
-    case Notice::still_here: return name("waiting for", *process);
+    case Notice::still_here: return name("waiting for", *process, false);
     case Notice::killing:
       named_ = 0;
       if (census_.sighted()) return;
-      return log_.warning("time is up: killing what is left; /proc does not show who that is");
-    case Notice::killed: return name(process->forbidden ? "time is up: giving up on" : "time is up: killing", *process);
+      return log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
+    case Notice::killed:
+      return name(process->forbidden ? "time is up: giving up on" : "time is up: killing", *process, true);
     case Notice::forbidden: return cannot_signal(process->pid);
     case Notice::hold_began: return;
+    case Notice::retrying: return log_.forget_failures();
+    case Notice::dependency: return say_dependency(static_cast<std::size_t>(value));
+    case Notice::gave_up_waiting: return say_unmet();
     case Notice::hold_ended: return log_.warning("the hold has ended");
   }
 }
 
-void Narrator::name(const char* what, const Process& process) {
+void Narrator::name(const char* what, const Process& process, bool is_failure) {
   if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, census_.processes().size()});
   if (named_ > most_named) return;
-  log_.warning("{} pid {} ({}): {}, {} SIGTERM",
-               {what, process.pid, process.name.data(), state_of(process), attitude_of(process)});
+  const Args facts{what, process.pid, process.name.data(), state_of(process), attitude_of(process)};
+  const char* pattern = "{} pid {} ({}): {}, {} SIGTERM";
+  is_failure ? log_.failure(Log::Level::warning, pattern, facts) : log_.warning(pattern, facts);
+}
+
+void Narrator::say_dependency(std::size_t index) {
+  FixedText<512> text;
+  prober_.describe(index, text);
+  log_.warning(prober_.reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});
+}
+
+void Narrator::say_unmet() {
+  for (std::size_t index = 0; index < config_.targets.size(); ++index) {
+    if (prober_.reason(index).is_met()) continue;
+    FixedText<512> text;
+    prober_.describe(index, text);
+    log_.failure(Log::Level::error, "timed out after {t} waiting for {}", {config_.wait_timeout, text.view()});
+  }
 }
 
 void Narrator::cannot_signal(Pid target) {

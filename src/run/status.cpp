@@ -2,8 +2,10 @@
 
 #include <climits>
 
+#include "config/target.h"
 #include "os/shell.h"
 #include "os/sys.h"
+#include "run/coroner.h"
 
 namespace podinit {
 namespace {
@@ -44,11 +46,6 @@ std::span<char* const> words_of(const Config& config) {
 
 }  // namespace
 
-Str program_of(const Config& config) {
-  Str line = config.command != nullptr ? config.command[0] : "no command";
-  return take_word(line);
-}
-
 const char* Status::state() const {
   if (core.phase() == Phase::held) return "held";
   if (core.is_waiting()) return "waiting";
@@ -57,13 +54,14 @@ const char* Status::state() const {
 }
 
 void Status::write_reason(Text& out) const {
-  const Args facts{program_of(config), core.exit_status().value_or(0)};
+  const Args facts{program_name(config.command), core.exit_status().value_or(0)};
   if (core.is_retrying()) return out.add("ending what the last run left, before a retry");
   if (core.is_waiting()) return out.add("a dependency has not answered yet");
   if (core.is_stopping()) return out.add(core.was_asked_to_stop() ? "a stop was requested" : "ending what is left");
   if (core.phase() == Phase::paused) return out.add("--pause runs no command");
   if (core.phase() == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
-  if (core.phase() != Phase::held) return out.format("{} runs as pid {}", {program_of(config), core.command()});
+  if (core.phase() != Phase::held)
+    return out.format("{} runs as pid {}", {program_name(config.command), core.command()});
   switch (core.hold().moment) {
     case Moment::before_start: return out.format("before the start of {}", facts);
     case Moment::unmet_dependency:
@@ -122,6 +120,19 @@ void Status::announce_hold(Log& log, bool has_prompt) const {
   for (Str lines = text.view(); !lines.empty();) log.error("{}", {take_until(lines, '\n')});
 }
 
+void Status::write_unmet(Text& out, bool json) const {
+  const char* comma = "";
+  for (std::size_t index = 0; index < config.targets.size(); ++index) {
+    if (prober.reason(index).is_met()) continue;
+    FixedText<512> target;
+    FixedText<128> reason;
+    add_redacted(target, config.targets[index]);
+    prober.reason(index).describe(reason);
+    out.format(json ? R"({}{"target":{j},"reason":{j}})" : "{}unmet:      {v}: {}\n",
+               {std::exchange(comma, json ? "," : ""), target.view(), reason.view()});
+  }
+}
+
 void Status::write_text(Text& out) const {
   FixedText<512> reason;
   write_reason(reason);
@@ -130,6 +141,7 @@ void Status::write_text(Text& out) const {
   out.format("\ndirectory:  {v}\nuser:       uid {}, gid {}\n", {directory, ::geteuid(), ::getegid()});
   out.format(core.exit_status() ? "last exit:  {}\n" : "last exit:  none\n", {core.exit_status().value_or(0)});
   out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
+  write_unmet(out, false);
   out.add("processes:\n");
   const auto all = census.processes();
   write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
@@ -148,7 +160,9 @@ void Status::write_json(Text& out) const {
       R"(],"directory":{j},"uid":{},"gid":{},"exit_status":{},"seconds_left":{})",
       {directory, ::geteuid(), ::getegid(), core.exit_status() ? Arg(core.exit_status().value_or(0)) : Arg("null"),
        time_left() == never ? Arg("null") : Arg(time_left() / second)});
-  out.add(R"(,"processes":[)");
+  out.add(R"(,"unmet":[)");
+  write_unmet(out, true);
+  out.add(R"(],"processes":[)");
   comma = "";
   for (const Process& process : census.processes()) {
     out.format(R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",

@@ -3,6 +3,7 @@
 
 #include "core/supervisor.h"
 #include "os/log.h"
+#include "run/prober.h"
 
 namespace podinit {
 
@@ -10,6 +11,7 @@ struct Status {
   const Config& config;
   const Supervisor& core;
   const Census& census;
+  const Prober& prober;
   Str directory;
   Micros now;
 
@@ -26,10 +28,8 @@ struct Status {
  private:
   void write_reason(Text& out) const;
   void write_sequel(Text& out) const;
+  void write_unmet(Text& out, bool json) const;
   [[nodiscard]] Micros time_left() const;
 };
-
-// The program's name, without what would be arguments if a whole command line was given as one word.
-Str program_of(const Config& config);
 
 }  // namespace podinit
