@@ -47,6 +47,7 @@ class Box {
   Box& operator=(const Box&) = delete;
   ~Box();
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   // "ENGINE VERB CONTAINER REST"
   [[nodiscard]] std::string command(const std::string& verb, const std::string& rest = "") const;
   [[nodiscard]] std::string logs() const;
