@@ -3,7 +3,9 @@
 #include "config/command_line.h"
 #include "config/options.h"
 #include "ctl/ctl.h"
+#include "licences.h"
 #include "os/environment.h"
+#include "os/install.h"
 #include "os/sys.h"
 #include "run/loop.h"
 #include "version.h"
@@ -37,10 +39,12 @@ int run(const Config& config, char** environment, Log& log) {
   return Loop(config, environment, log).run();
 }
 
-int do_job(const Config& config, char** environment, Log& log) {
+int do_job(const Config& config, const char* invoked_as, char** environment, Log& log) {
   switch (config.job) {
     case Job::help: return print_help();
     case Job::version: return print("podinit " PODINIT_VERSION "\n");
+    case Job::licence: return print(licences);
+    case Job::install: return install(config.install_to, invoked_as, log);
     case Job::run: break;
   }
   return run(config, environment, log);
@@ -54,13 +58,14 @@ int main(int count, char** arguments, char** environment) {
   // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
   const Result<> blocked = set_blocked_signals(all_signals);
   Config config;
-  std::array<Str, Config::most_targets> targets;
-  config.targets = Vector<Str>(targets);
+
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
+  const Result<Pages> lists = Pages::map(Config::list_room * sizeof(Str));
+  if (lists) config.use_storage((*lists).as<Str>());
   const bool configured = configure(arguments, environment, config, log);
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
-  const int status = configured && blocked ? do_job(config, environment, log) : status::refused;
+  const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;
   if (config.job == Job::run) log.write_termination_message();
   return status;
 }

@@ -4,11 +4,16 @@ pure_sources = files(
   'base/strings.cpp',
   'base/text.cpp',
   'config/command_line.cpp',
+  'config/errno_names.cpp',
+  'config/json.cpp',
   'config/options.cpp',
+  'config/other_inits.cpp',
+  'config/profile.cpp',
   'config/target.cpp',
   'config/values.cpp',
   'core/census.cpp',
   'core/cgroup.cpp',
+  'core/confinement.cpp',
   'core/drain.cpp',
   'core/finding.cpp',
   'core/forward.cpp',
@@ -30,12 +35,14 @@ system_sources = files(
   'ctl/connection.cpp',
   'ctl/ctl.cpp',
   'ctl/relay.cpp',
+  'os/accounts.cpp',
   'os/children.cpp',
   'os/clock.cpp',
   'os/control.cpp',
   'os/diagnosis.cpp',
   'os/environment.cpp',
   'os/file.cpp',
+  'os/install.cpp',
   'os/log.cpp',
   'os/pages.cpp',
   'os/path_search.cpp',
@@ -54,6 +61,7 @@ system_sources = files(
   'run/prober.cpp',
   'run/prompt.cpp',
   'run/status.cpp',
+  'run/warden.cpp',
 )
 
 source_root = include_directories('.')
@@ -63,7 +71,10 @@ lean = ['cpp_eh=none', 'cpp_rtti=false']
 
 link_args = []
 defines = []
-libraries = [cpp.find_library('cap')]
+libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'))
+libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h'), libseccomp]
+cpp.has_header('jsmn.h', required: true)
+system_sources += files(libseccomp.found() ? 'os/seccomp.cpp' : 'os/no_seccomp.cpp')
 if meson.get_external_property('musl_sysroot', false)
   defines += '-DPODINIT_DEFERRED_LIBCAP'
   link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']

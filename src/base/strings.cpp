@@ -60,6 +60,13 @@ std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most) {
   return value;
 }
 
+std::uint64_t parse_hex(Str text) {
+  std::uint64_t value = 0;
+  for (const char c : text)
+    value = value << 4 | (static_cast<unsigned>(is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10) & 15);
+  return value;
+}
+
 int index_in(Str words, Str word) {
   for (int index = 0; !words.empty(); ++index) {
     if (equal_any_case(take_word(words), word)) return index;

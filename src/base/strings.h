@@ -37,6 +37,9 @@ bool take_prefix_any_case(Str& text, Str prefix);
 // Decimal digits and nothing else, up to `most`.
 std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most);
 
+// For text that is known to be hexadecimal digits.
+std::uint64_t parse_hex(Str text);
+
 // The place of `word` among the blank-separated `words`, in any letter case; -1 if it is not there.
 int index_in(Str words, Str word);
 // The word in that place; empty if there is none.

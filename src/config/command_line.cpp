@@ -1,6 +1,7 @@
 #include "config/command_line.h"
 
 #include "config/options.h"
+#include "config/other_inits.h"
 #include "config/target.h"
 #include "config/values.h"
 
@@ -8,6 +9,13 @@ namespace podinit {
 namespace {
 
 constexpr Str variable_prefix = "PODINIT_";
+
+const Option* option_of_letter(char letter) {
+  for (const Option& option : options()) {
+    if (letter != 0 && option.letter == letter) return &option;
+  }
+  return nullptr;
+}
 
 const Option* option_of_variable(Str name) {
   if (!take_prefix(name, variable_prefix)) return nullptr;
@@ -45,14 +53,17 @@ class Reader {
     if (*next_ != nullptr) config_.command = next_;
   }
 
-  void read_variables(char* const* environment) {
-    const std::uint64_t set_by_flags = settings_;
+  // Leaves alone whatever has been set before.
+  void read_variables(char* const* environment, bool of_other_inits) {
+    const std::uint64_t settled = settings_;
     for (; *environment != nullptr; ++environment) {
       Str value = *environment;
       const Str name = take_until(value, '=');
-      const Option* option = option_of_variable(name);
-      if (option != nullptr && !trim(value).empty() && (set_by_flags & setting_of(*option)) == 0) {
-        apply(*option, "", name, value);
+      const Translation theirs =
+          of_other_inits ? translate_variable(name, value).value_or(Translation{}) : Translation{0, value};
+      const Option* option = of_other_inits ? option_of_letter(theirs.letter) : option_of_variable(name);
+      if (option != nullptr && !trim(value).empty() && (settled & setting_of(*option)) == 0) {
+        apply(*option, "", name, theirs.value);
       }
     }
   }
@@ -75,8 +86,7 @@ class Reader {
     while (!letters.empty()) {
       const Str letter = first(letters, 1);
       letters.remove_prefix(1);
-      const Option* found = nullptr;
-      for (const Option& option : options()) found = option.letter == letter[0] ? &option : found;
+      const Option* found = option_of_letter(letter[0]);
       if (found == nullptr) return refuse("unknown option -{}; podinit --help lists the options", {letter});
       if (found->takes_value()) return apply_flag(*found, "-", letter, !letters.empty(), letters);
       apply_flag(*found, "-", letter, false, "");
@@ -119,10 +129,16 @@ class Reader {
 
 void read_config(char** arguments, char* const* environment, Config& config, Text& error) {
   Reader reader(config, error);
-  if (*arguments != nullptr) reader.read_flags(arguments + 1);
+  if (*arguments != nullptr) {
+    config.signal_to = default_signal_to(*arguments);
+    reader.read_flags(arguments + 1);
+  }
+  if (config.job == Job::install && config.command != nullptr)
+    reader.refuse("--install takes one path, and no command");
   if (config.job != Job::run) return;
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
-  reader.read_variables(environment);
+  reader.read_variables(environment, false);
+  reader.read_variables(environment, true);
   // An image brings its command along, so the variable has to be able to replace it.
   config.pause_replaces_command = config.pause && config.command != nullptr;
   if (config.pause) config.command = nullptr;
@@ -133,7 +149,7 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
 
 Variable classify_variable(Str entry) {
   const Str name = take_until(entry, '=');
-  if (option_of_variable(name) != nullptr) return Variable::known;
+  if (option_of_variable(name) != nullptr || translate_variable(name, entry)) return Variable::known;
   return first(name, variable_prefix.size()) == variable_prefix ? Variable::unknown : Variable::foreign;
 }
 

@@ -11,7 +11,7 @@
 
 namespace podinit {
 
-enum class Job : std::uint8_t { run, help, version };
+enum class Job : std::uint8_t { run, help, version, licence, install };
 enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
 
 using HoldSet = unsigned;
@@ -23,10 +23,13 @@ enum class LogFormat : std::uint8_t { text, json };
 
 struct Config {
   static constexpr std::size_t most_targets = 64;
+  static constexpr std::size_t most_listed = 1024;  // in each of the other lists
+  static constexpr std::size_t list_room = most_targets + 3 * most_listed;
   static constexpr std::int8_t dropped = -1;
 
   Job job = Job::run;
   char** command = nullptr;  // NULL-terminated; null with no command
+  Str install_to;
   bool pause = false;
   bool pause_replaces_command = false;
 
@@ -45,14 +48,36 @@ struct Config {
   Micros hold_timeout = hour;
   bool control = false;
 
-  Vector<Str> targets;  // as they were written; needs room for most_targets before the options are read
+  Vector<Str> targets;  // as they were written
   Micros wait_timeout = never;
+
+  int parent_death_signal = 0;
+  bool warns_of_orphans = false;
+
+  Str user;
+  Vector<Str> kept_capabilities;
+  Vector<Str> dropped_capabilities;
+  bool no_new_privs = false;
+  Str seccomp;
+  Vector<Str> denied_calls;
 
   Str termination_log;  // empty for the default
   LogFormat log_format = LogFormat::text;
   int verbosity = 0;
   bool quiet = false;
 
+  // Before the options are read: `room` holds list_room items.
+  void use_storage(std::span<Str> room) {
+    targets = Vector(room.last(most_targets));
+    kept_capabilities = Vector(room.subspan(0, most_listed));
+    dropped_capabilities = Vector(room.subspan(most_listed, most_listed));
+    denied_calls = Vector(room.subspan(2 * most_listed, most_listed));
+  }
+
+  [[nodiscard]] bool filters() const { return !seccomp.empty() || !denied_calls.empty(); }
+  [[nodiscard]] bool confines() const {
+    return !user.empty() || !kept_capabilities.empty() || !dropped_capabilities.empty() || no_new_privs || filters();
+  }
   [[nodiscard]] bool may_hold() const { return holds != 0 || !hold_file.empty(); }
   [[nodiscard]] bool listens() const { return control || may_hold(); }
 

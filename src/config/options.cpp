@@ -83,6 +83,26 @@ Expected add_target(Config& config, Str value) {
   return config.targets.push(value) ? nullptr : "at most 64 targets";
 }
 
+// Names are looked up later, so that a run without these options touches neither library.
+Expected add_name(Vector<Str>& list, Str value) {
+  return !value.empty() && list.push(value) ? nullptr : "a list of up to 1024 names";
+}
+
+Expected set_parent_death_signal(Config& config, Str value) {
+  config.parent_death_signal = parse_signal(value).value_or(0);
+  return config.parent_death_signal == 0 ? "a signal such as TERM, sigkill or 15" : nullptr;
+}
+
+Expected set_install(Config& config, Str value) {
+  config.job = Job::install;
+  return set_path(config.install_to, value);
+}
+
+Expected set_user(Config& config, Str value) {
+  config.user = value;
+  return value.empty() || value.front() == ':' ? "USER or USER:GROUP, as names or numbers" : nullptr;
+}
+
 Expected set_path(Str& field, Str value) {
   field = value;
   return value.empty() || value.size() >= PATH_MAX ? "a path" : nullptr;
@@ -130,12 +150,32 @@ constexpr Option table[] = {
     {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Kind::targets},
     {"wait-timeout", "DUR", "give up waiting after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.wait_timeout, v); }},
+    {"user", "USER[:GROUP]", "run as this user", set_user},
+    {"cap-keep", "CAP", "keep only these capabilities, or none",
+     [](Config& c, Str v) { return add_name(c.kept_capabilities, v); }, 0, Kind::list},
+    {"cap-drop", "CAP", "drop these capabilities, or all",
+     [](Config& c, Str v) { return add_name(c.dropped_capabilities, v); }, 0, Kind::list},
+    {"no-new-privs", "", "let no program gain privilege",
+     [](Config& c, Str v) { return set_switch(c.no_new_privs, v); }},
+    {"seccomp", "FILE", "filter system calls by this JSON profile",
+     [](Config& c, Str v) { return set_path(c.seccomp, v); }},
+    {"seccomp-deny", "CALL", "fail these calls with EPERM, or as in CALL:ERRNO",
+     [](Config& c, Str v) { return add_name(c.denied_calls, v); }, 0, Kind::list},
     {"termination-log", "PATH", "where a failure's cause goes (/dev/termination-log)",
      [](Config& c, Str v) { return set_path(c.termination_log, v); }},
     {"log-format", "FORMAT", "text (default) or json",
      [](Config& c, Str v) { return set_keyword(c.log_format, v, "text json", "text or json"); }},
     {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
     {"quiet", "", "print errors only", [](Config& c, Str v) { return set_switch(c.quiet, v); }, 'q'},
+    {"", "SIGNAL", "get this signal when podinit's parent dies", set_parent_death_signal, 'p'},
+    {"", "", "warn of each orphan that is reaped", [](Config& c, Str v) { return set_switch(c.warns_of_orphans, v); },
+     'w'},
+    {"", "", "no effect: podinit always is a subreaper",
+     [](Config& /*config*/, Str /*value*/) -> Expected { return nullptr; }, 's'},
+    {"install", "PATH", "copy this binary to a file, or into a folder", set_install, 0, Kind::job},
+    {"", "", "same as --license", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'L', Kind::job},
+    {"license", "", "print the licences", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'l',
+     Kind::job},
     {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h', Kind::job},
     {"version", "", "print the version", [](Config& c, Str v) { return set_if_on(c.job, Job::version, v); }, 'V',
      Kind::job},
@@ -155,6 +195,7 @@ void write_help(Text& out) {
       "       podinit [OPTION]... --wait-for TARGET\n"
       "       podinit ctl status [--json] | shell [-- CMD] | retry | continue\n"
       "                   | exit CODE | ready | live [-- CMD]\n"
+      "       podinit --install PATH\n"
       "\n"
       "A container init: runs COMMAND, forwards signals, reaps orphans, and lets every\n"
       "process finish before it exits with COMMAND's status.\n\n");

@@ -64,7 +64,7 @@ const char* parse_target(Str text, Target& target) {
   if (const std::size_t end = text.find("://"); end != Str::npos) {
     const int scheme = index_in("tcp http dns unix file", first(text, end));
     if (equal_any_case(first(text, end), "https"))
-      return "no TLS: use tcp://HOST:443, or exec: with a client such as curl";
+      return "tcp://HOST:443, or exec: with a client such as curl: podinit has no TLS";
     if (scheme < 0) return any_target;
     target.kind = static_cast<Kind>(scheme);
     target.path = text = skip(text, end + 3);

@@ -15,12 +15,6 @@ bool covers(const Privileges& a, const Privileges& b) {
   return std::ranges::all_of(b.groups, [&](Id id) { return id == a.gid || std::ranges::count(a.groups, id) > 0; });
 }
 
-CapSet parse_hex(Str text) {
-  CapSet set = 0;
-  for (const char c : text) set = set << 4 | (static_cast<CapSet>(is_digit(c) ? c - '0' : c - 'a' + 10) & 15);
-  return set;
-}
-
 Id take_id(Str& text) {
   return static_cast<Id>(parse_unsigned(take_word(text), Privileges::mixed).value_or(Privileges::mixed));
 }

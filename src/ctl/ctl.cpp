@@ -1,5 +1,7 @@
 #include "ctl/ctl.h"
 
+#include <sys/prctl.h>
+
 #include <cstring>
 
 #include "base/status.h"
@@ -38,6 +40,8 @@ Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
     if (!moved || *moved) return moved;
   }
   TRY(assume_privileges(*caller, shell, 0));
+  if (filtered)
+    TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));  // until the filter is on, the command must not trace this
   return std::optional<int>();
 }
 

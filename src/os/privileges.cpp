@@ -184,6 +184,15 @@ Result<> assume_privileges(const Privileges& current, const Privileges& wanted, 
   return {};
 }
 
+std::optional<CapSet> parse_capability(Str name) {
+  take_prefix_any_case(name, "cap_");
+  // libcap would take a name's start for the name, if punctuation follows.
+  const bool is_word = std::ranges::all_of(name, [](char c) { return c == '_' || to_lower(c) != to_upper(c); });
+  cap_value_t value = 0;
+  if (!is_word || cap_from_name(FixedText<64>("cap_{}", {name}).c_str(), &value) != 0) return std::nullopt;
+  return cap_bit(value);
+}
+
 void add_capability_names(Text& out, CapSet set) {
   for (int capability = 0; set != 0; ++capability) {
     if ((set & cap_bit(capability)) == 0) continue;

@@ -23,6 +23,9 @@ struct FilterHeader {
 // no_new_privs must be set.
 Result<> load_filter(Str filter);
 
+// net_raw, CAP_NET_RAW or the like, as a set of one.
+std::optional<CapSet> parse_capability(Str name);
+
 // "CAP_SETUID, CAP_SETGID"
 void add_capability_names(Text& out, CapSet set);
 

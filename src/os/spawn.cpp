@@ -36,7 +36,9 @@ Error search_and_execute(const Launch& launch) {
   Error worst{"execve", ENOENT};
   PathSearch search(launch.arguments[0], launch.environment);
   while (const char* path = search.next()) {
-    const Error error = execute(path, launch);
+    Error error = execute(path, launch);
+    // A folder on PATH that this user may not search says nothing about the program.
+    if (error.code == EACCES && !contains(launch.arguments[0], '/') && !SYS(access, path, F_OK)) error.code = ENOENT;
     if (error.code != ENOENT && error.code != ENOTDIR) worst = error;
     if (error.code != ENOENT && error.code != ENOTDIR && error.code != EACCES) break;
   }

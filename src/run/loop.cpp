@@ -21,22 +21,27 @@ constexpr int most_reaped_in_a_row = 256;
 
 Loop::Loop(const Config& config, char** environment, Log& log)
     : config_(config),
-      environment_(environment),
+
       log_(log),
       census_({::getpid(), ::getpgrp()}),
       core_(config, census_, *this),
+      warden_(config, environment),
       prober_(config),
       coroner_(log),
       narrator_(config, census_, prober_, log),
       desk_(*this, terminal_) {}
 
 int Loop::run() {
-  if (const Result<> prepared = prepare(); !prepared) {
+  Result<> prepared = prepare();
+  if (const int status = prepared && config_.confines() ? warden_.confine(inbox_, log_) : 0) return status;
+  if (prepared) prepared = prepare_confined();
+  if (!prepared) {
     log_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
     return status::refused;
   }
   if (config_.pause && config_.targets.empty()) let_go();
-  more_to_reap_ = config_.command == nullptr;  // a script may have left children before it executed podinit
+  more_to_reap_ =
+      config_.command == nullptr || config_.filters();  // a script may have left children before it executed podinit
   dispatch({Kind::start, inbox_.take(config_.stop_signals | signal_bit(SIGQUIT), 0)});
   while (core_.phase() != Phase::done) turn();
   terminal_.take_back();
@@ -62,6 +67,12 @@ Result<> Loop::prepare() {
   if (config_.listens() || is_relative(config_.termination_log) || (is_relative(program) && contains(program, '/'))) {
     remember_directory();
   }
+  return {};
+}
+
+// A change of ids clears the parent-death signal, and a socket carries the ids of whoever made it listen.
+Result<> Loop::prepare_confined() {
+  if (config_.parent_death_signal != 0) TRY(SYS(prctl, PR_SET_PDEATHSIG, config_.parent_death_signal, 0, 0, 0));
   return config_.listens() ? desk_.server.listen() : Result<>();
 }
 
@@ -142,7 +153,8 @@ void Loop::on_child(const ChildChange& change) {
         {.kind = Kind::probed, .value = static_cast<int>(*index), .finding = prober_.finish(*index, change)});
   }
   if (change.pid != core_.command()) {
-    if (ended) log_.debug("reaped pid {}: status {}", {change.pid, change.status});
+    const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
+    if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
     return;
   }
   if (ended) on_command_ended(change);
@@ -173,6 +185,7 @@ void Loop::on_prompt_shell(const ChildChange& change) {
 void Loop::let_go() {
   if (config_.may_hold()) return;  // a retry needs them
   SYS(chdir, "/").ignore();
+  if (!config_.listens()) warden_.release();
   close_inherited(terminal_.fd(), config_.listens() || inbox_.has_descriptor());
 }
 

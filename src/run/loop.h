@@ -9,6 +9,7 @@
 #include "run/coroner.h"
 #include "run/desk.h"
 #include "run/narrator.h"
+#include "run/warden.h"
 
 namespace podinit {
 
@@ -22,6 +23,7 @@ class Loop final : private Actions, private Office {
 
  private:
   Result<> prepare();
+  Result<> prepare_confined();
   void turn();
   void turn_with_desk(Micros timeout);
   void take_signals(Micros timeout);
@@ -37,7 +39,7 @@ class Loop final : private Actions, private Office {
   void dispatch(Event event) override;
   Status status(bool fresh) override;
   [[nodiscard]] Launch launch_terms() const override {
-    return {.arguments = config_.command, .environment = environment_};
+    return {.arguments = config_.command, .environment = warden_.environment(), .confinement = warden_.confinement()};
   }
 
   void signal(Pid target, int signal) override;
@@ -51,10 +53,11 @@ class Loop final : private Actions, private Office {
   void say(Notice notice, std::int64_t value, const Process* process) override;
 
   const Config& config_;
-  char** environment_;
+
   Log& log_;
   Census census_;
   Supervisor core_;
+  Warden warden_;
   Prober prober_;
   Coroner coroner_;
   Narrator narrator_;
