@@ -25,6 +25,11 @@ Expected set_switch(bool& field, Str value) {
   return nullptr;
 }
 
+Expected set_path(Str& field, Str value) {
+  field = value;
+  return value.empty() || value.size() >= PATH_MAX ? "a path" : nullptr;
+}
+
 // For a switch that stands for one value of another option.
 template <class T>
 Expected set_if_on(T& field, T chosen, Str value) {
@@ -101,11 +106,6 @@ Expected set_install(Config& config, Str value) {
 Expected set_user(Config& config, Str value) {
   config.user = value;
   return value.empty() || value.front() == ':' ? "USER or USER:GROUP, as names or numbers" : nullptr;
-}
-
-Expected set_path(Str& field, Str value) {
-  field = value;
-  return value.empty() || value.size() >= PATH_MAX ? "a path" : nullptr;
 }
 
 Expected add_verbosity(Config& config, Str value) {
