@@ -8,6 +8,8 @@ add_project_arguments(cpp.get_supported_arguments(
 
 subdir('src')
 install_man('man/podinit.1')
+install_data('packaging/podinit.bash', rename: 'podinit',
+             install_dir: get_option('datadir') / 'bash-completion/completions')
 
 if not get_option('tests').disabled()
   subdir('tests')
