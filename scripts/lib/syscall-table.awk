@@ -1,0 +1,36 @@
+# Writes libseccomp's table of system calls from its syscalls.csv, for the ABIs named in `abis` alone.
+# It takes the place of the table that libseccomp generates, which covers fifteen ABIs and is 35 kB larger.
+# The rows must be sorted by name, after the heading. `type` is a C type that holds every number of those ABIs.
+BEGIN {
+  FS = ","
+  count = split(abis, abi, " ")
+  print "#include <seccomp.h>\n#include <string.h>\n#include \"syscalls.h\""
+  print "static const struct { unsigned short name; " type " number[" count "]; } calls[] = {"
+}
+NR == 1 {
+  for (i = 2; i <= NF; i++) column[$i] = i
+  next
+}
+{
+  row = "{" length(names) ", {"
+  for (i = 1; i <= count; i++) row = row ($column[abi[i]] == "PNR" ? "__PNR_" $1 : $column[abi[i]]) ","
+  print row "}},"
+  names = names $1 " "
+}
+END {
+  print "};\nenum { total = sizeof calls / sizeof calls[0] };"
+  gsub(/ /, "\\0\" \"", names)
+  print "static const char names[] = \"" names "\";"
+  print "static int number_of(int call, int offset) {"
+  for (i = 1; i <= count; i++) print "  if (offset == OFFSET_ARCH(" abi[i] ")) return calls[call].number[" i - 1 "];"
+  print "  return __NR_SCMP_ERROR;\n}"
+  print "int syscall_resolve_name(const char *name, int offset) {"
+  print "  for (int low = 0, high = total; low < high;) {"
+  print "    int middle = (low + high) / 2, order = strcmp(name, names + calls[middle].name);"
+  print "    if (order == 0) return number_of(middle, offset);"
+  print "    if (order < 0) high = middle; else low = middle + 1;"
+  print "  }\n  return __NR_SCMP_ERROR;\n}"
+  print "const char *syscall_resolve_num(int number, int offset) {"
+  print "  for (int call = 0; call < total; call++) if (number_of(call, offset) == number) return names + calls[call].name;"
+  print "  return NULL;\n}"
+}
