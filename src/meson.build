@@ -70,16 +70,19 @@ version_header = vcs_tag(input: 'version.h.in', output: 'version.h', replace_str
 lean = ['cpp_eh=none', 'cpp_rtti=false']
 
 link_args = []
-defines = []
+compile_args = []
 libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'))
 libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h'), libseccomp]
 cpp.has_header('jsmn.h', required: true)
 system_sources += files(libseccomp.found() ? 'os/seccomp.cpp' : 'os/no_seccomp.cpp')
 if meson.get_external_property('musl_sysroot', false)
-  defines += '-DPODINIT_DEFERRED_LIBCAP'
+  compile_args += '-DPODINIT_DEFERRED_LIBCAP'
+  # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
+  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
+  compile_args += link_args
   link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
 endif
 
 podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
-                     cpp_args: defines, dependencies: libraries, link_args: link_args,
+                     cpp_args: compile_args, dependencies: libraries, link_args: link_args,
                      override_options: lean, install: true)

@@ -17,3 +17,6 @@ test_environment = {
 }
 subdir('process')
 subdir('e2e')
+subdir('parity')
+subdir('bench')
+subdir('release')

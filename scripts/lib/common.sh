@@ -72,3 +72,13 @@ fetch_sources() {
   (cd "$dir" && "${apt[@]}" source --download-only --only-source "$@")
   rm -rf "$state"
 }
+
+# build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.
+checks=$root/build/check
+build_checks() {
+  need_packages g++ meson ninja-build doctest-dev libcap-dev libseccomp-dev libjsmn-dev
+  [[ -f $checks/build.ninja ]] ||
+    quietly "$root/build/check-setup.log" meson setup "$checks" "$root" \
+      -Dtests=enabled -Dwerror=true -Dbuildtype=plain -Db_sanitize=address,undefined
+  quietly "$root/build/check-compile.log" ninja -C "$checks" "$@"
+}

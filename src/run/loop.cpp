@@ -43,6 +43,7 @@ int Loop::run() {
   more_to_reap_ =
       config_.command == nullptr || config_.filters();  // a script may have left children before it executed podinit
   dispatch({Kind::start, inbox_.take(config_.stop_signals | signal_bit(SIGQUIT), 0)});
+  release_unused_stack();
   while (core_.phase() != Phase::done) turn();
   terminal_.take_back();
   return_to_directory();  // for a relative --termination-log

@@ -1,0 +1,233 @@
+// usage: bench PODINIT SUBJECT ACTOR [SECTION]...
+// Measures podinit beside its peers. docs/performance.md gives the method; scripts/bench runs this.
+#include <netinet/in.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <regex>
+
+#include "rig.h"
+
+namespace bench {
+namespace {
+
+struct Entrant {
+  std::string name;
+  Words prefix;
+
+  [[nodiscard]] Words with(const Words& command) const {
+    Words words = prefix;
+    words.insert(words.end(), command.begin(), command.end());
+    return words;
+  }
+};
+using Entrants = std::vector<Entrant>;
+
+// Takes turns among the entrants, so that each meets the same noise. Prints and returns the medians.
+std::vector<double> race(const std::string& title, const Entrants& entrants, int rounds,
+                         const std::function<double(const Entrant&)>& measure) {
+  std::vector<std::vector<double>> samples(entrants.size());
+  for (std::size_t round = 0; round < static_cast<std::size_t>(rounds); ++round) {
+    for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
+      const std::size_t who = (round + turn) % entrants.size();
+      samples[who].push_back(measure(entrants[who]));
+    }
+  }
+  std::printf("\n%s: median (quartiles) of %d\n", title.c_str(), rounds);
+  std::vector<double> medians;
+  for (std::size_t who = 0; who < entrants.size(); ++who) {
+    std::vector<double>& sorted = samples[who];
+    std::ranges::sort(sorted);
+    medians.push_back(sorted[sorted.size() / 2]);
+    std::printf("  %-28s %10.1f  (%.1f to %.1f)\n", entrants[who].name.c_str(), medians.back(), sorted[sorted.size() / 4],
+                sorted[sorted.size() * 3 / 4]);
+  }
+  return medians;
+}
+
+class Bench {
+ public:
+  explicit Bench(const Words& paths) : podinit_(paths.at(0)), subject_(paths.at(1)), actor_(paths.at(2)) {}
+
+  void size() const {
+    race("size, bytes", inits(), 1, [](const Entrant& e) { return static_cast<double>(std::filesystem::file_size(e.prefix[0])); });
+  }
+
+  void start() const {
+    Entrants all = inits();
+    all.push_back({"bare command", {}});
+    const auto m = race("start and exit, us", all, 1000, start_and_exit());
+    std::printf("  podinit adds %.0f us: %.2f of what the best static peer adds\n", m[0] - m[4], (m[0] - m[4]) / (std::min(m[1], m[2]) - m[4]));
+  }
+
+  void idle() const {
+    Entrants all;
+    for (const Entrant& init : inits()) all.push_back({init.name, init.with({subject_, "stay"})});
+    all.push_back(podinit("paused", {"--pause"}));
+    all.push_back(podinit("held", {"--hold", "failure", "false"}));
+    race("anonymous memory while idle, kB", all, 41, idle_memory);
+    race("wake-ups in 2 s idle", all, 1, [](const Entrant& e) {
+      const Rig rig(e.prefix);
+      rest(0.2);
+      const double before = rig.switches();
+      rest(2);
+      return rig.switches() - before;
+    });
+  }
+
+  void signals() const {
+    race("SIGUSR1 to the command's reply, us (mean of 200)", inits(), 101, [&](const Entrant& e) {
+      const Rig rig(e.with({subject_, "stay"}));
+      rig.await_line();
+      rest(0.002);
+      const double begin = microseconds();
+      for (int sent = 0; sent < 200; ++sent) {
+        rig.send(SIGUSR1);
+        rig.await_line();
+      }
+      return (microseconds() - begin) / 200;
+    });
+    race("orphans reaped per second of the init's CPU time", inits(), 11, [&](const Entrant& e) {
+      const Rig rig(e.with({"/bin/sh", "-c", actor_ + " orphans o 2000; exec sleep 100"}));
+      rig.await_line();
+      return 2000 / (rig.read("schedstat", "") / 1e9);
+    });
+    race("SIGTERM to exit for a shell loop, us", inits(), 201, [](const Entrant& e) {
+      Rig rig(e.with({"/bin/sh", "-c", "echo; while true; do exec sleep 100; done"}));
+      rig.await_line();
+      rest(0.01);
+      const double begin = microseconds();
+      rig.send(SIGTERM);
+      return rig.await_exit(143) - begin;
+    });
+  }
+
+  void drain() const {
+    Entrants crowds;
+    for (const char* count : {"1000", "2000", "10000"}) {
+      crowds.push_back(podinit(count, {"sh", "-c", actor_ + " crowd c " + count + "; exec sleep 100"}));
+    }
+    const auto m = race("SIGTERM to exit with N processes in N groups, ms, less the 100 ms for ending unasked", crowds, 5, [](const Entrant& e) {
+      Rig rig(e.prefix);
+      rig.await_line();
+      rest(0.3);
+      const double begin = microseconds();
+      rig.send(SIGTERM);
+      return (rig.await_exit(143) - begin) / 1000 - 100;
+    });
+    std::printf("  10,000 over 1,000: %.1f times, or %.1f with the 100 ms\n", m[2] / m[0], (m[2] + 100) / (m[0] + 100));
+  }
+
+  void wait() const {
+    const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    if (bind(server, generic, size) != 0 || listen(server, 1024) != 0 || getsockname(server, generic, &size) != 0) {
+      throw std::runtime_error("cannot listen on loopback");
+    }
+    const std::string target = "localhost:" + std::to_string(ntohs(address.sin_port));
+    race("start and exit, us", {podinit("alone", {}), podinit("a TCP target that is up", {"--wait-for", target})}, 300, start_and_exit());
+    close(server);
+    int round = 0;
+    race("from a late target's coming up to the exit, ms", {podinit("a file", {"--wait-for", scratch_ + "/late"})}, 5, [&](const Entrant& e) {
+      std::filesystem::remove(scratch_ + "/late");
+      Rig rig(e.prefix);
+      rest(1.6 + 0.2 * round++);
+      std::ofstream(scratch_ + "/late").flush();
+      const double begin = microseconds();
+      return (rig.await_exit(0) - begin) / 1000;
+    });
+  }
+
+  // 64 targets, each tried once a second.
+  void attempts() const {
+    Words command{podinit_};
+    for (int i = 0; i < 64; ++i) command.insert(command.end(), {"--wait-for", "http://localhost:1/"});
+    const Rig rig(command);
+    rest(3);
+    const double before = rig.anonymous_kb();
+    rest(160);
+    std::printf("\nanonymous memory before and after 10,000 attempts: %.0f kB, %.0f kB\n", before, rig.anonymous_kb());
+  }
+
+  void confine() const {
+    const std::string three = "/usr/share/containers/seccomp.json";
+    const std::string one = scratch_ + "/one.json";
+    std::string text;
+    std::getline(std::ifstream(three), text, '\0');
+    std::ofstream(one) << std::regex_replace(text, std::regex(R"("subArchitectures": \[[^\]]*\])"), R"("subArchitectures": [])");
+    Entrants all{podinit("alone", {}), podinit("profile, one ABI", {"--seccomp", one}), podinit("profile, three ABIs", {"--seccomp", three})};
+    race("start and exit, us", all, 101, start_and_exit());
+    for (Entrant& entrant : all) entrant.prefix = entrant.with({subject_, "stay"});
+    race("anonymous memory while idle, kB", all, 11, idle_memory);
+  }
+
+  ~Bench() { std::filesystem::remove_all(scratch_); }
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
+
+ private:
+  static std::string make_scratch() {
+    std::string path = "/tmp/podinit-bench.XXXXXX";
+    if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("mkdtemp");
+    return path;
+  }
+
+  static double idle_memory(const Entrant& entrant) {
+    const Rig rig(entrant.prefix);
+    rest(0.08);
+    return rig.anonymous_kb();
+  }
+
+  [[nodiscard]] std::function<double(const Entrant&)> start_and_exit() const {
+    return [this](const Entrant& e) {
+      Rig rig(e.with({subject_}));
+      const double end = rig.await_exit(0);
+      return end - rig.started_at();
+    };
+  }
+
+  [[nodiscard]] Entrant podinit(const std::string& name, const Words& options) const {
+    return {"podinit, " + name, Entrant{"", {podinit_}}.with(options)};
+  }
+
+  [[nodiscard]] Entrants inits() const {
+    return {{"podinit", {podinit_, "--"}},
+            {"tini-static", {"/usr/bin/tini-static", "--"}},
+            {"catatonit", {"/usr/bin/catatonit", "--"}},
+            {"dumb-init (dynamic)", {"/usr/bin/dumb-init", "--"}}};
+  }
+
+  std::string podinit_;
+  std::string subject_;
+  std::string actor_;
+  std::string scratch_ = make_scratch();
+};
+
+}  // namespace
+}  // namespace bench
+
+int main(int count, char** arguments) try {
+  using bench::Bench;
+  const bench::Words words(arguments + 1, arguments + count);
+  const Bench bench(words);
+  const std::vector<std::pair<std::string, void (Bench::*)() const>> sections{
+      {"size", &Bench::size},   {"start", &Bench::start}, {"idle", &Bench::idle},       {"signals", &Bench::signals},
+      {"drain", &Bench::drain}, {"wait", &Bench::wait},   {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
+  for (std::size_t i = 3; i < words.size(); ++i) {
+    const auto section = std::ranges::find(sections, words[i], [](const auto& entry) { return entry.first; });
+    if (section == sections.end()) throw std::runtime_error("no section " + words[i]);
+    (bench.*section->second)();
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "bench: " << error.what() << '\n';
+  return 1;
+}
