@@ -34,7 +34,7 @@ const char* parse_authority(Str text, Target& target) {
 }
 
 const char* parse_url(Str text, Target& target) {
-  if (std::ranges::any_of(text, [](char c) { return (c >= 0 && c <= ' ') || c == 0x7f; })) {
+  if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == 0x7f; })) {
     return "a URL with no blank or control character; write a blank as %20";
   }
   text = take_until(text, '#');

@@ -33,7 +33,7 @@ void add_host_name(Text& out) {
 void explain_missing_shell(Text& out) {
   out.add("this image has no shell; bring one along: kubectl debug -it ");
   add_host_name(out);
-  out.add(" --image=busybox --target=CONTAINER (the files are then under /proc/1/root)");
+  out.add(" --image=busybox --profile=general --target=CONTAINER (the files are then under /proc/1/root)");
 }
 
 }  // namespace podinit
