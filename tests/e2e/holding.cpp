@@ -121,3 +121,13 @@ TEST_CASE("probes take a held container out of service and spare it, but still r
   signal_server("STOP");
   pod.await_status("containerStatuses[0].restartCount", "1");
 }
+
+TEST_CASE("the kubectl debug line for an image with no shell leads to the container's files") {
+  const Pod pod("hold-no-shell");
+  pod.await_log("app", held);
+  const std::string line = must(pod.ctl("app", R"(shell 2>&1 | grep -o 'kubectl debug[^(]*' |
+    sed -e 's/ -it / -c visitor /' -e 's/busybox/&:1.35/' -e 's/CONTAINER/app/' | tr -d '\n')"));
+  must(line + " -- sh -c 'ls /proc/1/root/; echo listed'");
+  pod.await_log("visitor", "listed");
+  CHECK_HAS(pod.logs("visitor"), "podinit");
+}
