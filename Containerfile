@@ -7,7 +7,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends git
 WORKDIR /src
 # The libraries come first, so that a change to podinit does not compile them again.
 COPY scripts/toolchain scripts/
-COPY scripts/lib/common.sh scripts/lib/
+COPY scripts/lib/ scripts/lib/
 RUN scripts/toolchain
 COPY . .
 RUN rm -rf build && scripts/build
