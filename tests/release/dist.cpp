@@ -1,0 +1,62 @@
+#include "release/dist.h"
+
+#include <filesystem>
+
+#include "e2e/engines.h"
+
+namespace release {
+namespace {
+
+using namespace support;
+namespace fs = std::filesystem;
+
+// Runs `script` in a folder that outlives the test, unless that has been done. Returns the folder.
+std::string once(const std::string& step, const std::string& name, const std::string& script) {
+  const fs::path scratch = fs::path(std::getenv("TEST_TOOLS")).parent_path();
+  const std::string mark = scratch / (step + ".done");
+  std::string folder = scratch / name;
+  fs::create_directories(folder);
+  if (!fs::exists(mark)) must_slowly("cd " + folder + "; " + script + "; touch " + mark);
+  return folder;
+}
+
+}  // namespace
+
+void must_slowly(const std::string& script) {
+  const bool succeeded = e2e::succeeds("exec >slow.log 2>&1 </dev/null; set -e; " + script);
+  REQUIRE_MESSAGE(succeeded, script, "\n", read_file("slow.log"));
+  fs::remove("slow.log");
+}
+
+std::string repository() {
+  return once(
+      "commit", "first",
+      "tar -C \"$TEST_SOURCE\" --exclude=./.git --exclude=./build --exclude=./dist -c . | tar -x --no-same-owner; "
+      "export GIT_CONFIG_GLOBAL=/dev/null; git init -q; git add -A; "
+      "git -c user.name=test -c user.email=test@podinit.invalid commit -qm test");
+}
+
+std::string released() {
+  repository();
+  return once("release", "first", "scripts/release");
+}
+
+std::string released_clone() {
+  return once("clone", "second/and-deeper",
+              "umask 077; git clone -q file://" + repository() + " .; cd /; TZ=XXX-13 \"$OLDPWD/scripts/release\"");
+}
+
+std::string version() { return must("podinit --version | cut -d' ' -f2 | tr -d '\\n'"); }
+
+std::string version_line() {
+  return "podinit " + version() + " - git." + must("git -C " + repository() + " rev-parse HEAD | cut -c1-7");
+}
+
+std::string dist(std::string name) {
+  if (has(name, "VERSION")) name.replace(name.find("VERSION"), std::size("VERSION") - 1, version());
+  return released() + "/dist/" + name;
+}
+
+std::string native_binary() { return dist("podinit-$(uname -m)"); }
+
+}  // namespace release

@@ -1,0 +1,27 @@
+// Releases of the source tree under test, as its files stand. Each is made once, when a test first asks for it.
+#pragma once
+
+#include <string>
+
+namespace release {
+
+// Runs a script that may compile or download, and so has no time limit. Fails the test unless it succeeds.
+void must_slowly(const std::string& script);
+
+// A repository whose one commit holds the tree.
+std::string repository();
+// The same, after scripts/release.
+std::string released();
+// A clone of it with another name, umask and time zone, after scripts/release.
+std::string released_clone();
+
+// X.Y.Z
+std::string version();
+// What --version prints in a build of that commit.
+std::string version_line();
+// The path of a file of the release, where VERSION in its name stands for the version.
+std::string dist(std::string name);
+// The path of the release's binary for this machine.
+std::string native_binary();
+
+}  // namespace release
