@@ -1,0 +1,85 @@
+// --wait-for http://
+#include "process/servers.h"
+
+using namespace support;
+
+TEST_SUITE_BEGIN("waiting for http");
+
+TEST_CASE("a 404 that turns 200 starts the command") {
+  Container container = start_waiting("http://localhost:81/health", "connection refused");
+  CHECK(container.exec("busybox httpd -p 127.0.0.1:81").status == 0);
+  container.await("HTTP 404");
+  check_runs_after(container, "touch health");
+}
+
+TEST_CASE("a status from 200 to 399 is an answer, and a redirect is not followed") {
+  const std::string server = nginx(
+      "listen 127.0.0.1:80; location = / { return 200; } location /empty { return 204; } "
+      "location /moved { return 302 /bad; } location /last { return 399; } location /bad { return 400; } "
+      "location /busy { return 503; }");
+  for (const std::string path : {"", "/", "?a=b", "/empty", "/moved", "/last"}) {
+    check_answers("http://localhost" + path, server);
+  }
+  start_waiting("http://localhost/bad", "HTTP 400", server);
+  start_waiting("http://localhost/busy", "HTTP 503", server);
+}
+
+TEST_CASE("a server on IPv6 alone is reached") {
+  SKIP_UNLESS(has(output_of("cat /proc/net/if_inet6"), "lo"), "it needs IPv6");
+  const std::string server = nginx("listen [::1]:81; return 200;");
+  check_answers("http://[::1]:81/", server);
+  check_answers("[::1]:81", server);
+}
+
+TEST_CASE("the request carries the path, the query, the host and the credentials") {
+  write_file("reply", "HTTP/1.1 200 OK\r\n\r\n");
+  check_answers("http://me:p%40ss@localhost:81/a%20b?c=d,e#fragment", "mock reply 81");
+  const std::string request = read_file("requests");
+  CHECK_HAS(request, "GET /a%20b?c=d,e HTTP/1.");
+  CHECK_HAS(request, "\r\nHost: localhost:81\r\n");
+  CHECK_HAS(request, "\r\nAuthorization: Basic bWU6cEBzcw==\r\n");
+  CHECK(request.ends_with("\r\n\r\n"));
+}
+
+TEST_CASE("field case 19: the log and the termination message name the endpoint and the reason") {
+  for (const auto& [server, reason] :
+       {std::pair{"busybox httpd -p 127.0.0.1:81", "HTTP 404"}, {"mock close 81", "closed with no reply"}}) {
+    write_file("message", "");
+    const Outcome outcome =
+        run_as_init("podinit --termination-log message --wait-for http://localhost:81/up --wait-timeout 700ms", server);
+    CHECK(outcome.status == 124);
+    for (const std::string& text : {outcome.output, read_file("message")}) {
+      CHECK_HAS(text, "localhost:81/up");
+      CHECK_HAS(text, reason);
+    }
+  }
+}
+
+TEST_CASE("a server that accepts and says nothing is given up on, and asked again") {
+  Container container = start_waiting("http://127.0.0.1:81/", "no reply in time", "mock mute 81");
+  eventually("it asks again", [] { return occurrences(read_file("requests"), "GET ") > 1; });
+  CHECK(container.stop() == 143);
+}
+
+TEST_CASE("a reply that comes byte by byte, or never ends, is judged by its status") {
+  write_file("reply", "HTTP/1.1 200 OK\r\nServer: mock\r\n\r\n");
+  check_answers("http://127.0.0.1:81/", "mock drip 81");
+  check_answers("http://127.0.0.1:81/", "mock endless 81");
+  write_file("reply", "HTTP/1.1 500 Broken\r\n\r\n");
+  CHECK(start_waiting("http://127.0.0.1:81/", "HTTP 500", "mock endless 81").stop() == 143);
+}
+
+TEST_CASE("an interim status is passed over") {
+  write_file("reply", "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n");
+  CHECK(run_as_init("podinit --wait-timeout 3 --wait-for http://127.0.0.1:81/", "mock reply 81").status == 0);
+}
+
+TEST_CASE("a reply that is not HTTP is no answer, and reaches the log as text only") {
+  for (const char* reply : {"", "SSH-2.0-x\r\n", "HTTP/1.1 2000 OK\r\n", "HTTP/1.1 20", "\x1b[2J 200 OK\r\n"}) {
+    CAPTURE(std::string(reply));
+    write_file("reply", reply);
+    Container container = start_waiting("http://127.0.0.1:81/", "not HTTP", "mock endless 81");
+    CHECK(container.stop() == 143);
+    CHECK_LACKS(container.output(), "\x1b");
+  }
+}
