@@ -28,7 +28,7 @@ END
   heading "$(linked libseccomp)"
   from_source libseccomp debian debian/copyright
   echo
-  from_source libseccomp orig '*/LICENSE'
+  cat /usr/share/common-licenses/LGPL-2.1
 }
 
 # spdx BINARY...
