@@ -65,7 +65,7 @@ TEST_CASE("a byte-order mark before the #! line is named") {
 TEST_CASE("a missing interpreter is named") {
   check_app("#! /opt/none/python -u\n", 127, {"interpreter /opt/none/python is missing", "install"});
   write_file("app", "#!/usr/bin/env no-such-language\n", 0755);
-  const Outcome outcome = run_as_init("podinit ./app");
+  const Outcome outcome = run_as_init("podinit ./app", "PATH=$TEST_TOOLS:/usr/bin");
   CHECK(outcome.status == 127);
   CHECK_HAS(outcome.output, "interpreter no-such-language is missing");
 }

@@ -101,6 +101,19 @@ TEST_CASE("an OOM kill in an earlier run is not blamed for a plain SIGKILL") {
   CHECK_MESSAGE(container.count("OOM") == 1, container.output());
 }
 
+TEST_CASE("an OOM kill is told apart on the recorded files of cgroup v2") {
+  const std::string events = "low 0\nhigh 0\nmax 35\noom 3\noom_kill ";
+  write_file("cgroup", "0::/\n");
+  write_file("before", events + "2\noom_group_kill 0\n");
+  write_file("after", events + "3\noom_group_kill 0\n");
+  const std::string first =
+      "mount --bind cgroup /proc/1/cgroup && mount -t tmpfs none /sys/fs/cgroup && "
+      "cp before /sys/fs/cgroup/memory.events || exit 99";
+  check_one_line(run_as_init("podinit " + sh("cp after /sys/fs/cgroup/memory.events; kill -KILL $$"), first), 137,
+                 {"OOM"});
+  check_one_line(run_as_init("podinit " + sh("kill -KILL $$"), first), 137, {"killed by SIGKILL"});
+}
+
 TEST_CASE("a seccomp kill is told apart, in the log and the termination message") {
   write_file("profile", R"({"defaultAction": "SCMP_ACT_ALLOW",
                             "syscalls": [{"names": ["uname"], "action": "SCMP_ACT_KILL_PROCESS"}]})");
