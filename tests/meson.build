@@ -4,7 +4,9 @@ endif
 
 test_roots = [source_root, include_directories('.')]
 subdir('programs')
+pure = static_library('pure', pure_sources, include_directories: source_root, override_options: ['optimization=1'])
 subdir('unit')
+subdir('sim')
 
 # The harness forks between namespaces, which the sanitizers' runtime does not expect.
 plain = ['b_sanitize=none', 'optimization=0', 'debug=false']
@@ -18,5 +20,7 @@ test_environment = {
 subdir('process')
 subdir('e2e')
 subdir('parity')
+subdir('stress')
+subdir('fuzz')
 subdir('bench')
 subdir('release')

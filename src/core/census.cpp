@@ -104,15 +104,23 @@ void Census::inherit_leftover(Process& process) const {
     const Group* group = find_group(member->group);
     process.leftover = member->leftover || (group != nullptr && group->leftover);
   }
-  if (!process.leftover) process.origin = Origin::stranger;
+  if (!process.leftover || process.origin == Origin::visitor) process.origin = Origin::stranger;
 }
 
 void Census::note_leftovers(Micros launched_at) {
+  for (Group& group : groups()) group.leftover = group.whole;
+  // An exec session's orphans come to podinit too, and are still that session's.
+  for (const Process& process : processes()) {
+    if (process.origin == Origin::visitor) process.in_group->leftover = false;
+  }
   for (Process& process : processes()) {
     const Process* top = &process;
     while (top->above != nullptr) top = top->above;
-    process.leftover = top->origin == Origin::descendant && top->started + start_time_step > launched_at;
-    if (process.leftover && process.in_group->whole) process.in_group->leftover = true;
+    const bool of_session = top->in_group->whole && !top->in_group->leftover;
+    process.leftover = top->origin == Origin::descendant && !of_session && top->started + start_time_step > launched_at;
+  }
+  for (const Process& process : processes()) {
+    if (!process.leftover) process.in_group->leftover = false;
   }
 }
 
@@ -156,7 +164,7 @@ void Census::judge_arrival(Process& process) const {
   if (was_there(everyone_told_at_)) process.told_at = everyone_told_at_;
   if (process.looks > 1 || group.told_at == never) return;
   if (group.swept && was_there(group.told_at)) process.told_at = group.told_at;
-  process.late = !process.told();
+  process.late = !process.told() && !was_there(group.told_at);
 }
 
 Process* Census::find(Pid pid) const {

@@ -66,7 +66,7 @@ struct Process : Sighting, History {
 // What the kernel tells with no /proc.
 struct Presence {
   bool children = false;
-  bool child_in_group = false;  // in the command's
+  bool group = false;  // the command's has members
   bool anyone = false;
 };
 

@@ -17,7 +17,7 @@ bool Drain::round(std::optional<Micros> deadline, Micros now) {
   // The command is reaped, so its pid is free once its group is empty, and may come back as another group's id.
   const bool group_exists = census_.sighted() ? census_.find_group(state_.terms.group) != nullptr &&
                                                     census_.find(state_.terms.group) == nullptr
-                                              : census_.presence.child_in_group;
+                                              : census_.presence.group;
   if (!group_exists) state_.terms.group = 0;
   if (!anyone_left()) return true;
   if (state_.killing_since != never) return kill_round(now);
@@ -26,7 +26,7 @@ bool Drain::round(std::optional<Micros> deadline, Micros now) {
   if (const Micros tell_at = state_.began_at + state_.terms.linger; now < tell_at) {
     step_at(tell_at, now);
   } else {
-    limit = census_.sighted() ? tell_sighted(now) : tell_blind(now);
+    limit = census_.sighted() ? tell_sighted(now) : tell_blind(deadline.has_value(), now);
   }
   if (limit == never) state_.horizon = now;
   limit = deadline.value_or(limit);
@@ -142,7 +142,7 @@ Micros Drain::limit_of(const Process& process, Micros now) const {
 }
 
 // Without /proc there are two addresses: the command's group and, for PID 1, everyone.
-Micros Drain::tell_blind(Micros now) {
+Micros Drain::tell_blind(bool has_deadline, Micros now) {
   const Terms& terms = state_.terms;
   if (terms.group != 0) {
     if (state_.group_told_at == never) {
@@ -150,7 +150,7 @@ Micros Drain::tell_blind(Micros now) {
       census_.note_blind_sweep(terms.group, now);
       state_.group_told_at = state_.last_signal_at = now;
     }
-    if (terms.patient) return never;
+    if (terms.patient || has_deadline) return never;
     // "Everyone" would tell the group again, so the group has to go before the others can have their turn.
     const Micros limit = after(state_.group_told_at, config_.drain);
     step_at(limit, now);
@@ -175,6 +175,7 @@ Micros Drain::tell_blind(Micros now) {
 bool Drain::kill_round(Micros now) {
   state_.last_signal_at = state_.killing_since;
   if (now >= state_.killing_since + kill_wait) return true;
+  step_at(state_.killing_since + kill_wait, now);
   if (!census_.sighted()) {
     const Pid target = census_.self().is_init() && !census_.narrowed() ? Census::everyone : -state_.terms.group;
     if (target != 0) out_.signal(target, SIGKILL);

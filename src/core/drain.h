@@ -31,6 +31,8 @@ class Drain {
   // When the next round has something to do, even if no process has ended by then.
   [[nodiscard]] Micros next_round(Micros now) const;
 
+  [[nodiscard]] bool has_told_group() const { return state_.group_told_at != never; }
+
  private:
   struct State {
     Terms terms;
@@ -48,7 +50,7 @@ class Drain {
   [[nodiscard]] bool ready_to_tell(Process& process, Micros now);
   [[nodiscard]] Micros limit_of(const Process& process, Micros now) const;
   [[nodiscard]] Micros tell_sighted(Micros now);
-  [[nodiscard]] Micros tell_blind(Micros now);
+  [[nodiscard]] Micros tell_blind(bool has_deadline, Micros now);
   [[nodiscard]] bool kill_round(Micros now);
   [[nodiscard]] bool others_are_due(bool family_is_busy, Micros now);
   void tell_side(bool family, Micros now);

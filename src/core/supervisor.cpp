@@ -95,6 +95,7 @@ void Supervisor::on_request(int received, int signal) {
     case Phase::draining:
       if (!is_retrying()) return look_again_at(stop_.deadline().value_or(never));
       census_.narrow(false);
+      run_.group_told = drain_.has_told_group();
       return begin_drain({});
     case Phase::done: return;
   }

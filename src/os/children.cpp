@@ -41,8 +41,9 @@ ChildChange next_child_change() {
 Presence find_presence(Identity self, Pid command_group) {
   Presence presence;
   presence.children = has_child(P_ALL, 0);
-  // Asking about children only, since they prove that the group's id has not passed to a stranger.
-  presence.child_in_group = presence.children && command_group != 0 && has_child(P_PGID, command_group);
+  // Outside PID 1, only a child in the group proves that its id has not passed to a stranger.
+  presence.group = presence.children && command_group != 0 &&
+                   (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(P_PGID, command_group));
   // A process from `docker exec` is nobody's child. Only PID 1 may address everyone.
   presence.anyone = presence.children || (self.is_init() && SYS(kill, Census::everyone, 0).code() != ESRCH);
   return presence;

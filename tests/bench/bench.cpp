@@ -45,8 +45,8 @@ std::vector<double> race(const std::string& title, const Entrants& entrants, int
     std::vector<double>& sorted = samples[who];
     std::ranges::sort(sorted);
     medians.push_back(sorted[sorted.size() / 2]);
-    std::printf("  %-28s %10.1f  (%.1f to %.1f)\n", entrants[who].name.c_str(), medians.back(), sorted[sorted.size() / 4],
-                sorted[sorted.size() * 3 / 4]);
+    std::printf("  %-28s %10.1f  (%.1f to %.1f)\n", entrants[who].name.c_str(), medians.back(),
+                sorted[sorted.size() / 4], sorted[sorted.size() * 3 / 4]);
   }
   return medians;
 }
@@ -56,14 +56,16 @@ class Bench {
   explicit Bench(const Words& paths) : podinit_(paths.at(0)), subject_(paths.at(1)), actor_(paths.at(2)) {}
 
   void size() const {
-    race("size, bytes", inits(), 1, [](const Entrant& e) { return static_cast<double>(std::filesystem::file_size(e.prefix[0])); });
+    race("size, bytes", inits(), 1,
+         [](const Entrant& e) { return static_cast<double>(std::filesystem::file_size(e.prefix[0])); });
   }
 
   void start() const {
     Entrants all = inits();
     all.push_back({"bare command", {}});
     const auto m = race("start and exit, us", all, 1000, start_and_exit());
-    std::printf("  podinit adds %.0f us: %.2f of what the best static peer adds\n", m[0] - m[4], (m[0] - m[4]) / (std::min(m[1], m[2]) - m[4]));
+    std::printf("  podinit adds %.0f us: %.2f of what the best static peer adds\n", m[0] - m[4],
+                (m[0] - m[4]) / (std::min(m[1], m[2]) - m[4]));
   }
 
   void idle() const {
@@ -113,14 +115,15 @@ class Bench {
     for (const char* count : {"1000", "2000", "10000"}) {
       crowds.push_back(podinit(count, {"sh", "-c", actor_ + " crowd c " + count + "; exec sleep 100"}));
     }
-    const auto m = race("SIGTERM to exit with N processes in N groups, ms, less the 100 ms for ending unasked", crowds, 5, [](const Entrant& e) {
-      Rig rig(e.prefix);
-      rig.await_line();
-      rest(0.3);
-      const double begin = microseconds();
-      rig.send(SIGTERM);
-      return (rig.await_exit(143) - begin) / 1000 - 100;
-    });
+    const auto m = race("SIGTERM to exit with N processes in N groups, ms, less the 100 ms for ending unasked", crowds,
+                        5, [](const Entrant& e) {
+                          Rig rig(e.prefix);
+                          rig.await_line();
+                          rest(0.3);
+                          const double begin = microseconds();
+                          rig.send(SIGTERM);
+                          return (rig.await_exit(143) - begin) / 1000 - 100;
+                        });
     std::printf("  10,000 over 1,000: %.1f times, or %.1f with the 100 ms\n", m[2] / m[0], (m[2] + 100) / (m[0] + 100));
   }
 
@@ -133,17 +136,19 @@ class Bench {
       throw std::runtime_error("cannot listen on loopback");
     }
     const std::string target = "localhost:" + std::to_string(ntohs(address.sin_port));
-    race("start and exit, us", {podinit("alone", {}), podinit("a TCP target that is up", {"--wait-for", target})}, 300, start_and_exit());
+    race("start and exit, us", {podinit("alone", {}), podinit("a TCP target that is up", {"--wait-for", target})}, 300,
+         start_and_exit());
     close(server);
     int round = 0;
-    race("from a late target's coming up to the exit, ms", {podinit("a file", {"--wait-for", scratch_ + "/late"})}, 5, [&](const Entrant& e) {
-      std::filesystem::remove(scratch_ + "/late");
-      Rig rig(e.prefix);
-      rest(1.6 + 0.2 * round++);
-      std::ofstream(scratch_ + "/late").flush();
-      const double begin = microseconds();
-      return (rig.await_exit(0) - begin) / 1000;
-    });
+    race("from a late target's coming up to the exit, ms", {podinit("a file", {"--wait-for", scratch_ + "/late"})}, 5,
+         [&](const Entrant& e) {
+           std::filesystem::remove(scratch_ + "/late");
+           Rig rig(e.prefix);
+           rest(1.6 + 0.2 * round++);
+           std::ofstream(scratch_ + "/late").flush();
+           const double begin = microseconds();
+           return (rig.await_exit(0) - begin) / 1000;
+         });
   }
 
   // 64 targets, each tried once a second.
@@ -162,8 +167,10 @@ class Bench {
     const std::string one = scratch_ + "/one.json";
     std::string text;
     std::getline(std::ifstream(three), text, '\0');
-    std::ofstream(one) << std::regex_replace(text, std::regex(R"("subArchitectures": \[[^\]]*\])"), R"("subArchitectures": [])");
-    Entrants all{podinit("alone", {}), podinit("profile, one ABI", {"--seccomp", one}), podinit("profile, three ABIs", {"--seccomp", three})};
+    std::ofstream(one) << std::regex_replace(text, std::regex(R"("subArchitectures": \[[^\]]*\])"),
+                                             R"("subArchitectures": [])");
+    Entrants all{podinit("alone", {}), podinit("profile, one ABI", {"--seccomp", one}),
+                 podinit("profile, three ABIs", {"--seccomp", three})};
     race("start and exit, us", all, 101, start_and_exit());
     for (Entrant& entrant : all) entrant.prefix = entrant.with({subject_, "stay"});
     race("anonymous memory while idle, kB", all, 11, idle_memory);

@@ -24,7 +24,8 @@ double microseconds() {
 void rest(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 Rig::Rig(const Words& command)
-    : started_at_(static_cast<double*>(mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+    : started_at_(static_cast<double*>(
+          mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
   Words words = command;
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
@@ -74,7 +75,8 @@ double Rig::await_exit(int status) {
   waitpid(pid_, &got, 0);
   const double now = microseconds();
   pid_ = -1;
-  if (status >= 0 && (!WIFEXITED(got) || WEXITSTATUS(got) != status)) throw std::runtime_error("wait status " + std::to_string(got));
+  if (status >= 0 && (!WIFEXITED(got) || WEXITSTATUS(got) != status))
+    throw std::runtime_error("wait status " + std::to_string(got));
   return now;
 }
 
@@ -88,6 +90,8 @@ double Rig::read(const std::string& file, const std::string& key) const {
   return value;
 }
 
-double Rig::switches() const { return read("status", "voluntary_ctxt_switches:") + read("status", "nonvoluntary_ctxt_switches:"); }
+double Rig::switches() const {
+  return read("status", "voluntary_ctxt_switches:") + read("status", "nonvoluntary_ctxt_switches:");
+}
 
 }  // namespace bench

@@ -6,6 +6,7 @@
 //   actor joiner NAME     an app that has moved into the group of its session's leader
 //   actor crowd NAME N    leaves N sleeping processes, each in its own group
 //   actor orphans NAME N  makes N orphans, one after the other
+//   actor storm NAME      forks without end, as do its children
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,6 +77,15 @@ int master(const std::string& name) {
   return waitpid(worker, nullptr, 0) == worker ? 0 : 1;
 }
 
+// For a cgroup with a limit on processes, and nowhere else.
+[[noreturn]] void storm(const std::string& name) {
+  say(name, "ready");
+  for (unsigned turn = 0;; ++turn) {
+    if (fork() == 0 && turn % 3 == 0) setsid();
+    std::this_thread::sleep_for(milliseconds(5));
+  }
+}
+
 int crowd(const std::string& name, int count) {
   for (int made = 0; made < count; ++made) {
     const pid_t child = fork();
@@ -106,6 +116,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   const std::string name = arguments[2];
   const std::string amount = count > 3 ? arguments[3] : "300";
   if (role == "app") app(name, amount);
+  if (role == "storm") storm(name);
   if (role == "master") return master(name);
   if (role == "crowd") return crowd(name, std::stoi(amount));
   if (role == "orphans") return orphans(name, std::stoi(amount));

@@ -67,7 +67,8 @@ void gather_tools(const fs::path& tools) {
   const char* emulator = std::getenv("TEST_EMULATOR");
   fs::copy(std::getenv("TEST_BINARY"), tools / (emulator != nullptr ? "emulated" : "podinit"));
   if (emulator != nullptr) {
-    std::ofstream(tools / "podinit") << "#!/bin/sh\nexec " << emulator << " -0 \"$0\" " << tools / "emulated" << " \"$@\"\n";
+    std::ofstream(tools / "podinit") << "#!/bin/sh\nexec " << emulator << " -0 \"$0\" " << tools / "emulated"
+                                     << " \"$@\"\n";
     fs::permissions(tools / "podinit", fs::status(tools / "emulated").permissions());
   }
   setenv("TEST_TOOLS", tools.c_str(), 1);

@@ -1,5 +1,12 @@
-unit_tests = executable('unit-tests', pure_sources,
+unit_tests = executable('unit-tests',
+  'census.cpp',
+  'command_line.cpp',
+  'confinement.cpp',
   'main.cpp',
-  include_directories: test_roots, override_options: ['optimization=0'])
+  'parsers.cpp',
+  'profile.cpp',
+  'supervisor.cpp',
+  'values.cpp',
+  link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])
 
 test('unit', unit_tests, timeout: 600)

@@ -1,0 +1,120 @@
+// libFuzzer targets for every parser. FUZZ_TARGET picks one; each has a folder of that name in seeds/.
+#include <cstdlib>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/command_line.h"
+#include "config/errno_names.h"
+#include "config/profile.h"
+#include "config/target.h"
+#include "config/values.h"
+#include "core/cgroup.h"
+#include "core/http.h"
+#include "core/privileges.h"
+#include "core/process.h"
+#include "core/program.h"
+#include "core/request.h"
+#include "unit/recording_compiler.h"
+
+namespace {
+
+using namespace podinit;
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+bool lies_in(Str part, Str whole) {
+  return part.empty() || (part.begin() >= whole.begin() && part.end() <= whole.end());
+}
+
+// Lines are arguments, and those with a leading $ are variables.
+void options(Str input) {
+  std::vector<std::string> lines;
+  while (!input.empty()) lines.emplace_back(take_until(input, '\n'));
+  std::vector<char*> arguments;
+  std::vector<char*> environment;
+  for (std::string& line : lines)
+    line.starts_with('$') ? environment.push_back(&line[1]) : arguments.push_back(line.data());
+  arguments.push_back(nullptr);
+  environment.push_back(nullptr);
+  static std::vector<Str> room(Config::list_room);
+  Config config;
+  config.use_storage(room);
+  FixedText<512> error;
+  read_config(arguments.data(), environment.data(), config, error);
+  if (!error.empty() || config.job != Job::run) return;
+  require(config.command != nullptr || config.pause || !config.targets.empty());
+  require(config.drain >= 0 && config.timeout >= 0 && config.targets.size() <= Config::most_targets);
+}
+
+void durations(Str input) {
+  if (const auto duration = parse_duration(input)) {
+    const auto again = parse_duration(FixedText<64>("{t}", {*duration}).view());
+    require(*duration >= 0 && again && *again <= *duration && *duration - *again < second);
+  }
+  if (const auto signal = parse_signal(input)) require(*signal >= 1 && *signal <= last_signal);
+  if (const auto code = parse_errno(input)) require(*code >= 0 && *code <= largest_errno);
+  Str unknown;
+  require(parse_hold_words(input, unknown) < 8 && lies_in(unknown, input));
+}
+
+void targets(Str input) {
+  FixedText<4096> text;
+  add_redacted(text, input);
+  for (Str list = input; !list.empty();) require(lies_in(take_target(list), input));
+  Target target;
+  if (parse_target(input, target) != nullptr) return;
+  require(lies_in(target.host, input) && lies_in(target.path, input) && target.host.size() < 256);
+  if (target.kind != Target::Kind::http) return;
+  require(!contains(text.view(), '?'));
+  FixedText<2 * longest_target> request;
+  write_http_request(target, request);
+  require(!request.overflowed() && request.view().find("\r\n\r\n") == request.size() - 4);
+}
+
+// A verdict on part of a reply stands when more of it comes.
+void http(Str input) {
+  const auto early = judge_http_reply(first(input, input.size() / 2));
+  const auto whole = judge_http_reply(input);
+  require(!early || early == whole);
+}
+
+void control(Str input) {
+  if (const auto request = parse_request(input)) require(request->code >= 0 && request->code <= 255);
+  const FixedText<512> escaped("{v}{j}", {input, input});
+  for (const char c : escaped.view()) require(static_cast<unsigned char>(c) >= ' ' && c != 0x7f);
+}
+
+void proc(Str input) {
+  const auto process = parse_stat(input);
+  if (process) require(process->pid > 0 && process->name.back() == '\0' && process->started >= 0);
+  classify_shell(process.value_or(Sighting{}), input);
+  std::array<Id, 4> groups{};
+  if (const auto privileges = parse_privileges(input, groups)) require(privileges->groups.size() <= groups.size());
+  if (const auto counter = find_oom_counter(input)) require(lies_in(counter->group, input));
+  parse_oom_kills(input);
+}
+
+void headers(Str input) {
+  const ProgramHeader header = parse_program_header(input);
+  require(lies_in(header.interpreter, input) && lies_in(header.argument, input) &&
+          !machine_name(header.machine).empty());
+}
+
+void profiles(Str input) {
+  const RecordingCompiler::Outcome outcome = RecordingCompiler::compile(input);
+  require(!outcome.error.empty() || outcome.calls.starts_with("default"));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const std::map<std::string, void (*)(Str)> all{
+      {"options", options}, {"durations", durations}, {"targets", targets}, {"http", http},
+      {"control", control}, {"proc", proc},           {"headers", headers}, {"profiles", profiles}};
+  static const auto target = all.at(std::getenv("FUZZ_TARGET"));
+  target({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

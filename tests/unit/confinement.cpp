@@ -1,0 +1,54 @@
+#include "core/confinement.h"
+
+#include <linux/capability.h>
+
+#include "unit/unit.h"
+
+namespace {
+
+constexpr CapSet all = (CapSet{1} << 41) - 1;
+constexpr CapSet bind = cap_bit(CAP_NET_BIND_SERVICE);
+constexpr Privileges root{.caps = {all, all, 0, 0, all}};
+constexpr Privileges arbitrary{.uid = 1234, .gid = 0, .caps = {.bounding = bind}};
+
+}  // namespace
+
+TEST_CASE("leaving root keeps the bounding set, and only CAP_KILL for podinit") {
+  const Plan plan = plan_confinement(root, {.account = Account{7, 8}});
+  CHECK(plan.command.caps == Capabilities{.bounding = all});
+  CHECK(plan.surplus == cap_bit(CAP_KILL));
+  CHECK(plan.missing == 0);
+}
+
+TEST_CASE("kept capabilities are in all five sets, also beside --cap-drop all") {
+  CHECK(plan_confinement(root, {.account = Account{7, 8}, .keep = bind, .drop = ~CapSet{0}}).command.caps ==
+        Capabilities{bind, bind, bind, bind, bind});
+}
+
+TEST_CASE("a filter implies no_new_privs, and drops CAP_SYS_PTRACE unless that is kept by name") {
+  const CapSet trace = cap_bit(CAP_SYS_PTRACE);
+  const Plan plan = plan_confinement(root, {.filtered = true});
+  CHECK(plan.command.no_new_privs);
+  CHECK(plan.command.caps.bounding == (all & ~trace));
+  CHECK(plan_confinement(root, {.keep = trace, .filtered = true}).command.caps.permitted == trace);
+}
+
+TEST_CASE("with no privilege, what holds already succeeds, and more is missing") {
+  CHECK(plan_confinement(arbitrary, {.account = Account{1234, 0}, .keep = 0}).missing == 0);
+  CHECK(plan_confinement(arbitrary, {.account = Account{1, 1}, .keep = bind}).missing ==
+        (cap_bit(CAP_SETUID) | cap_bit(CAP_SETGID) | bind));
+}
+
+TEST_CASE("a debug shell never gets a capability that its caller or the command lacks") {
+  std::array<Id, 4> groups{};
+  const Privileges command = parse_privileges(
+                                 "Uid:\t7\t7\nGid:\t8\nGroups:\t8 9 "
+                                 "\nCapPrm:\t0420\nCapInh:\t0400\nCapAmb:\t0400\nCapBnd:\t0400\nNoNewPrivs:\t1\n",
+                                 groups)
+                                 .value_or(root);
+  const Privileges shell = shell_privileges(root, command);
+  CHECK((shell.uid == 7 && shell.groups.size() == 2 && shell.no_new_privs && shell.caps.ambient == bind &&
+         shell.caps.bounding == bind));
+  CHECK(shell_privileges({.uid = 7}, command).caps == Capabilities{});
+  CHECK(!parse_privileges("", groups));
+}

@@ -1,0 +1,110 @@
+#include "core/cgroup.h"
+#include "core/http.h"
+#include "core/process.h"
+#include "core/program.h"
+#include "core/request.h"
+#include "unit/unit.h"
+
+namespace {
+
+std::string redacted(Str target) {
+  FixedText<256> text;
+  add_redacted(text, target);
+  return text.c_str();
+}
+
+std::string stat_line(const std::string& state, int threads) {
+  return "7 (a) S (b) " + state + " 1 5 5 34816 7 0 0 0 0 0 0 0 0 0 20 0 " + std::to_string(threads) +
+         " 0 500 0 0 18446744073709551615 0 0 0 0 0 0 0 16384 2 0 0\n";
+}
+
+}  // namespace
+
+TEST_CASE("a target is taken apart, and a malformed one is refused") {
+  Target target;
+  REQUIRE(parse_target("HTTP://u:p@[::1]:81?q#f", target) == nullptr);
+  CHECK((target.host == "::1" && target.port == "81" && target.path == "?q" && target.credentials == "u:p"));
+  for (const Str good :
+       {"db:5432", "tcp://db:1/", "dns://a.b.", "unix:///s", "file:///f", "/f", "exec:a 'b c'", "http://h"})
+    CHECK_MESSAGE(parse_target(good, target) == nullptr, good);
+  for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "https://h",
+                        "dns://h:1", "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y"}) {
+    CHECK_MESSAGE(parse_target(bad, target) != nullptr, bad);
+  }
+}
+
+TEST_CASE("no credentials, query or arguments survive redaction, even in a broken target") {
+  CHECK(redacted("http://u:secret@h:1/p?secret#secret") == "http://h:1/p");
+  CHECK(redacted("http://h/p?mail=a@secret") == "http://h/p");
+  CHECK(redacted("http://h/@scope/p") == "http://h/@scope/p");
+  CHECK(redacted("postgres://u:sec/ret@h/db") == "postgres://h/db");
+  CHECK(redacted("http://u:sec?ret@h/") == "http://");
+  CHECK(redacted("exec: psql secret") == "exec:psql");
+}
+
+TEST_CASE("a request carries the path, the host and decoded credentials") {
+  Target target;
+  REQUIRE(parse_target("http://a:b%40@h:1?q", target) == nullptr);
+  FixedText<512> request;
+  write_http_request(target, request);
+  CHECK(request.view().starts_with("GET /?q HTTP/1.1\r\nHost: h:1\r\n"));
+  CHECK(request.view().ends_with("Authorization: Basic YTpiQA==\r\n\r\n"));
+}
+
+TEST_CASE("a reply is judged by its final status, as soon as that is whole") {
+  CHECK(!judge_http_reply("HTTP/1.1 200"));
+  CHECK(!judge_http_reply("HTTP/1.1 103 Early\r\nA: b\r\n"));
+  CHECK(judge_http_reply("HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == Finding{Finding::Kind::met});
+  CHECK(judge_http_reply("HTTP/1.1 400 Bad") == Finding{Finding::Kind::http, 400});
+  CHECK(judge_http_reply("HTTP/1.1 2000") == Finding{Finding::Kind::not_http});
+  CHECK(judge_http_reply("S") == Finding{Finding::Kind::not_http});
+}
+
+TEST_CASE("a control request is one verb with nothing to spare") {
+  CHECK(parse_request(" EXIT 12\r\n").value_or(Request{}).code == 12);
+  CHECK(parse_request("status --json").value_or(Request{}).json);
+  for (const Str bad : {"", "exit", "exit 256", "exit -1", "retry now", "shell sh", "status --jsonx", "ready --json"})
+    CHECK_MESSAGE(!parse_request(bad), bad);
+}
+
+TEST_CASE("a stat line is read past any name, and a process is gone when all its threads are") {
+  const Sighting seen = parse_stat(stat_line("T", 1)).value_or(Sighting{});
+  CHECK(Str(seen.name.data()) == "a) S (b");
+  CHECK((seen.pid == 7 && seen.parent == 1 && seen.group == 5 && seen.state == 'T' && seen.started == 5 * second));
+  CHECK((seen.ignores(SIGTERM) && seen.catches(SIGINT) && seen.has_terminal));
+  CHECK(!parse_stat(stat_line("Z", 1)));
+  CHECK(parse_stat(stat_line("Z", 2)));
+  CHECK(!parse_stat("7 (a) S 1"));
+}
+
+TEST_CASE("only a shell with a prompt counts as interactive") {
+  const Sighting shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
+  for (const Str line : {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv})
+    CHECK(classify_shell(shielded, line) == Shell::interactive);
+  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv})
+    CHECK(classify_shell(shielded, line) == Shell::script);
+  CHECK(classify_shell({.has_terminal = true}, "sh\0"sv) == Shell::script);
+  CHECK(classify_shell(shielded, "busybox\0httpd\0-i\0"sv) == Shell::no);
+}
+
+TEST_CASE("a program's first bytes tell a script from ELF, however they are cut") {
+  const ProgramHeader script = parse_program_header("\xef\xbb\xbf#! /usr/bin/env sh\r\nx");
+  CHECK((script.byte_order_mark && script.crlf && script.interpreter == "/usr/bin/env" && script.argument == "sh"));
+  std::string elf = "\177ELF\2\1" + std::string(122, '\0');
+  elf[18] = '\xb7', elf[32] = 64, elf[54] = 56, elf[56] = 1, elf[64] = 3, elf[72] = 120;
+  CHECK(machine_name(parse_program_header(elf).machine) == "aarch64");
+  CHECK(parse_program_header(elf).loader_offset == 120);
+  for (std::size_t size = 4; size < 72; ++size) CHECK(parse_program_header(elf.substr(0, size)).loader_offset == 0);
+}
+
+TEST_CASE("OOM kills are found under cgroup v2, v1 and both at once") {
+  const OomCounter v2 = find_oom_counter("0::/kubepods.slice/cri-containerd-1.scope\n").value_or(OomCounter{});
+  CHECK(formatted("{}{}/{}", {v2.mount, v2.group, v2.file}) ==
+        "/sys/fs/cgroup/kubepods.slice/cri-containerd-1.scope/memory.events");
+  CHECK(parse_oom_kills("low 0\nhigh 0\nmax 35\noom 3\noom_kill 2\noom_group_kill 0\n") == 2);
+  const OomCounter v1 = find_oom_counter("0::/\n4:cpu,memory:/docker/a:b\n").value_or(OomCounter{});
+  CHECK(formatted("{}{}/{}", {v1.mount, v1.group, v1.file}) == "/sys/fs/cgroup/memory/docker/a:b/memory.oom_control");
+  CHECK(parse_oom_kills("oom_kill_disable 0\nunder_oom 0\noom_kill 1\n") == 1);
+  CHECK(!parse_oom_kills("oom_kill_disable 0\n"));
+  CHECK(!find_oom_counter(""));
+}
