@@ -15,6 +15,11 @@ Str base_name(Str path) {
   return slash == Str::npos ? path : skip(path, slash + 1);
 }
 
+Str program_word(Str line) {
+  Str word = take_word(line);
+  return take_until(word, '=');
+}
+
 bool equal_any_case(Str a, Str b) {
   if (a.size() != b.size()) return false;
   for (std::size_t i = 0; i < a.size(); ++i) {

@@ -26,6 +26,8 @@ constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char
 bool contains(Str text, char c);
 Str trim(Str text);
 Str base_name(Str path);
+// What may be logged of a command line: its first word, up to any = that would lead to a variable's value.
+Str program_word(Str line);
 bool equal_any_case(Str a, Str b);
 
 // Each of these removes what it takes from the front of `text`.

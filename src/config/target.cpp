@@ -54,6 +54,8 @@ const char* parse_target(Str text, Target& target) {
   if (text.size() > longest_target) return "a target of at most 2048 bytes";
   if (take_prefix_any_case(target.path, "exec:")) {
     target.kind = Kind::exec;
+    if (Str line = target.path; contains(take_word(line), '='))
+      return "exec:COMMAND; for a variable, write exec:env NAME=VALUE COMMAND";
     FixedText<2> unused;
     return split_words(target.path, unused) > 0 ? nullptr : "exec:COMMAND, with every quote closed";
   }
@@ -79,7 +81,7 @@ const char* parse_target(Str text, Target& target) {
 
 void add_redacted(Text& out, Str target) {
   if (target.starts_with('/')) return out.add(target);
-  if (take_prefix_any_case(target, "exec:")) return out.format("exec:{}", {take_word(target)});
+  if (take_prefix_any_case(target, "exec:")) return out.format("exec:{}", {program_word(target)});
   if (const std::size_t end = target.find("://"); end != Str::npos) {
     out.add(first(target, end + 3));
     target = skip(target, end + 3);

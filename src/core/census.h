@@ -25,6 +25,7 @@ struct Group {
   // Of one look.
   bool whole = true;  // one kill(-id) would reach nobody but podinit's concern
   bool chosen = false;
+  bool partly_told = false;
 };
 
 enum class Origin : std::uint8_t {

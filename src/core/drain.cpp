@@ -102,7 +102,7 @@ void Drain::tell_side(bool family, Micros now) {
   for (Process& process : census_.processes()) {
     Group& group = *process.in_group;
     const bool on_this_side = in_family(process) == family;
-    if (process.told()) group.whole = false;
+    if (process.told()) group.partly_told = true;
     if (on_this_side && config_.signals_groups() && group.told_at == never && ready_to_tell(process, now)) {
       group.chosen = true;
     }
@@ -110,7 +110,7 @@ void Drain::tell_side(bool family, Micros now) {
   for (Group& group : census_.groups()) {
     if (!group.chosen || group.told_at != never) continue;
     group.told_at = now;
-    group.swept = group.whole;
+    group.swept = group.whole && !group.partly_told;
     if (group.swept) send_and_wake(-group.id, signal, out_);
   }
   for (Process& process : census_.processes()) {

@@ -90,8 +90,11 @@ void Forwarder::hang_up_shells(Pid command) {
   for (Process& process : census_.processes()) {
     if (process.shell != Shell::interactive) continue;
     const Process* member = &process;
-    while (member != nullptr && member->pid != command && member->group != command) member = member->above;
-    if (member != nullptr) hang_up(process, out_);
+    // A shell under another podinit is that one's to hang up, after it has passed the request on.
+    const auto is_nested = [&] { return Str(member->name.data()) == "podinit"; };
+    while (member != nullptr && !is_nested() && member->pid != command && member->group != command)
+      member = member->above;
+    if (member != nullptr && !is_nested()) hang_up(process, out_);
   }
 }
 

@@ -57,6 +57,7 @@ int run_shell(const Reply& reply, char** command, Log& log) {
     return status::refused;
   }
   if (const std::optional<int> status = *dropped) return *status;
+  close_inherited(-1, true);  // one of them may be the caller's terminal
 
   Str rest = skip({reply.body.data(), reply.body.size()}, sizeof header);
   const Confinement confinement{header.surplus, first(rest, header.filter_size)};

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "base/status.h"
+#include "core/process.h"
 #include "core/program.h"
 #include "os/file.h"
 #include "os/path_search.h"
@@ -42,9 +44,10 @@ bool diagnose_missing(Str program, char** environment, Text& out) {
   if (name.empty()) return found(out, "the command is an empty word; check the variable that it came from");
   if (!arguments.empty()) {
     return found(out, R"(a whole command line was given as one word; split it, as in ["{}", "ARG"], or use sh -c)",
-                 {name});
+                 {program_word(name)});
   }
   if (name != program) return found(out, "the name has a blank or a carriage return (CRLF) at one end; remove it");
+  if (contains(name, '=')) return found(out, "that sets a variable, which takes a shell; put env before it");
   const Path path(name);
   if (!contains(name, '/')) {
     out.format("not found on PATH ({}); ", {search_path(environment)});
@@ -135,12 +138,15 @@ bool diagnose_launch(Str program, char** environment, Text& out) {
   return path.empty() ? diagnose_missing(program, environment, out) : diagnose_file(path.c_str(), 0, out);
 }
 
-bool diagnose_env_script(Str program, char** environment, Text& out) {
+bool diagnose_script(Str program, char** environment, int status, Text& out) {
+  const bool as_env = status == status::cannot_execute || status == status::not_found;
+  if (!as_env && status > 2) return false;
   Path path("");
   locate(program, environment, path);
   Start start;
   const ProgramHeader header = parse_program_header(read_file(path.c_str(), start).value_or(""));
-  if (base_name(header.interpreter) != "env") return false;
+  if (may_be_shell(base_name(header.interpreter))) return diagnose_crlf(path.c_str(), header, out);
+  if (!as_env || base_name(header.interpreter) != "env") return false;
   if (diagnose_crlf(path.c_str(), header, out)) return true;
   if (header.argument.empty() || header.argument.starts_with('-') || contains(header.argument, '=')) return false;
   path.cut_to(0);

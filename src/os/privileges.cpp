@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "os/pages.h"
 #include "os/sys.h"
 
 #ifdef PODINIT_DEFERRED_LIBCAP
@@ -116,13 +117,11 @@ Result<> read_ids(Privileges& own) {
 }
 
 Result<> read_back(const Privileges& wanted, const Capabilities& expected) {
-  Privileges own;
-  TRY(read_ids(own));
-  const Result<Capabilities> caps = read_capabilities();
-  if (!caps) return caps.error();
-  if (own.uid != wanted.uid || own.gid != wanted.gid || *caps != expected)
-    return Error{"reading the result back", EPERM};
-  return {};
+  const Result<Pages> room = Pages::map(Privileges::most_groups * sizeof(Id));
+  Result<Privileges> own = room ? read_privileges((*room).as<Id>()) : room.error();
+  if (!own) return own.error();
+  const bool holds = own->uid == wanted.uid && same_groups(*own, wanted) && own->caps == expected;
+  return holds ? Result<>() : Error{"reading the result back", EPERM};
 }
 
 }  // namespace

@@ -30,10 +30,7 @@ void report(const Launch& launch, Str cause, Log& log) {
 
 }  // namespace
 
-Str program_name(char* const* command) {
-  Str line = command != nullptr ? command[0] : "podinit";
-  return take_word(line);
-}
+Str program_name(char* const* command) { return command != nullptr ? program_word(command[0]) : "podinit"; }
 
 void report_failed_launch(const Launch& launch, Error error, Log& log) {
   FixedText<longest_cause> cause;
@@ -52,7 +49,7 @@ void Coroner::examine(const Launch& launch, const ChildChange& end, bool expecte
   FixedText<longest_cause> cause;
   const bool may_have_failed = !confirmed_ && (end.status == status::cannot_execute || end.status == status::not_found);
   if ((may_have_failed && diagnose_launch(launch.arguments[0], launch.environment, cause)) ||
-      (end.status == status::not_found && diagnose_env_script(launch.arguments[0], launch.environment, cause))) {
+      (end.signal == 0 && diagnose_script(launch.arguments[0], launch.environment, end.status, cause))) {
     return report(launch, cause.view(), log_);
   }
   if (expected) return;

@@ -1,10 +1,12 @@
 #include "run/warden.h"
 
+#include <linux/capability.h>
+#include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/status.h"
-#include "os/accounts.h"
+#include "core/accounts.h"
 #include "os/environment.h"
 #include "os/privileges.h"
 #include "os/seccomp.h"
@@ -14,6 +16,7 @@ namespace podinit {
 namespace {
 
 constexpr std::size_t longest_error = 900;
+constexpr std::size_t longest_account_file = 64 << 20;
 constexpr CapSet every_capability = ~CapSet{0};
 
 // What the child that compiles the filter leaves for podinit.
@@ -58,10 +61,14 @@ Result<> Warden::apply(Inbox& inbox, Text& error) {
   if (plan.missing != 0 && error.empty()) {
     error.add("cannot confine the command as asked: podinit is missing ");
     add_capability_names(error, plan.missing);
+    if (plan.missing == cap_bit(CAP_SETGID)) error.add(" to change its groups, which include any fsGroup");
     error.add("; start the container as root with that, or ask for less");
   }
   if (!error.empty()) return {};
   if (wishes.filtered) {
+    // Asked here because, under an emulator, a child could not report that it failed to load the filter.
+    const std::uint32_t action = SECCOMP_RET_ALLOW;
+    if (SYS_RAW(seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action).code() == ENOSYS) return Error{"seccomp", ENOSYS};
     // Before the drop: the profile may be for root's eyes only.
     const Result<> stop_signal = compile(plan.command.caps.bounding, inbox, error);
     if (!stop_signal || *stop_signal != 0 || !error.empty()) return stop_signal;
@@ -75,16 +82,7 @@ Result<> Warden::apply(Inbox& inbox, Text& error) {
 
 Wishes Warden::read_wishes(std::span<Id> groups, Text& error) {
   Wishes wishes{.no_new_privs = config_.no_new_privs, .filtered = config_.filters()};
-  if (!config_.user.empty()) {
-    Path home("HOME=");
-    wishes.account = resolve_account(config_.user, groups, home, error);
-    if (error.empty() && !set_home(home.view())) error.add("out of memory");
-    if (!error.empty()) {
-      const FixedText<longest_error> cause("--user: {}", {error.view()});
-      error.cut_to(0);
-      error.add(cause.view());
-    }
-  }
+  if (!config_.user.empty()) wishes.account = read_account(groups, error);
   const CapSet keep = read_capability_list(config_.kept_capabilities, "--cap-keep", "none", 0, error);
   if (!config_.kept_capabilities.empty()) wishes.keep = keep;
   wishes.drop = read_capability_list(config_.dropped_capabilities, "--cap-drop", "all", every_capability, error);
@@ -95,15 +93,33 @@ Wishes Warden::read_wishes(std::span<Id> groups, Text& error) {
   return wishes;
 }
 
-Result<> Warden::set_home(Str entry) {
+Account Warden::read_account(std::span<Id> groups, Text& error) {
+  const Pages room = Pages::map(2 * longest_account_file).value_or({});
+  const auto read = [&](const char* path, std::size_t offset) {
+    Result<Str> text =
+        room.empty() ? Error{"mmap", ENOMEM} : read_file(path, room.as().subspan(offset, longest_account_file));
+    if (text->size() == longest_account_file) text = Error{"read", EFBIG};
+    // A missing file is an empty one.
+    if (!text && text.code() != ENOENT && error.empty())
+      error.format("--user: cannot read {}: {e}", {path, text.code()});
+    return *text;
+  };
+  Str home;
+  const Account account = resolve_account(
+      config_.user, {read("/etc/passwd", 0), read("/etc/group", longest_account_file)}, groups, home, error);
+  if (error.empty() && !set_home(home)) error.add("--user: out of memory");
+  return account;
+}
+
+Result<> Warden::set_home(Str folder) {
   std::size_t count = 0;
   while (environment_[count] != nullptr) ++count;
   const std::size_t table_size = (count + 2) * sizeof(char*);
-  Result<Pages> room = Pages::map(table_size + entry.size() + 1);
+  Result<Pages> room = Pages::map(table_size + folder.size() + sizeof "HOME=");
   if (!room) return room.error();
   variables_ = std::move(*room);
   Text home(variables_.as().subspan(table_size));
-  home.add(entry);
+  home.format("HOME={}", {folder});
   Vector<char*> table(variables_.as<char*>());
   for (char* other : std::span(environment_, count)) {
     if (first(other, 5) != "HOME=") table.push(other);

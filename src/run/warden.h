@@ -23,7 +23,8 @@ class Warden {
 
  private:
   Wishes read_wishes(std::span<Id> groups, Text& error);
-  Result<> set_home(Str entry);
+  Account read_account(std::span<Id> groups, Text& error);
+  Result<> set_home(Str folder);
   // The stop signal that cut it short, or 0.
   Result<> compile(CapSet bounding, Inbox& inbox, Text& error);
   Result<> apply(Inbox& inbox, Text& error);

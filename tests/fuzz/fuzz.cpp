@@ -9,6 +9,7 @@
 #include "config/profile.h"
 #include "config/target.h"
 #include "config/values.h"
+#include "core/accounts.h"
 #include "core/cgroup.h"
 #include "core/http.h"
 #include "core/privileges.h"
@@ -95,6 +96,10 @@ void proc(Str input) {
   if (const auto privileges = parse_privileges(input, groups)) require(privileges->groups.size() <= groups.size());
   if (const auto counter = find_oom_counter(input)) require(lies_in(counter->group, input));
   parse_oom_kills(input);
+  Str home;
+  FixedText<256> error;
+  const Account account = resolve_account(first(input, input.find('\n')), {input, input}, groups, home, error);
+  require(account.uid <= 0x7fffffff && account.groups.size() <= groups.size());
 }
 
 void headers(Str input) {

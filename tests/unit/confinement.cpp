@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 
+#include "core/accounts.h"
 #include "unit/unit.h"
 
 namespace {
@@ -12,6 +13,24 @@ constexpr Privileges root{.caps = {all, all, 0, 0, all}};
 constexpr Privileges arbitrary{.uid = 1234, .gid = 0, .caps = {.bounding = bind}};
 
 }  // namespace
+
+TEST_CASE("a user is resolved by name or number, and a broken id never stands for root") {
+  const auto resolved = [](Str user) {
+    std::array<Id, 4> groups{};
+    Str home;
+    FixedText<256> error;
+    const AccountFiles files{"#app:x:1:1\napp:x:7:8::/home/app:\r\nblank:x:::::\nwide:x:4294967296:0:::",
+                             "own:x:8:app\nteam:x:9:x,app\r\n"};
+    const Account account = resolve_account(user, files, groups, home, error);
+    return error.empty() ? formatted("{} {} {} {}", {account.uid, account.gid, account.groups.size(), home})
+                         : "refused";
+  };
+  CHECK(resolved("app") == "7 8 2 /home/app");
+  CHECK(resolved("7:team") == "7 9 1 /home/app");
+  CHECK(resolved("55") == "55 0 1 /");
+  for (const Str bad : {"blank", "wide", "ap", "#app", "app:tea", "-1", "2147483648"})
+    CHECK(resolved(bad) == "refused");
+}
 
 TEST_CASE("leaving root keeps the bounding set, and only CAP_KILL for podinit") {
   const Plan plan = plan_confinement(root, {.account = Account{7, 8}});
