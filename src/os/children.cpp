@@ -41,8 +41,9 @@ ChildChange next_child_change() {
 Presence find_presence(Identity self, Pid command_group) {
   Presence presence;
   presence.children = has_child(P_ALL, 0);
-  // Outside PID 1, only a child in the group proves that its id has not passed to a stranger.
-  presence.group = presence.children && command_group != 0 &&
+  // Once the command is reaped, a process with its pid shows that the group's id has passed to someone else.
+  // Outside PID 1, only a child in the group shows that it has not.
+  presence.group = presence.children && command_group != 0 && !SYS(getpgid, command_group) &&
                    (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(P_PGID, command_group));
   // A process from `docker exec` is nobody's child. Only PID 1 may address everyone.
   presence.anyone = presence.children || (self.is_init() && SYS(kill, Census::everyone, 0).code() != ESRCH);

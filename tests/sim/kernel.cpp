@@ -106,7 +106,8 @@ void Kernel::look(Census& census, Pid command_group, bool has_proc) const {
     return has_children() && (self_.is_init() || task.parent == self_.pid) && command_group != 0 &&
            task.group == command_group;
   };
-  census.presence = {has_children(), std::ranges::any_of(tasks, in_group),
+  census.presence = {has_children(),
+                     std::ranges::any_of(tasks, in_group) && std::ranges::count(tasks, command_group, &Task::pid) == 0,
                      has_children() || (self_.is_init() && !tasks.empty())};
   census.go_blind();
   if (!has_proc || !census.presence.anyone) return;

@@ -63,6 +63,7 @@ class Simulation final : Actions {
       require(next != never && turn < 20000, "no state is stuck");
       kernel_.now = std::max(kernel_.now, next) + dice_.up_to(200);  // podinit wakes a little late, so events merge
       kernel_.run_tasks();
+      if (std::ranges::count(kernel_.tasks, command_group_, &Task::group) == 0) command_group_ = -1;
       if (kernel_.now >= outsider_at) outsider_at = act_from_outside();
       if (kernel_.now >= request_at) request_at = request_stop();
       if (kernel_.now >= probe_ends_at_) end_probe();
@@ -222,8 +223,7 @@ class Simulation final : Actions {
 
   void look() override {
     kernel_.look(census_, core_.command_group(), has_proc_);
-    const auto is_member = [&](const Task& task) { return task.group == command_group_; };
-    if (std::ranges::none_of(kernel_.tasks, is_member)) command_group_ = -1;
+
     answer_ = {Kind::looked};
   }
 
