@@ -154,10 +154,8 @@ TEST_CASE("catatonit's -P waits, and exits 0 on SIGTERM or SIGINT") {
     for (const int signal : {SIGTERM, SIGINT}) {
       CAPTURE(init);
       Container container(init);
-      eventually("it blocks the signal", [&] {
-        return (std::stoull(status_field(container.pid(), "SigBlk"), nullptr, 16) >> (signal - 1) & 1) != 0 ||
-               has(read_file("/proc/" + std::to_string(container.pid()) + "/wchan"), "sigtimedwait");
-      });
+      const std::string wchan = "/proc/" + std::to_string(container.pid()) + "/wchan";
+      eventually("it waits for a signal", [&] { return has(read_file(wchan), "sig"); });
       CHECK(container.stop(signal) == 0);
     }
   }

@@ -48,9 +48,7 @@ std::string released_clone() {
 
 std::string version() { return must("podinit --version | cut -d' ' -f2 | tr -d '\\n'"); }
 
-std::string version_line() {
-  return "podinit " + version() + " - git." + must("git -C " + repository() + " rev-parse HEAD | cut -c1-7");
-}
+std::string version_line() { return "podinit " + must(repository() + "/scripts/version " + version()); }
 
 std::string dist(std::string name) {
   if (has(name, "VERSION")) name.replace(name.find("VERSION"), std::size("VERSION") - 1, version());

@@ -25,6 +25,7 @@ TEST_CASE("two releases of one commit, made in different folders, are the same b
 }
 
 TEST_CASE("each binary is static, is for its architecture, and names its commit") {
+  CHECK_LACKS(version_line(), "git.0000000");
   for (const std::string arch : {"x86_64", "aarch64"}) {
     CAPTURE(arch);
     CHECK_LACKS(must("readelf -l " + dist("podinit-" + arch)), "INTERP");

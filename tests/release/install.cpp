@@ -26,9 +26,10 @@ TEST_CASE("--install copies podinit to a file or into a folder, silently and wha
                                           {"link", "podinit"},
                                           {"bin/tini", "tini"},
                                           {"'bin/two words'", "two words"}}) {
-    CAPTURE(std::string(destination));
     must("rm -rf bin link && mkdir bin && ln -s bin link");
-    const Outcome outcome = run_as_init(std::string("podinit --install ") + destination, "umask 077");
+    const std::string command = std::string("podinit --install ") + destination;
+    CAPTURE(command);
+    const Outcome outcome = run_as_init(command, "umask 077");
     CHECK(outcome.status == 0);
     CHECK(outcome.output.empty());
     check_installed(std::string("bin/") + name);
