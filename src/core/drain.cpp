@@ -25,7 +25,7 @@ bool Drain::round(std::optional<Micros> deadline, Micros now) {
   Micros limit = never;
   if (const Micros tell_at = state_.began_at + state_.terms.linger; now < tell_at) {
     step_at(tell_at, now);
-  } else {
+  } else if (now < deadline.value_or(never)) {
     limit = census_.sighted() ? tell_sighted(now) : tell_blind(deadline.has_value(), now);
   }
   if (limit == never) state_.horizon = now;

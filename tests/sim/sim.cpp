@@ -118,7 +118,7 @@ class Simulation final : Actions {
     if (!status_ && phase != Phase::running) status_ = 128 + SIGTERM;
     if (core_.is_retrying()) drain_began_at_ = kernel_.now;
     if (config_.grace) deadline_ = std::min(deadline_, kernel_.now + *config_.grace);
-    killing_before_request_ = killing_before_request_ || (killing_ && !requested_);
+    killing_before_request_ = killing_before_request_ || (killing_since_ != never && !requested_);
     requested_ = true;
     dispatch({Kind::signal, SIGTERM});
     require(core_.phase() != Phase::held && core_.phase() != Phase::waiting,
@@ -175,7 +175,7 @@ class Simulation final : Actions {
   }
 
   void check_kill(const Task& task) const {
-    if (task.zombie || task.ends_at <= kernel_.now) return;
+    if (task.zombie || task.ends_at <= kernel_.now || task.born_at > killing_since_) return;
     // A request that comes when the killing has begun does not call it off.
     if (deadline_ != never)
       return require(kernel_.now >= deadline_ || killing_before_request_, "nobody is killed before the deadline");
@@ -201,7 +201,7 @@ class Simulation final : Actions {
       require(task.origin != Origin::visitor || !core_.is_retrying(), "a retry spares whoever is debugging");
       if (signal == SIGHUP) require(task.manner == Task::Manner::interactive, "only an interactive shell is hung up");
       if (signal == SIGKILL) check_kill(task);
-      killing_ = killing_ || signal == SIGKILL;
+      if (signal == SIGKILL) killing_since_ = std::min(killing_since_, kernel_.now);
       if (signal == SIGKILL && task.pid == core_.command() && task.forbidden) note_command_status(128 + SIGKILL);
       if (signal == SIGTERM && !task.zombie && !task.forbidden && task.ends_at > kernel_.now) {
         require(task.told_at == never || core_.command() != 0, "nobody is told twice");
@@ -214,7 +214,7 @@ class Simulation final : Actions {
 
   void launch() override {
     require(!requested_, "nothing is launched after a stop request");
-    killing_ = false;
+    killing_since_ = never;
     const Task* command = dice_.one_in(20) ? nullptr : kernel_.create(self_.pid, -1, Origin::descendant);
     if (command == nullptr) status_ = 127;
     command_group_ = command != nullptr ? command->pid : -1;
@@ -267,10 +267,11 @@ class Simulation final : Actions {
   Micros deadline_ = never;
   Micros drain_began_at_ = never;
   Micros first_signal_at_ = never;
+  Micros killing_since_ = never;
   Micros unlimited_at_ = 0;
   Micros probe_ends_at_ = never;
   bool requested_ = false;
-  bool killing_ = false;
+
   bool killing_before_request_ = false;
   bool patient_ = false;
   bool timed_out_ = false;
