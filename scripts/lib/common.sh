@@ -36,12 +36,12 @@ need_packages() {
   local package missing=() how=""
   command -v apt-get >/dev/null ||
     die "this script needs Debian; elsewhere, build with the Containerfile or with plain meson (see README.md)"
-  for package; do
+  for package in $(printf '%s\n' "$@" | sort -u); do
     [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || how=" with sudo"
-  say "installing$how: ${missing[*]}"
+  say "installing$how (this may take some minutes): ${missing[*]}"
   as_root true
   quietly "$cache/apt.log" install_packages "${missing[@]}"
 }

@@ -108,12 +108,14 @@ class Reader {
     settings_ |= setting_of(option);
     const bool targets = option.kind == Option::Kind::targets;
     const bool list = option.kind == Option::Kind::list || (targets && dashes.empty());
+    // A comma inside a secret leaves pieces that no longer look like one.
+    const bool may_leak = targets && list && contains(value, ',') && (value.find_first_of("@? ") != Str::npos);
     do {
       Str item = trim(value);
       if (list) item = targets ? take_target(value) : take_item(value);
       if (const Expected expected = option.apply(config_, item)) {
         FixedText<128> shown;
-        targets ? add_redacted(shown, item) : shown.add(item);
+        targets ? add_redacted(shown, may_leak ? "..." : item) : shown.add(item);
         refuse("{}{}: bad value '{}'; expected {}", {dashes, name, shown.view(), expected});
       }
     } while (list && !trim(value).empty());

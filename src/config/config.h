@@ -21,7 +21,7 @@ inline constexpr HoldSet hold_exit = 4;
 
 enum class LogFormat : std::uint8_t { text, json };
 
-struct Config {
+struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, grouped for the reader
   static constexpr std::size_t most_targets = 64;
   static constexpr std::size_t most_listed = 1024;  // in each of the other lists
   static constexpr std::size_t list_room = most_targets + 3 * most_listed;
@@ -79,6 +79,9 @@ struct Config {
     return !user.empty() || !kept_capabilities.empty() || !dropped_capabilities.empty() || no_new_privs || filters();
   }
   [[nodiscard]] bool may_hold() const { return holds != 0 || !hold_file.empty(); }
+  [[nodiscard]] bool may_retry() const { return (holds & ~hold_before) != 0 || !hold_file.empty(); }
+  // While no command runs.
+  [[nodiscard]] SignalSet idle_stop_signals() const { return stop_signals | signal_bit(SIGQUIT); }
   [[nodiscard]] bool listens() const { return control || may_hold(); }
 
   // The signal that goes out for one that came in; 0 if it is dropped.

@@ -116,8 +116,8 @@ Expected add_verbosity(Config& config, Str value) {
   return nullptr;
 }
 
+// NOLINTNEXTLINE(*-avoid-c-arrays): its length follows from its rows
 constexpr Option table[] = {
-    // NOLINT(*-avoid-c-arrays): its length follows from its rows
     {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto",
      [](Config& c, Str v) {
        return set_keyword(c.signal_to, v, "group group-all child auto", "group, group-all, child or auto");

@@ -101,7 +101,7 @@ void add_redacted(Text& out, Str target) {
 
 Str take_target(Str& list) {
   Str target = take_item(list);
-  for (Target unused; first(target, 4) == "http" && !list.empty();) {
+  for (Target unused; equal_any_case(first(target, 4), "http") && !list.empty();) {
     Str rest = list;
     const Str next = take_item(rest);
     const bool is_own = next.find("://") != Str::npos || parse_target(next, unused) == nullptr;

@@ -77,6 +77,7 @@ Account resolve_account(Str user_and_group, AccountFiles files, std::span<Id> gr
     if (id != account.gid) members.push(id);
   }
   account.groups = groups.first(members.size());
+  if (known && !error.empty()) error.format(" (for the user '{}')", {first(entry[name_field], 64)});
   return account;
 }
 

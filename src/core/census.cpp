@@ -107,6 +107,7 @@ void Census::inherit_leftover(Process& process) const {
   if (!process.leftover || process.origin == Origin::visitor) process.origin = Origin::stranger;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the records
 void Census::note_leftovers(Micros launched_at) {
   for (Group& group : groups()) group.leftover = group.whole;
   // An exec session's orphans come to podinit too, and are still that session's.

@@ -44,6 +44,7 @@ struct History {
   Origin known_origin = Origin::unknown;
   bool was_deaf = false;  // ignored SIGTERM when it was told
   bool got_quit = false;
+  bool presumed_told = false;  // by a SIGQUIT or a Ctrl-C, which need not mean a stop to it
   bool hung_up = false;
   bool late = false;      // born after its group was told
   bool met = false;       // by a round of the drain

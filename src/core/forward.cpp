@@ -1,5 +1,7 @@
 #include "core/forward.h"
 
+#include <utility>
+
 #include "core/tell.h"
 
 namespace podinit {
@@ -72,6 +74,7 @@ void Forwarder::pass_on_to_heirs(int signal) {
 void Forwarder::count_quit_as_told(Pid group, Micros now) {
   for (Process& process : census_.processes()) {
     if (process.got_quit) mark_told(process, now);
+    process.presumed_told = process.got_quit;
   }
   Group* record = census_.find_group(group);
   if (record != nullptr && config_.signals_groups()) record->told_at = now;
@@ -81,9 +84,18 @@ void Forwarder::count_interrupt_as_told(Pid group, Micros now) {
   for (Process& process : census_.processes()) {
     // Ignoring SIGINT alone may be the answer to it. Ignoring both is how a shell starts a background job.
     const bool background = process.ignores(SIGINT) && process.ignores(SIGQUIT);
-    if (process.group == group && !background) mark_told(process, now);
+    process.presumed_told = process.group == group && !background;
+    if (process.presumed_told) mark_told(process, now);
   }
   if (Group* record = census_.find_group(group)) record->told_at = now;
+}
+
+void Forwarder::withdraw_presumption(Pid group) {
+  for (Process& process : census_.processes()) {
+    if (!std::exchange(process.presumed_told, false)) continue;
+    process.told_at = never;
+    if (process.group == group) process.in_group->told_at = never;
+  }
 }
 
 void Forwarder::hang_up_shells(Pid command) {

@@ -23,6 +23,9 @@ class Forwarder {
   void count_quit_as_told(Pid group, Micros now);
   void count_interrupt_as_told(Pid group, Micros now);
 
+  // A real request has come after one of those: whoever is still there is owed its SIGTERM.
+  void withdraw_presumption(Pid group);
+
   // Every interactive shell in the command's group or below the command.
   void hang_up_shells(Pid command);
 

@@ -61,7 +61,7 @@ void Supervisor::on_time() {
 
 // A signal that is rewritten into a stop request asks for a stop as much as one that is rewritten from it.
 bool Supervisor::is_request(int received, int signal) const {
-  const SignalSet requests = config_.stop_signals | (phase_ == Phase::running ? 0 : signal_bit(SIGQUIT));
+  const SignalSet requests = phase_ == Phase::running ? config_.stop_signals : config_.idle_stop_signals();
   return has_signal(requests, received) || has_signal(requests, signal);
 }
 
@@ -69,9 +69,12 @@ void Supervisor::on_signal(int received) {
   const int signal = config_.rewritten(received);
   if (signal == 0) return;
   if (is_request(received, signal)) return on_request(received, signal);
+  if (signal == SIGTSTP && phase_ != Phase::running) return out_.suspend(signal);
   if (phase_ != Phase::running && phase_ != Phase::lingering) return;
   run_.sent |= signal_bit(signal);
   if (signal == SIGTSTP || signal == SIGCONT) run_.suspend_forwarded = signal == SIGTSTP;
+  if (signal == SIGCONT && phase_ == Phase::running && std::exchange(run_.suspended, false))
+    return out_.signal(-run_.group, signal);
   if (phase_ == Phase::running && !forwarder_.needs_look(signal)) return forwarder_.pass_on(run_.group, signal);
   pending_.signal = signal;
   look();
@@ -93,7 +96,8 @@ void Supervisor::on_request(int received, int signal) {
     case Phase::lingering:
     case Phase::paused: break;
     case Phase::draining:
-      if (!is_retrying()) return look_again_at(stop_.deadline().value_or(never));
+      forwarder_.withdraw_presumption(run_.group);
+      if (!is_retrying()) return look_again_at(now_);
       census_.narrow(false);
       run_.group_told = drain_.has_told_group();
       return begin_drain({});
@@ -148,8 +152,10 @@ void Supervisor::on_ended(int status, bool had_terminal) {
 }
 
 void Supervisor::on_suspended(int signal, bool had_terminal) {
-  if (phase_ != Phase::running || signal == SIGSTOP || stop_.under_way()) return;
-  out_.suspend(signal);
+  if (phase_ != Phase::running || (signal == SIGSTOP && !had_terminal) || stop_.under_way()) return;
+  run_.suspended = had_terminal || signal != SIGTSTP;
+  // Some programs answer Ctrl-Z with a SIGSTOP to themselves. podinit must not: there may be nobody to resume it.
+  out_.suspend(signal == SIGSTOP ? SIGTSTP : signal);
   // Either a shell has resumed podinit by now, or there is none, and a Ctrl-Z would leave the terminal dead for good.
   if (signal == SIGTSTP && had_terminal && !run_.suspend_forwarded) out_.signal(-run_.group, SIGCONT);
 }
@@ -202,7 +208,7 @@ void Supervisor::watch_command() {
 // The command alone: its end leads to the drain, which is past the deadline too.
 void Supervisor::kill_command() {
   stop_.release();
-  const Process* command = census_.find(run_.group);
+  Process* command = census_.find(run_.group);
   if (run_.killed_at == never) {
     run_.killed_at = now_;
     run_.sent |= signal_bit(SIGKILL);
@@ -210,7 +216,7 @@ void Supervisor::kill_command() {
     if (command != nullptr) out_.say(Notice::killed, 0, command);
     out_.signal(run_.group, SIGKILL);
   }
-  if (Process* record = census_.find(run_.group)) record->killed = true;
+  if (command != nullptr) command->killed = true;
   const Micros give_up_at = run_.killed_at + kill_wait;
   if (now_ >= give_up_at || (command != nullptr && command->forbidden))
     return on_ended(status::of_signal(SIGKILL), false);
@@ -243,6 +249,7 @@ void Supervisor::drain_round() {
 
 void Supervisor::report_if_slow() {
   if (!stop_.take_report(now_)) return;
+  if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
   out_.say(Notice::slow_stop, now_ - stop_.waiting_since());
   for (const Process& process : census_.processes()) out_.say(Notice::still_here, 0, &process);
 }

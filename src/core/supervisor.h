@@ -73,6 +73,7 @@ class Supervisor {
     int ended_on = 0;  // SIGQUIT or SIGINT, where the command's end counts as a request; until the next look
     bool group_told = false;
     bool suspend_forwarded = false;
+    bool suspended = false;  // by the terminal, which does that to the whole group
   };
   // Signals that wait for the answer to a look.
   struct Pending {
@@ -83,7 +84,7 @@ class Supervisor {
 
   void on_start(int signal);
   void on_time();
-  void on_signal(int signal);
+  void on_signal(int received);
   void on_request(int received, int signal);
   void on_launched(Pid pid);
   void on_ended(int status, bool had_terminal);

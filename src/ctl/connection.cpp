@@ -1,7 +1,5 @@
 #include "ctl/connection.h"
 
-#include <sys/un.h>
-
 #include <cstring>
 
 #include "os/clock.h"
@@ -54,11 +52,8 @@ Result<Fd> connect_to(Str name) {
   if (!socket) return socket;
   const int on = 1;
   TRY(SYS(setsockopt, socket->get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  Text path(std::span(address.sun_path).subspan(1));
-  path.add(name);
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + path.size());
-  TRY(SYS(connect, socket->get(), reinterpret_cast<sockaddr*>(&address), size));
+  const AbstractAddress address(name);
+  TRY(SYS(connect, socket->get(), address.get(), address.size));
   return socket;
 }
 

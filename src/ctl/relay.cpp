@@ -37,12 +37,22 @@ Result<> enter_terminal(int terminal) {
 
 int relay(Pid child, int master, int screen, bool typing) {
   Inbox inbox;
+  std::array<char, 1024> keys;
+  Str unsent;
   std::array<pollfd, 3> watched{
       {{inbox.descriptor(), POLLIN, 0}, {master, POLLIN, 0}, {typing ? STDIN_FILENO : -1, POLLIN, 0}}};
   for (;;) {
     wait_for(watched, never).ignore();
-    if (watched[1].revents != 0) copy(master, screen);
-    if (watched[2].revents != 0 && !copy(STDIN_FILENO, master)) watched[2].fd = -1;
+    if ((watched[1].revents & POLLIN) != 0) copy(master, screen);
+    if (watched[2].revents != 0) {
+      unsent = {keys.data(), static_cast<std::size_t>(SYS(read, STDIN_FILENO, keys.data(), keys.size()).value_or(0))};
+      typing = !unsent.empty();
+    }
+    // A paste may be more than the terminal takes at once.
+    if (!unsent.empty())
+      unsent.remove_prefix(static_cast<std::size_t>(SYS(write, master, unsent.data(), unsent.size()).value_or(0)));
+    watched[1].events = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
+    watched[2].fd = typing && unsent.empty() ? STDIN_FILENO : -1;
     const int signal = inbox.take(all_signals, 0);
     if (signal == SIGWINCH) copy_size(screen, master);
     if (signal != 0 && signal != SIGWINCH && signal != SIGCHLD) SYS(kill, -child, signal).ignore();

@@ -1,7 +1,6 @@
 #include "os/control.h"
 
 #include <sys/random.h>
-#include <sys/un.h>
 
 #include <algorithm>
 #include <cstring>
@@ -25,6 +24,12 @@ bool is_trusted(int socket) {
 
 }  // namespace
 
+AbstractAddress::AbstractAddress(Str name) {
+  Text path(std::span(address.sun_path).subspan(1));
+  path.add(name);
+  size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + path.size());
+}
+
 bool in_this_container(Pid pid) {
   const auto own = first_mount_id("/proc/self/mountinfo");
   return own && own == first_mount_id(FixedText<32>("/proc/{}/mountinfo", {pid}).c_str());
@@ -42,11 +47,8 @@ Result<> ControlServer::listen() {
   if (!socket) return socket.error();
   auto random = static_cast<std::uint64_t>(read_clock());
   SYS(getrandom, &random, sizeof random, GRND_NONBLOCK).ignore();
-  sockaddr_un address{.sun_family = AF_UNIX};
-  Text name(std::span(address.sun_path).subspan(1));
-  name.format("{}{}/{}", {socket_prefix, ::getpid(), random >> 1});
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
-  TRY(SYS(bind, socket->get(), reinterpret_cast<sockaddr*>(&address), size));
+  const AbstractAddress address(FixedText<64>("{}{}/{}", {socket_prefix, ::getpid(), random >> 1}).view());
+  TRY(SYS(bind, socket->get(), address.get(), address.size));
   TRY(SYS(listen, socket->get(), 128));
   listener_ = std::move(*socket);
   reserve_ = Fd::adopt(SYS(fcntl, listener_.get(), F_DUPFD_CLOEXEC, 0)).value_or({});

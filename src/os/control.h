@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include "base/text.h"
 #include "core/process.h"
@@ -23,6 +24,14 @@ inline constexpr std::size_t longest_reply = 8 << 20;  // more than the kernel a
 struct ReplyHeader {
   std::uint32_t status = 0;
   std::uint32_t size = 0;
+};
+
+struct AbstractAddress {
+  explicit AbstractAddress(Str name);
+  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socklen_t size;
 };
 
 // The containers of a pod share the network, and may share pids, but each has mounts of its own.
@@ -45,7 +54,6 @@ class ControlServer {
   static constexpr std::size_t most_descriptors = most_clients + 1;
 
   Result<> listen();
-  [[nodiscard]] bool is_listening() const { return listener_.is_open(); }
 
   // Fills in most_descriptors entries, and after the wait serves those that are ready.
   void watch(std::span<pollfd> entries) const;

@@ -43,12 +43,14 @@ void Log::failure(Level level, const char* pattern, Args args) {
   rest.format("{}{v}", {used == 0 ? "podinit: " : "; ", FixedText<longest_message>(pattern, args).view()});
 }
 
-void Log::write_termination_message() const {
+void Log::write_termination_message() {
   if (failures_.empty()) return;
   const bool chosen = !config_.termination_log.empty();
   const Path path(chosen ? config_.termination_log : "/dev/termination-log");
   // In place: it is a mounted file, and the command may have written to it.
-  const Fd file = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0)).value_or({});
+  Result<Fd> opened = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0));
+  if (!opened && chosen) warning("cannot write the termination log {}: {e}", {path.view(), opened.code()});
+  const Fd& file = *opened;
   struct stat before {};
   if (!SYS(fstat, file.get(), &before)) return;
   char last = '\n';
@@ -56,9 +58,8 @@ void Log::write_termination_message() const {
   FixedText<longest_termination_message + 1> line;
   if (last != '\n') line.add('\n');
   // Up to a character that the limit has cut in two.
-  for (Str rest = failures_.as().data(); const std::size_t length = character_length(rest);
-       rest.remove_prefix(length)) {
-    line.add(first(rest, length));
+  for (Str rest = failures_.as().data(); character_length(rest) > 0; rest.remove_prefix(character_length(rest))) {
+    line.add(first(rest, character_length(rest)));
   }
   line.add('\n');
   write_all(file.get(), line.view()).ignore();

@@ -29,7 +29,7 @@ class Log {
   void failure(Level level, const char* pattern, Args args = {});
   void forget_failures() { failures_ = {}; }
   // Appends the failures, if any, to the termination log as one line.
-  void write_termination_message() const;
+  void write_termination_message();
 
  private:
   void emit(Level level, const char* pattern, Args args);

@@ -2,10 +2,13 @@
 
 #include <grp.h>
 #include <linux/filter.h>
+#include <linux/magic.h>
 #include <linux/seccomp.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <termios.h>
 
 #include <algorithm>
 #include <cstring>
@@ -84,13 +87,15 @@ Result<> set_capabilities(const Capabilities& caps) {
   return SYS(cap_set_proc, state.get());
 }
 
-// Opening /dev/stdout checks the owner of what is behind it. Files and devices are not podinit's to give away.
-// Where this is not allowed, the descriptors themselves still work.
+// Opening /dev/stdout checks the owner of what is behind it. Only what ends with the container is podinit's to give
+// away: a pipe with no name, or the terminal of its own session. The descriptors themselves work either way.
 void hand_over_stdio(Id uid) {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    struct stat file {};
-    if (!SYS(fstat, fd, &file) || !(S_ISFIFO(file.st_mode) || ::isatty(fd) == 1)) continue;
-    if (!SYS(fchown, fd, uid, static_cast<gid_t>(-1)) && S_ISFIFO(file.st_mode)) SYS(fchmod, fd, 0666).ignore();
+    struct statfs home {};
+    const bool is_pipe = SYS(fstatfs, fd, &home) && home.f_type == PIPEFS_MAGIC;
+    const int session = SYS(tcgetsid, fd).value_or(0);
+    if (!is_pipe && session != 1 && session != ::getpid()) continue;
+    if (!SYS(fchown, fd, uid, static_cast<gid_t>(-1)) && is_pipe) SYS(fchmod, fd, 0666).ignore();
   }
 }
 

@@ -39,10 +39,11 @@ int Loop::run() {
     log_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
     return status::refused;
   }
-  if (config_.pause && config_.targets.empty()) let_go();
+
   more_to_reap_ =
       config_.command == nullptr || config_.filters();  // a script may have left children before it executed podinit
-  dispatch({Kind::start, inbox_.take(config_.stop_signals | signal_bit(SIGQUIT), 0)});
+  dispatch({Kind::start, inbox_.take(config_.idle_stop_signals(), 0)});
+  if (core_.phase() == Phase::paused) let_go();
   release_unused_stack();
   while (core_.phase() != Phase::done) turn();
   terminal_.take_back();
@@ -56,7 +57,7 @@ Result<> Loop::prepare() {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
-  if (!config_.pause || config_.may_hold()) terminal_.open();
+  terminal_.open();
   if (config_.may_hold()) desk_.prompt.open();
   if (!config_.targets.empty()) {
     const Result<std::span<Dependency>> storage = prober_.prepare();
@@ -83,7 +84,7 @@ void Loop::remember_directory() {
 }
 
 void Loop::return_to_directory() {
-  if (!directory_.empty() && !config_.may_hold()) SYS(chdir, directory_.as().data()).ignore();
+  if (!directory_.empty() && !config_.may_retry()) SYS(chdir, directory_.as().data()).ignore();
 }
 
 Status Loop::status(bool fresh) {
@@ -150,8 +151,9 @@ void Loop::on_child(const ChildChange& change) {
   const bool ended = change.kind == ChildChange::Kind::ended;
   if (change.pid == desk_.prompt.shell()) return on_prompt_shell(change);
   if (const auto index = ended ? prober_.index_of(change.pid) : std::nullopt) {
-    return dispatch(
-        {.kind = Kind::probed, .value = static_cast<int>(*index), .finding = prober_.finish(*index, change)});
+    dispatch({.kind = Kind::probed, .value = static_cast<int>(*index), .finding = prober_.finish(*index, change)});
+    if (core_.phase() == Phase::paused) let_go();
+    return;
   }
   if (change.pid != core_.command()) {
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
@@ -184,7 +186,7 @@ void Loop::on_prompt_shell(const ChildChange& change) {
 
 // So that podinit keeps no volume busy, and no pipe or socket open that the command has closed.
 void Loop::let_go() {
-  if (config_.may_hold()) return;  // a retry needs them
+  if (config_.may_retry()) return;  // a retry needs them
   SYS(chdir, "/").ignore();
   if (!config_.listens()) warden_.release();
   close_inherited(terminal_.fd(), config_.listens() || inbox_.has_descriptor());
@@ -241,9 +243,15 @@ void Loop::take_terminal() {
 
 void Loop::suspend(int signal) {
   if (!terminal_.exists() || desk_.prompt.shell() != 0) return;
-  terminal_.take_back();
-  suspend_self(signal);
-  terminal_.lend_to(core_.command());
+  const Pid command = core_.command();
+  // `fg` on a running job sends no signal, so the command's first read is the first that podinit hears of it.
+  const bool only_lacks_terminal = signal != SIGTSTP && terminal_.in_foreground();
+  if (!only_lacks_terminal) {
+    terminal_.take_back();
+    suspend_self(signal);
+  }
+  if (command != 0) terminal_.lend_to(command);
+  if (only_lacks_terminal) this->signal(-command, SIGCONT);
 }
 
 }  // namespace podinit

@@ -66,12 +66,12 @@ Result<> Warden::apply(Inbox& inbox, Text& error) {
   }
   if (!error.empty()) return {};
   if (wishes.filtered) {
-    // Asked here because, under an emulator, a child could not report that it failed to load the filter.
-    const std::uint32_t action = SECCOMP_RET_ALLOW;
-    if (SYS_RAW(seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action).code() == ENOSYS) return Error{"seccomp", ENOSYS};
     // Before the drop: the profile may be for root's eyes only.
     const Result<> stop_signal = compile(plan.command.caps.bounding, inbox, error);
     if (!stop_signal || *stop_signal != 0 || !error.empty()) return stop_signal;
+    // Asked here because, under an emulator, a child could not report that it failed to load the filter.
+    const std::uint32_t action = SECCOMP_RET_ALLOW;
+    if (SYS_RAW(seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action).code() == ENOSYS) return Error{"seccomp", ENOSYS};
   }
   TRY(assume_privileges(*current, plan.command, plan.surplus));
   confinement_.surplus = plan.surplus;
@@ -144,7 +144,7 @@ Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
   }
   SignalSet awaited = signal_bit(SIGCHLD);
   for (int signal = 1; signal <= last_signal; ++signal) {
-    if (has_signal(config_.stop_signals | signal_bit(SIGQUIT), signal) && config_.rewritten(signal) != 0)
+    if (has_signal(config_.idle_stop_signals(), signal) && config_.rewritten(signal) != 0)
       awaited |= signal_bit(signal);
   }
   while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {

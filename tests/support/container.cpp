@@ -24,7 +24,7 @@ void or_die(bool succeeded, const char* what) {
 
 void raise_loopback() {
   ifreq request{};
-  std::snprintf(request.ifr_name, sizeof request.ifr_name, "lo");
+  std::string("lo").copy(request.ifr_name, 2);
   request.ifr_flags = IFF_UP;
   or_die(ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS, &request) == 0, "loopback");
 }

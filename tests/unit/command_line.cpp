@@ -70,6 +70,14 @@ TEST_CASE("a fault names the option, the value and what is accepted, and later o
   CHECK(Parsed({}).error.view().starts_with("no command"));
 }
 
+TEST_CASE("no piece of a secret that a comma has cut is shown") {
+  for (const std::string list : {"postgres://u:sec,ret@db:1", "http://u:sec,r,et@h/", "exec:check --password ab,sec"}) {
+    CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list})
+              .error.view()
+              .starts_with("PODINIT_WAIT_FOR: bad value '...'"));
+  }
+}
+
 TEST_CASE("a comma in a query, a password or quotes does not split a list of targets") {
   const Parsed parsed({"podinit"}, {"PODINIT_WAIT_FOR=http://a/?x=1,2,db:1,http://u:p,q@b/,exec:echo 'a,b'"});
   REQUIRE(parsed.config.targets.size() == 4);
