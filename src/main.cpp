@@ -67,5 +67,5 @@ int main(int count, char** arguments, char** environment) {
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;
   if (config.job == Job::run) log.write_termination_message();
-  return status;
+  ::_exit(status);  // nothing is buffered, and the libraries' clean-up would be faulted in only to run once
 }

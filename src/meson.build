@@ -80,9 +80,10 @@ if meson.get_external_property('musl_sysroot', false)
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
   link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
   compile_args += link_args
-  link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
+  link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro',
+                '-Wl,-T,' + meson.current_source_dir() / 'hot.ld']
 endif
 
 podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
-                     cpp_args: compile_args, dependencies: libraries, link_args: link_args,
+                     cpp_args: compile_args, dependencies: libraries, link_args: link_args, link_depends: 'hot.ld',
                      override_options: lean, install: true)

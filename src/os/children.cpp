@@ -38,6 +38,11 @@ ChildChange next_child_change() {
   return {Kind::ended, *pid, WEXITSTATUS(status)};
 }
 
+bool has_ended(Pid child) {
+  siginfo_t info{};
+  return SYS(waitid, P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid != 0;
+}
+
 Presence find_presence(Identity self, Pid command_group) {
   Presence presence;
   presence.children = has_child(P_ALL, 0);

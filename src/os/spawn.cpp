@@ -38,7 +38,7 @@ Error search_and_execute(const Launch& launch) {
   while (const char* path = search.next()) {
     Error error = execute(path, launch);
     // A folder on PATH that this user may not search says nothing about the program.
-    if (error.code == EACCES && !contains(launch.arguments[0], '/') && !SYS(access, path, F_OK)) error.code = ENOENT;
+    if (error.code == EACCES && !SYS(access, path, F_OK)) error.code = ENOENT;
     if (error.code != ENOENT && error.code != ENOTDIR) worst = error;
     if (error.code != ENOENT && error.code != ENOTDIR && error.code != EACCES) break;
   }
@@ -99,7 +99,7 @@ Error become(const Launch& launch) {
   TRY(set_blocked_signals(0));
   // Last, so that a profile has to allow nothing of podinit's but execve.
   if (!launch.confinement.filter.empty()) TRY(load_filter(launch.confinement.filter));
-  return search_and_execute(launch);
+  return contains(launch.arguments[0], '/') ? execute(launch.arguments[0], launch) : search_and_execute(launch);
 }
 
 Result<Spawned> spawn(const Launch& launch) {
@@ -125,7 +125,7 @@ bool is_exec_failure(Error error) { return Str(error.operation) == "execve"; }
 
 int status_of_failure(Error error) {
   if (!is_exec_failure(error)) return status::refused;
-  return error.code == ENOENT ? status::not_found : status::cannot_execute;
+  return error.code == ENOENT || error.code == ENOTDIR ? status::not_found : status::cannot_execute;
 }
 
 }  // namespace podinit

@@ -13,9 +13,8 @@ class Coroner {
  public:
   explicit Coroner(Log& log) : log_(log) {}
 
-  // The cgroup may have counted OOM kills before this run.
-  void before_launch();
-  void after_launch(const Spawned& child) { confirmed_ = child.confirmed; }
+  // Notes the OOM kills that the cgroup counted before this run.
+  void after_launch(const Spawned& child);
 
   // From the command's directory. `expected` says that podinit or the terminal sent the signal that it died of.
   void examine(const Launch& launch, const ChildChange& end, bool expected);

@@ -200,7 +200,7 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
-  coroner_.before_launch();
+
   const Result<Spawned> child = spawn(terms);
   if (!child) {
     report_failed_launch(terms, child.error(), log_);

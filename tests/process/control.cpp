@@ -84,7 +84,7 @@ TEST_CASE("root's shell has the command's user, groups and capabilities") {
   CHECK(ctl(container, "shell -- " + report).output == must(user + report));
 }
 
-TEST_CASE("a shell with less privilege than its caller gets a terminal of its own") {
+TEST_CASE("a shell for another user than its caller gets a terminal of its own") {
   SKIP_UNLESS(is_real_root(), needs_root);
   const Container container = start_failed_as(as_nobody);
   const std::string session = "tty >outer; stty -g >before; podinit ctl shell; s=$?; stty -g >after; exit $s";
