@@ -4,7 +4,8 @@ SECTIONS {
   .hot : {
     *(.text .text.startup* .text._ZNSt* .text._ZNKSt* .text._ZSteq*)
     *(
-      .text._ZN7podinit4Loop* .text._ZNK7podinit4Loop* .text._ZThn* .text._ZNK7podinit10Supervisor* .text._ZN7podinit10Supervisor* .text._ZN7podinit4Text*
+      .text._ZN7podinit4Loop* .text._ZNK7podinit4Loop* .text._ZThn*
+      .text._ZNK7podinit10Supervisor* .text._ZN7podinit10Supervisor* .text._ZN7podinit4Text*
       .text._ZN7podinit9FixedText* .text._ZN7podinit5Inbox* .text._ZNK7podinit8Terminal* .text._ZN7podinit8Terminal*
       .text._ZN7podinit2Fd* .text._ZN7podinit5Pages* .text._ZN7podinit3Log* .text._ZN7podinit6Result*
       .text._ZN7podinit7Timeout* .text._ZNK7podinit6Config* .text._ZN7podinit6Config* .text.*Reader14read_variables*

@@ -31,8 +31,9 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 int run(const Config& config, char** environment, Log& log) {
   for (char* const* entry = environment; *entry != nullptr; ++entry) {
     Str text = *entry;
-    if (classify_variable(text) == Variable::unknown)
+    if (classify_variable(text) == Variable::unknown) {
       log.warning("ignoring {}: no such option", {take_until(text, '=')});
+    }
   }
   if (config.pause_replaces_command) log.warning("PODINIT_PAUSE is set: the command is not run");
   remove_own_variables(environment);
@@ -62,7 +63,7 @@ int main(int count, char** arguments, char** environment) {
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
   const Result<Pages> lists = Pages::map(Config::list_room * sizeof(Str));
-  if (lists) config.use_storage((*lists).as<Str>());
+  if (lists) config.use_storage(lists->as<Str>());
   const bool configured = configure(arguments, environment, config, log);
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;

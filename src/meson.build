@@ -19,7 +19,6 @@ pure_sources = files(
   'core/finding.cpp',
   'core/forward.cpp',
   'core/hold.cpp',
-  'core/holding.cpp',
   'core/http.cpp',
   'core/privileges.cpp',
   'core/process.cpp',
@@ -27,6 +26,7 @@ pure_sources = files(
   'core/request.cpp',
   'core/stop.cpp',
   'core/supervisor.cpp',
+  'core/supervisor_hold.cpp',
   'core/tell.cpp',
   'core/wait.cpp',
 )

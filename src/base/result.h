@@ -21,6 +21,7 @@ class [[nodiscard]] Result {
   T& operator*() { return value_; }
   const T& operator*() const { return value_; }
   T* operator->() { return &value_; }
+  const T* operator->() const { return &value_; }
   [[nodiscard]] int code() const { return code_; }
   [[nodiscard]] Error error() const { return {operation_, code_}; }
   [[nodiscard]] T value_or(T fallback) && { return code_ == 0 ? std::move(value_) : std::move(fallback); }

@@ -44,7 +44,9 @@ Str take_word(Str& text) {
 }
 
 bool take_prefix(Str& text, Str prefix) {
-  return first(text, prefix.size()) == prefix && take_prefix_any_case(text, prefix);
+  if (first(text, prefix.size()) != prefix) return false;
+  text.remove_prefix(prefix.size());
+  return true;
 }
 
 bool take_prefix_any_case(Str& text, Str prefix) {
@@ -67,8 +69,9 @@ std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most) {
 
 std::uint64_t parse_hex(Str text) {
   std::uint64_t value = 0;
-  for (const char c : text)
+  for (const char c : text) {
     value = value << 4 | (static_cast<unsigned>(is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10) & 15);
+  }
   return value;
 }
 

@@ -18,6 +18,8 @@ constexpr Str skip(Str text, std::size_t count) {
   return text;
 }
 
+constexpr bool has_utf16_mark(Str text) { return first(text, 2) == "\xff\xfe" || first(text, 2) == "\xfe\xff"; }
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }

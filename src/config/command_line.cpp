@@ -97,8 +97,9 @@ class Reader {
     if (!has_value && !option.takes_value()) {
       value = "true";
     } else if (!has_value) {
-      if (*next_ == nullptr || Str(*next_) == "--")
+      if (*next_ == nullptr || Str(*next_) == "--") {
         return refuse("{}{} needs a value: {}", {dashes, name, option.value});
+      }
       value = *next_++;
     }
     apply(option, dashes, name, value);
@@ -135,8 +136,9 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
     config.signal_to = default_signal_to(*arguments);
     reader.read_flags(arguments + 1);
   }
-  if (config.job == Job::install && config.command != nullptr)
+  if (config.job == Job::install && config.command != nullptr) {
     reader.refuse("--install takes one path, and no command");
+  }
   if (config.job != Job::run) return;
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
   reader.read_variables(environment, false);

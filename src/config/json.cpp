@@ -36,7 +36,7 @@ Json::Json(Str text, std::span<std::byte> room, Text& error)
   take_prefix(text_, byte_order_mark);
   if (text.size() > longest) {
     error_.add("it is larger than 1 MiB");
-  } else if (first(text, 2) == "\xff\xfe" || first(text, 2) == "\xfe\xff" || contains(first(text, 2), '\0')) {
+  } else if (has_utf16_mark(text) || contains(first(text, 2), '\0')) {
     error_.add("it is UTF-16; save it as UTF-8");
   } else {
     check_depth();
@@ -66,8 +66,9 @@ void Json::check_depth() {
     if (quoted && c == '\\') ++at;
     if (c == '"') quoted = !quoted;
     if (!quoted && (c == ']' || c == '}')) --depth;
-    if (!quoted && (c == '[' || c == '{') && ++depth > deepest)
+    if (!quoted && (c == '[' || c == '{') && ++depth > deepest) {
       fail_at(at, "it is nested more than {} deep", {deepest});
+    }
   }
 }
 
@@ -109,8 +110,9 @@ void Json::fail_at(std::size_t offset, const char* pattern, Args args) {
 }
 
 void Json::fail(Node at, const char* pattern, Args args) {
-  if (!failed())
+  if (!failed()) {
     fail_at(static_cast<std::size_t>(tokens_[at].start - (tokens_[at].type == JSMN_STRING ? 1 : 0)), pattern, args);
+  }
 }
 
 Str Json::text_of(Node node) const {

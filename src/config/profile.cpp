@@ -71,8 +71,9 @@ class Reader {
   int keyword(Node node, Str prefix, Str words) {
     Str word = string(node);
     const int index = take_prefix(word, prefix) ? index_in(words, word) : -1;
-    if (index < 0 && node != none)
+    if (index < 0 && node != none) {
       json_.fail(node, "{} cannot be honoured; expected {} and one of {}", {string_.view(), prefix, words});
+    }
     return index < 0 ? 0 : index;
   }
 
@@ -94,8 +95,7 @@ class Reader {
   void add_architectures(Node list) {
     constexpr Str known =
         "X86 X86_64 X32 ARM AARCH64 MIPS MIPS64 MIPS64N32 MIPSEL MIPSEL64 MIPSEL64N32 PPC PPC64 PPC64LE S390 S390X "
-        "PARISC "
-        "PARISC64 RISCV64 LOONGARCH64 M68K SH SHEB";
+        "PARISC PARISC64 RISCV64 LOONGARCH64 M68K SH SHEB";
     for (Node name = json_.first_in(list); name != none; name = json_.next(name)) {
       const int index = keyword(name, "SCMP_ARCH_", known);
       if (!json_.failed()) check(name, compiler_.add_architecture(word_at(known, index)));
@@ -107,8 +107,9 @@ class Reader {
     const auto [caps, arches, kernel] = fields<3>(conditions, "caps arches minKernel");
     bool result = needs_all;
     const auto note = [&](bool met) { result = needs_all ? result && met : result || met; };
-    for (Node cap = json_.first_in(caps); cap != none; cap = json_.next(cap))
+    for (Node cap = json_.first_in(caps); cap != none; cap = json_.next(cap)) {
       note(compiler_.has_capability(string(cap).data()));
+    }
     bool listed = false;
     for (Node arch = json_.first_in(arches); arch != none; arch = json_.next(arch)) {
       listed = string(arch) == compiler_.machine().alias || listed;

@@ -54,8 +54,9 @@ const char* parse_target(Str text, Target& target) {
   if (text.size() > longest_target) return "a target of at most 2048 bytes";
   if (take_prefix_any_case(target.path, "exec:")) {
     target.kind = Kind::exec;
-    if (Str line = target.path; contains(take_word(line), '='))
+    if (Str line = target.path; contains(take_word(line), '=')) {
       return "exec:COMMAND; for a variable, write exec:env NAME=VALUE COMMAND";
+    }
     FixedText<2> unused;
     return split_words(target.path, unused) > 0 ? nullptr : "exec:COMMAND, with every quote closed";
   }
@@ -65,16 +66,18 @@ const char* parse_target(Str text, Target& target) {
   }
   if (const std::size_t end = text.find("://"); end != Str::npos) {
     const int scheme = index_in("tcp http dns unix file", first(text, end));
-    if (equal_any_case(first(text, end), "https"))
+    if (equal_any_case(first(text, end), "https")) {
       return "tcp://HOST:443, or exec: with a client such as curl: podinit has no TLS";
+    }
     if (scheme < 0) return any_target;
     target.kind = static_cast<Kind>(scheme);
     target.path = text = skip(text, end + 3);
   }
   if (target.kind == Kind::http) return parse_url(text, target);
   if (target.kind == Kind::unix_socket && text.size() > 107) return "a socket path of at most 107 bytes";
-  if (target.kind == Kind::unix_socket || target.kind == Kind::file)
+  if (target.kind == Kind::unix_socket || target.kind == Kind::file) {
     return text.starts_with('/') ? nullptr : any_target;
+  }
   if (text.ends_with('/')) text.remove_suffix(1);
   return parse_authority(text, target);
 }

@@ -59,8 +59,9 @@ HoldSet parse_hold_words(Str text, Str& unknown) {
   while (!text.empty()) {
     for (Str words = take_until(text, ','); !words.empty();) {
       Str word = take_word(words);
-      if (word.size() > 1 && word.front() == word.back() && contains("\"'", word.front()))
+      if (word.size() > 1 && word.front() == word.back() && contains("\"'", word.front())) {
         word = skip(first(word, word.size() - 1), 1);
+      }
       const int index = index_in("before failure exit", word);
       if (index >= 0) rules |= 1U << index;
       if (index < 0 && !word.empty()) unknown = word;

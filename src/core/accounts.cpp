@@ -37,8 +37,9 @@ Entry find_entry(Str file, Str wanted) {
 
 Id read_id(Str text, Text& error) {
   const auto id = parse_unsigned(text, largest_id);
-  if (!id && error.empty())
+  if (!id && error.empty()) {
     error.format("--user: the id '{}' is out of range; expected 0 to {}", {first(text, 32), largest_id});
+  }
   return static_cast<Id>(id.value_or(largest_id));
 }
 

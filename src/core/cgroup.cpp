@@ -11,8 +11,9 @@ std::optional<OomCounter> find_oom_counter(Str cgroups) {
     if (hierarchy == "0") unified = {"/sys/fs/cgroup", line, "memory.events"};
     // On a hybrid host, the controller is in the old hierarchy alone.
     while (!controllers.empty()) {
-      if (take_until(controllers, ',') == "memory")
+      if (take_until(controllers, ',') == "memory") {
         return OomCounter{"/sys/fs/cgroup/memory", line, "memory.oom_control"};
+      }
     }
   }
   return unified;

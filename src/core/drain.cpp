@@ -66,8 +66,9 @@ bool Drain::anyone_left() const {
 
 bool Drain::others_are_due(bool family_is_busy, Micros now) {
   const Micros latest = after(state_.began_at, config_.drain);
-  if (state_.others_told_at == never && (!family_is_busy || now >= latest))
+  if (state_.others_told_at == never && (!family_is_busy || now >= latest)) {
     state_.others_told_at = state_.horizon = now;
+  }
   step_at(latest, now);
   return state_.others_told_at != never;
 }

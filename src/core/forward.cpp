@@ -104,8 +104,9 @@ void Forwarder::hang_up_shells(Pid command) {
     const Process* member = &process;
     // A shell under another podinit is that one's to hang up, after it has passed the request on.
     const auto is_nested = [&] { return Str(member->name.data()) == "podinit"; };
-    while (member != nullptr && !is_nested() && member->pid != command && member->group != command)
+    while (member != nullptr && !is_nested() && member->pid != command && member->group != command) {
       member = member->above;
+    }
     if (member != nullptr && !is_nested()) hang_up(process, out_);
   }
 }

@@ -18,8 +18,9 @@ void add_base64(Text& out, Str percent_encoded) {
   while (!percent_encoded.empty()) {
     std::uint32_t bits = 0;
     int bytes = 0;
-    for (; bytes < 3 && !percent_encoded.empty(); ++bytes)
+    for (; bytes < 3 && !percent_encoded.empty(); ++bytes) {
       bits |= std::uint32_t{take_decoded(percent_encoded)} << (16 - 8 * bytes);
+    }
     for (int i = 0; i < 4; ++i) out.add(i <= bytes ? alphabet[bits >> (18 - 6 * i) & 63] : '=');
   }
 }
@@ -44,8 +45,9 @@ std::optional<Finding> judge_http_reply(Str reply) {
     for (std::size_t i = 0; i < pattern.size(); ++i) {
       if (i == reply.size()) return std::nullopt;
       const bool ends_line = i + 1 == pattern.size() && is_blank(reply[i]);
-      if (!(pattern[i] == '#' ? is_digit(reply[i]) : reply[i] == pattern[i] || ends_line))
+      if (!(pattern[i] == '#' ? is_digit(reply[i]) : reply[i] == pattern[i] || ends_line)) {
         return Finding{Finding::Kind::not_http};
+      }
     }
     const auto code = static_cast<int>(parse_unsigned(first(skip(reply, 9), 3), 999).value_or(0));
     if (code >= 200 && code < 400) return Finding{Finding::Kind::met};

@@ -36,7 +36,7 @@ ProgramHeader parse_elf(Str file) {
 
 ProgramHeader parse_program_header(Str start) {
   if (first(start, 4) == "\177ELF") return parse_elf(start);
-  if (first(start, 2) == "\xff\xfe" || first(start, 2) == "\xfe\xff") return {Kind::utf16};
+  if (has_utf16_mark(start)) return {Kind::utf16};
   ProgramHeader header{.byte_order_mark = take_prefix(start, byte_order_mark)};
   Str line = take_until(start, '\n');
   if (!take_prefix(line, "#!")) {

@@ -73,8 +73,9 @@ void Supervisor::on_signal(int received) {
   if (phase_ != Phase::running && phase_ != Phase::lingering) return;
   run_.sent |= signal_bit(signal);
   if (signal == SIGTSTP || signal == SIGCONT) run_.suspend_forwarded = signal == SIGTSTP;
-  if (signal == SIGCONT && phase_ == Phase::running && std::exchange(run_.suspended, false))
+  if (signal == SIGCONT && phase_ == Phase::running && std::exchange(run_.suspended, false)) {
     return out_.signal(-run_.group, signal);
+  }
   if (phase_ == Phase::running && !forwarder_.needs_look(signal)) return forwarder_.pass_on(run_.group, signal);
   pending_.signal = signal;
   look();
@@ -218,8 +219,9 @@ void Supervisor::kill_command() {
   }
   if (command != nullptr) command->killed = true;
   const Micros give_up_at = run_.killed_at + kill_wait;
-  if (now_ >= give_up_at || (command != nullptr && command->forbidden))
+  if (now_ >= give_up_at || (command != nullptr && command->forbidden)) {
     return on_ended(status::of_signal(SIGKILL), false);
+  }
   look_again_at(give_up_at);
 }
 

@@ -102,7 +102,7 @@ class Supervisor {
   void report_if_slow();
   void begin_drain(Drain::Terms terms);
 
-  // In holding.cpp.
+  // In supervisor_hold.cpp.
   void begin_run();
   void on_probed(std::size_t index, Finding finding);
   void after_wait();

@@ -6,8 +6,9 @@ namespace podinit {
 
 void Wait::begin() {
   // An attempt that an earlier wait cancelled may not have been reaped yet.
-  for (Dependency& dependency : dependencies_)
+  for (Dependency& dependency : dependencies_) {
     dependency = {.next_at = dependency.trying ? never : 0, .trying = dependency.trying};
+  }
 }
 
 Micros Wait::deadline() const {

@@ -35,13 +35,14 @@ Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
   const auto command = parse_privileges(status, room->as<Id>().last(Privileges::most_groups));
   if (!command) return Error{"reading podinit's status", ESRCH};
   const Privileges shell = shell_privileges(*caller, *command);
-  if (filtered || shell.uid != (*caller).uid || !same_groups(shell, *caller) || shell.caps != (*caller).caps) {
+  if (filtered || shell.uid != caller->uid || !same_groups(shell, *caller) || shell.caps != caller->caps) {
     const Result<std::optional<int>> moved = move_to_own_terminal();
     if (!moved || *moved) return moved;
   }
   TRY(assume_privileges(*caller, shell, 0));
-  if (filtered)
+  if (filtered) {
     TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));  // until the filter is on, the command must not trace this
+  }
   return std::optional<int>();
 }
 
@@ -63,13 +64,15 @@ int run_shell(const Reply& reply, char** command, Log& log) {
   const Confinement confinement{header.surplus, first(rest, header.filter_size)};
   rest = skip(rest, header.filter_size);
   const char* directory = take_until(rest, '\0').data();
-  if (const Result<> entered = SYS(chdir, directory); !entered)
+  if (const Result<> entered = SYS(chdir, directory); !entered) {
     log.warning("cannot enter {}: {e}", {directory, entered.code()});
+  }
   const Pages room = Pages::map((rest.size() + 2) * sizeof(char*)).value_or({});
   if (room.empty()) return status::refused;
   Vector<char*> variables(room.as<char*>());
-  while (!rest.empty())
+  while (!rest.empty()) {
     variables.push(&reply.body[static_cast<std::size_t>(take_until(rest, '\0').data() - reply.body.data())]);
+  }
 
   ShellArguments shell;
   if (command == nullptr) command = shell.find(variables.begin());

@@ -49,8 +49,9 @@ int relay(Pid child, int master, int screen, bool typing) {
       typing = !unsent.empty();
     }
     // A paste may be more than the terminal takes at once.
-    if (!unsent.empty())
+    if (!unsent.empty()) {
       unsent.remove_prefix(static_cast<std::size_t>(SYS(write, master, unsent.data(), unsent.size()).value_or(0)));
+    }
     watched[1].events = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
     watched[2].fd = typing && unsent.empty() ? STDIN_FILENO : -1;
     const int signal = inbox.take(all_signals, 0);

@@ -19,7 +19,7 @@ std::optional<std::uint64_t> first_mount_id(const char* path) {
 
 bool is_trusted(int socket) {
   const Result<ucred> peer = peer_of(socket);
-  return peer && ((*peer).uid == 0 || (*peer).uid == ::geteuid()) && in_this_container((*peer).pid);
+  return peer && (peer->uid == 0 || peer->uid == ::geteuid()) && in_this_container(peer->pid);
 }
 
 }  // namespace

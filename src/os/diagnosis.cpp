@@ -68,8 +68,9 @@ bool diagnose_entry(const char* path, Text& out) {
     const auto size = static_cast<std::size_t>(SYS(readlink, path, link.data(), link.size()).value_or(0));
     return found(out, "{} is a dangling link to {}; install what it points to", {path, Str(link.data(), size)});
   }
-  if (S_ISDIR(file.st_mode))
+  if (S_ISDIR(file.st_mode)) {
     return found(out, "{} is a directory; name a program, or mend the mount that made it one", {path});
+  }
   if (!S_ISREG(file.st_mode)) return found(out, "{} is no regular file; name a program", {path});
   struct statvfs mount {};
   if (SYS(statvfs, path, &mount) && (mount.f_flag & ST_NOEXEC) != 0) {
@@ -96,8 +97,9 @@ bool diagnose_elf(const char* path, int file, const ProgramHeader& header, Text&
                  {path, machine_name(header.machine), machine_name(own)});
   }
   std::array<char, 256> loader{};
-  if (header.loader_offset != 0)
+  if (header.loader_offset != 0) {
     SYS(pread, file, loader.data(), loader.size() - 1, static_cast<off_t>(header.loader_offset)).ignore();
+  }
   if (loader[0] == '\0' || exists(loader.data())) return false;
   const bool musl = Str(loader.data()).find("musl") != Str::npos;
   return found(out, "its ELF loader {} is missing; it is built for {}: use such an image, or link it statically",
@@ -109,8 +111,9 @@ bool diagnose_file(const char* path, int depth, Text& out) {
   const Fd file = open_file(path).value_or({});
   Start start;
   const ProgramHeader header = parse_program_header(read_all(file.get(), start).value_or(""));
-  if (header.byte_order_mark)
+  if (header.byte_order_mark) {
     return found(out, "{} begins with a byte-order mark (BOM); save it as UTF-8 without one", {path});
+  }
   switch (header.kind) {
     case Kind::text:
       return file.is_open() && !exists("/bin/sh") && found(out, "{} has no #! line, and there is no /bin/sh", {path});

@@ -16,7 +16,7 @@ Result<> copy(int from, int to) {
   for (;;) {
     const Result<Str> bytes = read_all(from, buffer);
     if (!bytes) return bytes.error();
-    if ((*bytes).empty()) break;
+    if (bytes->empty()) break;
     TRY(write_all(to, *bytes));
   }
   TRY(SYS(fchmod, to, 0755));
@@ -52,8 +52,9 @@ int install(Str destination, const char* invoked_as, Log& log) {
     log.error("cannot install to {}: it is neither a file nor a folder", {destination});
     return status::refused;
   }
-  if (destination.ends_with('/') || S_ISDIR(entry.st_mode))
+  if (destination.ends_with('/') || S_ISDIR(entry.st_mode)) {
     path.add(destination.ends_with('/') ? "podinit" : "/podinit");
+  }
   Result<Fd> source = open_file("/proc/self/exe");
   if (!source && contains(invoked_as, '/')) source = open_file(invoked_as);
   if (!source) {

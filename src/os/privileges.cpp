@@ -123,7 +123,7 @@ Result<> read_ids(Privileges& own) {
 
 Result<> read_back(const Privileges& wanted, const Capabilities& expected) {
   const Result<Pages> room = Pages::map(Privileges::most_groups * sizeof(Id));
-  Result<Privileges> own = room ? read_privileges((*room).as<Id>()) : room.error();
+  Result<Privileges> own = room ? read_privileges(room->as<Id>()) : room.error();
   if (!own) return own.error();
   const bool holds = own->uid == wanted.uid && same_groups(*own, wanted) && own->caps == expected;
   return holds ? Result<>() : Error{"reading the result back", EPERM};

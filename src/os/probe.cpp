@@ -54,10 +54,12 @@ class Exchange {
   void send_request(Str request) {
     int code = 0;
     socklen_t size = sizeof code;
-    if (const Result<> asked = SYS(getsockopt, socket_.get(), SOL_SOCKET, SO_ERROR, &code, &size); !asked)
+    if (const Result<> asked = SYS(getsockopt, socket_.get(), SOL_SOCKET, SO_ERROR, &code, &size); !asked) {
       code = asked.code();
-    if (request.empty())
+    }
+    if (request.empty()) {
       return end(code == 0 || code == ECONNRESET || code == EPIPE ? Finding{Kind::met} : from_error(code));
+    }
     if (code == 0) code = SYS(send, socket_.get(), request.data(), request.size(), MSG_NOSIGNAL).code();
     if (code != 0) return end(from_error(code));
     finding_ = {Kind::no_reply};
@@ -131,8 +133,9 @@ Result<> connect_to_path(Str path) {
 }  // namespace
 
 Finding probe(const Target& target, Finding& progress) {
-  if (target.kind != Target::Kind::file && target.kind != Target::Kind::unix_socket)
+  if (target.kind != Target::Kind::file && target.kind != Target::Kind::unix_socket) {
     return probe_network(target, progress);
+  }
   struct stat file {};
   const Result<> there =
       target.kind == Target::Kind::file ? SYS(stat, Path(target.path).c_str(), &file) : connect_to_path(target.path);

@@ -107,8 +107,9 @@ class Compiler final : public ProfileCompiler {
 
   int add_architecture(Str name) override {
     for (const Abi& abi : abis) {
-      if (abi.name == name && seccomp_arch_exist(context_, abi.token) != 0)
+      if (abi.name == name && seccomp_arch_exist(context_, abi.token) != 0) {
         return -seccomp_arch_add(context_, abi.token);
+      }
     }
     return 0;
   }
@@ -116,8 +117,9 @@ class Compiler final : public ProfileCompiler {
   int add_rule(const char* call, FilterAction action, std::span<const Comparison> comparisons) override {
     const int number = seccomp_syscall_resolve_name(call);
     if (number == __NR_SCMP_ERROR) return 0;
-    for (std::size_t i = 0; i < abis.size(); ++i)
+    for (std::size_t i = 0; i < abis.size(); ++i) {
       newest_[i] = std::max(newest_[i], seccomp_syscall_resolve_name_arch(abis[i].token, call));
+    }
     knows_clone3_ = knows_clone3_ || Str(call) == "clone3";
     if (action == fallback_) return 0;
     std::array<scmp_arg_cmp, 6> tests{};
@@ -184,8 +186,9 @@ std::size_t compile_filter(const Config& config, CapSet bounding, std::span<char
   Prologue prologue({reinterpret_cast<sock_filter*>(code.data()), code.size() / sizeof(sock_filter)});
   if (!config.denied_calls.empty()) deny_calls(config.denied_calls, prologue, error);
   if (config.seccomp.empty()) prologue.answer(SECCOMP_RET_ALLOW);
-  if (config.seccomp.empty() || !error.empty())
+  if (config.seccomp.empty() || !error.empty()) {
     return sizeof(FilterHeader) + prologue.program.size() * sizeof(sock_filter);
+  }
 
   Compiler compiler(bounding);
   FixedText<512> fault;

@@ -23,20 +23,19 @@ class Desk final : private Responder {
  public:
   static constexpr std::size_t most_descriptors = ControlServer::most_descriptors + 1;
 
-  Desk(Office& office, Terminal& terminal) : office_(office), prompt(terminal) {}
+  Desk(Office& office, Terminal& terminal) : prompt(terminal), office_(office) {}
 
   void watch(std::span<pollfd> entries) const;
   void serve(std::span<const pollfd> entries);
+
+  Prompt prompt;
+  ControlServer server;
 
  private:
   int respond(Str line, Text& reply) override;
   void describe_shell(Text& reply, Str directory) const;
 
   Office& office_;
-
- public:
-  Prompt prompt;
-  ControlServer server;
 };
 
 // The words in --hold-file. What is wrong with the file is a warning, and no reason for a hold.

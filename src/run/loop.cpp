@@ -40,8 +40,6 @@ int Loop::run() {
     return status::refused;
   }
 
-  more_to_reap_ =
-      config_.command == nullptr || config_.filters();  // a script may have left children before it executed podinit
   dispatch({Kind::start, inbox_.take(config_.idle_stop_signals(), 0)});
   if (core_.phase() == Phase::paused) let_go();
   release_unused_stack();
@@ -200,17 +198,16 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
-
   const Result<Spawned> child = spawn(terms);
   if (!child) {
     report_failed_launch(terms, child.error(), log_);
     answer_ = {Kind::launch_failed, status_of_failure(child.error())};
     return;
   }
-  log_.info("started the command as pid {}", {(*child).pid});
+  log_.info("started the command as pid {}", {child->pid});
   coroner_.after_launch(*child);
   let_go();
-  answer_ = {Kind::launched, (*child).pid};
+  answer_ = {Kind::launched, child->pid};
 }
 
 void Loop::look() {

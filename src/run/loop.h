@@ -68,7 +68,7 @@ class Loop final : private Actions, private Office {
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;
-  bool more_to_reap_ = false;
+  bool more_to_reap_ = true;  // whatever executed podinit may have left dead children
 };
 
 }  // namespace podinit

@@ -10,12 +10,13 @@ Result<> spawn_command(Str line, Launch terms) {
   FixedText<longest_target> words;
   std::array<char*, longest_target / 2 + 2> arguments{};
   const auto count = static_cast<std::size_t>(split_words(line, words));
-  for (std::size_t i = 0, at = 0; i < count; ++i, at += Str(words.data() + at).size() + 1)
+  for (std::size_t i = 0, at = 0; i < count; ++i, at += Str(words.data() + at).size() + 1) {
     arguments[i + 1] = words.data() + at;
+  }
   terms.arguments = &arguments[1];
   terms.silent = true;
   const Result<Spawned> child = spawn(terms);
-  return child ? Result<>((*child).pid) : child.error();
+  return child ? Result<>(child->pid) : child.error();
 }
 
 Result<> fork_probe(const Target& target, Finding& progress) {

@@ -59,7 +59,7 @@ void Prompt::answer(Str line, Responder& responder, Launch shell) {
   } else {
     shell.terminal = terminal_.lend();
     const Result<Spawned> child = spawn(shell);
-    shell_ = (*child).pid;
+    shell_ = child->pid;
     if (child) return;
     terminal_.take_back();
     reply.format("cannot run {v}: {e}", {shell.arguments[0], child.code()});

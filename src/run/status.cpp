@@ -60,8 +60,9 @@ void Status::write_reason(Text& out) const {
   if (core.is_stopping()) return out.add(core.was_asked_to_stop() ? "a stop was requested" : "ending what is left");
   if (core.phase() == Phase::paused) return out.add("--pause runs no command");
   if (core.phase() == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
-  if (core.phase() != Phase::held)
+  if (core.phase() != Phase::held) {
     return out.format("{} runs as pid {}", {program_name(config.command), core.command()});
+  }
   switch (core.hold().moment) {
     case Moment::before_start: return out.format("before the start of {}", facts);
     case Moment::unmet_dependency:

@@ -44,8 +44,9 @@ CapSet read_capability_list(std::span<const Str> names, const char* option, Str 
 int Warden::confine(Inbox& inbox, Log& log) {
   FixedText<longest_error> error;
   const Result<> stop_signal = apply(inbox, error);
-  if (!stop_signal)
+  if (!stop_signal) {
     error.format("cannot confine the command: {}: {e}", {stop_signal.error().operation, stop_signal.code()});
+  }
   if (error.empty()) return *stop_signal == 0 ? 0 : status::of_signal(*stop_signal);
   log.failure(Log::Level::error, "{}", {error.view()});
   return status::refused;
@@ -100,8 +101,9 @@ Account Warden::read_account(std::span<Id> groups, Text& error) {
         room.empty() ? Error{"mmap", ENOMEM} : read_file(path, room.as().subspan(offset, longest_account_file));
     if (text->size() == longest_account_file) text = Error{"read", EFBIG};
     // A missing file is an empty one.
-    if (!text && text.code() != ENOENT && error.empty())
+    if (!text && text.code() != ENOENT && error.empty()) {
       error.format("--user: cannot read {}: {e}", {path, text.code()});
+    }
     return *text;
   };
   Str home;
@@ -144,8 +146,9 @@ Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
   }
   SignalSet awaited = signal_bit(SIGCHLD);
   for (int signal = 1; signal <= last_signal; ++signal) {
-    if (has_signal(config_.idle_stop_signals(), signal) && config_.rewritten(signal) != 0)
+    if (has_signal(config_.idle_stop_signals(), signal) && config_.rewritten(signal) != 0) {
       awaited |= signal_bit(signal);
+    }
   }
   while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {
     const int signal = inbox.take(awaited, never);

@@ -75,8 +75,9 @@ double Rig::await_exit(int status) {
   waitpid(pid_, &got, 0);
   const double now = microseconds();
   pid_ = -1;
-  if (status >= 0 && (!WIFEXITED(got) || WEXITSTATUS(got) != status))
+  if (status >= 0 && (!WIFEXITED(got) || WEXITSTATUS(got) != status)) {
     throw std::runtime_error("wait status " + std::to_string(got));
+  }
   return now;
 }
 

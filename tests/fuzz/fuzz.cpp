@@ -36,8 +36,9 @@ void options(Str input) {
   while (!input.empty()) lines.emplace_back(take_until(input, '\n'));
   std::vector<char*> arguments;
   std::vector<char*> environment;
-  for (std::string& line : lines)
+  for (std::string& line : lines) {
     line.starts_with('$') ? environment.push_back(&line[1]) : arguments.push_back(line.data());
+  }
   arguments.push_back(nullptr);
   environment.push_back(nullptr);
   static std::vector<Str> room(Config::list_room);

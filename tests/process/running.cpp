@@ -96,6 +96,15 @@ TEST_CASE("orphans are reaped in every state") {
   CHECK(container.alive());
 }
 
+TEST_CASE("a child that died before podinit was executed is reaped") {
+  Container container(
+      "python3 -c 'import os; os.waitid(os.P_PID, os.fork() or os._exit(0), os.WEXITED | os.WNOWAIT); "
+      R"(os.execlp("podinit", "podinit", "sleep", "100")')");
+  await_process(container, "sleep 100");
+  container.await_success("! grep -qs '^State:.Z' /proc/[0-9]*/status");
+  CHECK(container.alive());
+}
+
 TEST_CASE("an orphan's status is not taken for the command's") {
   const std::string script = "orphan=$(sh -c '(exit 9) & echo $!'); while [ -e /proc/$orphan ]; do :; done; exit 4";
   CHECK(run_as_init("podinit " + sh(script)).status == 4);

@@ -156,8 +156,9 @@ class Simulation final : Actions {
   void check_bounds() {
     const Micros slack = 2 * kill_wait + 10 * millisecond;
     require(core_.phase() == Phase::done || kernel_.now < after(deadline_, slack), "a stop with a deadline ends by it");
-    if (std::ranges::any_of(kernel_.tasks, [&](const Task& task) { return has_no_limit(task); }))
+    if (std::ranges::any_of(kernel_.tasks, [&](const Task& task) { return has_no_limit(task); })) {
       unlimited_at_ = kernel_.now;
+    }
     if (drain_began_at_ == never || deadline_ != never) return;
     // Each generation of a tree may take its turn, and the model's trees are shallow.
     const Micros bound =
@@ -177,12 +178,14 @@ class Simulation final : Actions {
   void check_kill(const Task& task) const {
     if (task.zombie || task.ends_at <= kernel_.now || task.born_at > killing_since_) return;
     // A request that comes when the killing has begun does not call it off.
-    if (deadline_ != never)
+    if (deadline_ != never) {
       return require(kernel_.now >= deadline_ || killing_before_request_, "nobody is killed before the deadline");
+    }
     if (!has_proc_) return require(kernel_.now >= drain_began_at_ + config_.drain, "nobody is killed before --drain");
     require(!has_no_limit(task), "the command's group has no limit after a request");
-    if (task.born_at + start_time_step >= std::min(drain_began_at_, first_signal_at_) || task.forbidden)
+    if (task.born_at + start_time_step >= std::min(drain_began_at_, first_signal_at_) || task.forbidden) {
       return;  // a newcomer's time is capped
+    }
     const bool has_parent = task.parent != 0 && task.parent != self_.pid;
     require(task.told_at != never ? kernel_.now >= task.told_at + config_.drain : has_parent,
             "everyone is told, and gets --drain");

@@ -72,8 +72,9 @@ TEST_CASE("every one of a flood of orphans is reaped") {
   Container container("podinit -- sh -c 'actor orphans flood " + std::to_string(scaled(5000, 100000)) +
                       " && exec sleep 1000'");
   // In steps, as the whole flood may take longer than one wait allows.
-  while (container.count("flood ready") == 0 && container.alive())
+  while (container.count("flood ready") == 0 && container.alive()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
   container.await_success("! grep -qs '^State:.Z' /proc/[0-9]*/status");
   CHECK(container.stop() == 143);
 }

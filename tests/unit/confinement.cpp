@@ -28,8 +28,9 @@ TEST_CASE("a user is resolved by name or number, and a broken id never stands fo
   CHECK(resolved("app") == "7 8 2 /home/app");
   CHECK(resolved("7:team") == "7 9 1 /home/app");
   CHECK(resolved("55") == "55 0 1 /");
-  for (const Str bad : {"blank", "wide", "ap", "#app", "app:tea", "-1", "2147483648"})
+  for (const Str bad : {"blank", "wide", "ap", "#app", "app:tea", "-1", "2147483648"}) {
     CHECK(resolved(bad) == "refused");
+  }
 }
 
 TEST_CASE("leaving root keeps the bounding set, and only CAP_KILL for podinit") {

@@ -25,8 +25,9 @@ TEST_CASE("a target is taken apart, and a malformed one is refused") {
   REQUIRE(parse_target("HTTP://u:p@[::1]:81?q#f", target) == nullptr);
   CHECK((target.host == "::1" && target.port == "81" && target.path == "?q" && target.credentials == "u:p"));
   for (const Str good :
-       {"db:5432", "tcp://db:1/", "dns://a.b.", "unix:///s", "file:///f", "/f", "exec:a 'b c'", "http://h"})
+       {"db:5432", "tcp://db:1/", "dns://a.b.", "unix:///s", "file:///f", "/f", "exec:a 'b c'", "http://h"}) {
     CHECK_MESSAGE(parse_target(good, target) == nullptr, good);
+  }
   for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "https://h",
                         "dns://h:1", "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y"}) {
     CHECK_MESSAGE(parse_target(bad, target) != nullptr, bad);
@@ -63,8 +64,9 @@ TEST_CASE("a reply is judged by its final status, as soon as that is whole") {
 TEST_CASE("a control request is one verb with nothing to spare") {
   CHECK(parse_request(" EXIT 12\r\n").value_or(Request{}).code == 12);
   CHECK(parse_request("status --json").value_or(Request{}).json);
-  for (const Str bad : {"", "exit", "exit 256", "exit -1", "retry now", "shell sh", "status --jsonx", "ready --json"})
+  for (const Str bad : {"", "exit", "exit 256", "exit -1", "retry now", "shell sh", "status --jsonx", "ready --json"}) {
     CHECK_MESSAGE(!parse_request(bad), bad);
+  }
 }
 
 TEST_CASE("a stat line is read past any name, and a process is gone when all its threads are") {
@@ -79,10 +81,13 @@ TEST_CASE("a stat line is read past any name, and a process is gone when all its
 
 TEST_CASE("only a shell with a prompt counts as interactive") {
   const Sighting shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
-  for (const Str line : {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv})
+  for (const Str line :
+       {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv}) {
     CHECK(classify_shell(shielded, line) == Shell::interactive);
-  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv})
+  }
+  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv}) {
     CHECK(classify_shell(shielded, line) == Shell::script);
+  }
   CHECK(classify_shell({.has_terminal = true}, "sh\0"sv) == Shell::script);
   CHECK(classify_shell(shielded, "busybox\0httpd\0-i\0"sv) == Shell::no);
 }

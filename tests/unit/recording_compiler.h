@@ -38,8 +38,9 @@ class RecordingCompiler final : podinit::ProfileCompiler {
   int add_rule(const char* call, podinit::FilterAction action, std::span<const podinit::Comparison> tests) override {
     if (tests.size() > 6) std::abort();  // libseccomp's limit, which the real compiler relies on
     out_ << "; " << call << ' ' << action;
-    for (const auto& test : tests)
+    for (const auto& test : tests) {
       out_ << " [" << test.index << ' ' << test.op << ' ' << test.value << ' ' << test.value_two << ']';
+    }
     return 0;
   }
 

@@ -43,8 +43,9 @@ struct Stage : Actions {
 
   void signal(Pid target, int signal) override {
     if (signal != SIGCONT) note(formatted("{s}>{}", {signal, target}));
-    if (signal == SIGKILL)
+    if (signal == SIGKILL) {
       std::erase_if(world, [&](const Sighting& seen) { return seen.pid == target || seen.group == -target; });
+    }
   }
   void launch() override { answer = {Kind::launched, 2}; }
   void look() override {

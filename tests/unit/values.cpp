@@ -18,8 +18,9 @@ TEST_CASE("durations are read as people type them") {
                                           {"1 H", hour},
                                           {"0.5ms", 500}};
   for (const auto& [text, value] : cases) CHECK(parse_duration(text) == value);
-  for (const Str bad : {"", "s", "-1", "1..2", "1m30", "1x", ".", "1e3", "99999999999999999999", "9999999h"})
+  for (const Str bad : {"", "s", "-1", "1..2", "1m30", "1x", ".", "1e3", "99999999999999999999", "9999999h"}) {
     CHECK_MESSAGE(!parse_duration(bad), bad);
+  }
 }
 
 TEST_CASE("durations are written in a form that reads back") {
@@ -31,8 +32,9 @@ TEST_CASE("signals go by name or number, and real-time ones count from 34") {
   for (const Str text : {"TERM", "sigterm", "15", " SIGTERM\r"}) CHECK(parse_signal(text) == SIGTERM);
   CHECK(parse_signal("RTMIN+3") == 37);
   CHECK(parse_signal("SIGRTMAX-1") == 63);
-  for (const Str bad : {"", "0", "65", "SIG", "RTMIN-1", "RTMIN+31", "TERMINATE"})
+  for (const Str bad : {"", "0", "65", "SIG", "RTMIN-1", "RTMIN+31", "TERMINATE"}) {
     CHECK_MESSAGE(!parse_signal(bad), bad);
+  }
   CHECK(formatted("{s} {s} {s}", {SIGSYS, 32, 37}) == "SIGSYS signal 32 SIGRTMIN+3");
 }
 
