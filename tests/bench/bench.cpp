@@ -10,6 +10,8 @@
 #include <fstream>
 #include <functional>
 #include <iostream>
+#include <numeric>
+#include <random>
 #include <regex>
 
 #include "rig.h"
@@ -29,15 +31,16 @@ struct Entrant {
 };
 using Entrants = std::vector<Entrant>;
 
-// Takes turns among the entrants, so that each meets the same noise. Prints and returns the medians.
+// Takes turns among the entrants, so that each meets the same noise, in an order that changes each round, so that none
+// always inherits the same rival's caches. Prints and returns the medians.
 std::vector<double> race(const std::string& title, const Entrants& entrants, int rounds,
                          const std::function<double(const Entrant&)>& measure) {
   std::vector<std::vector<double>> samples(entrants.size());
-  for (std::size_t round = 0; round < static_cast<std::size_t>(rounds); ++round) {
-    for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
-      const std::size_t who = (round + turn) % entrants.size();
-      samples[who].push_back(measure(entrants[who]));
-    }
+  std::vector<std::size_t> order(entrants.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (int round = 0; round < rounds; ++round) {
+    for (const std::size_t who : order) samples[who].push_back(measure(entrants[who]));
+    std::ranges::shuffle(order, std::mt19937(static_cast<unsigned>(round)));
   }
   std::printf("\n%s: median (quartiles) of %d\n", title.c_str(), rounds);
   std::vector<double> medians;
