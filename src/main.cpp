@@ -59,7 +59,6 @@ int main(int count, char** arguments, char** environment) {
   // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
   const Result<> blocked = set_blocked_signals(all_signals);
   Config config;
-
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
   const Result<Pages> lists = Pages::map(Config::list_room * sizeof(Str));

@@ -21,7 +21,6 @@ constexpr int most_reaped_in_a_row = 256;
 
 Loop::Loop(const Config& config, char** environment, Log& log)
     : config_(config),
-
       log_(log),
       census_({::getpid(), ::getpgrp()}),
       core_(config, census_, *this),
@@ -43,7 +42,11 @@ int Loop::run() {
   dispatch({Kind::start, inbox_.take(config_.idle_stop_signals(), 0)});
   if (core_.phase() == Phase::paused) let_go();
   release_unused_stack();
-  while (core_.phase() != Phase::done) turn();
+  while (core_.phase() != Phase::done) {
+    const Phase before = core_.phase();
+    turn();
+    if (before != Phase::held && core_.phase() == Phase::held) release_unused_stack();
+  }
   terminal_.take_back();
   return_to_directory();  // for a relative --termination-log
   return core_.exit_status().value_or(status::refused);
