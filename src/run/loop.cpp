@@ -17,6 +17,10 @@ using Kind = Event::Kind;
 // Then signals and timers have a turn, however fast orphans die.
 constexpr int most_reaped_in_a_row = 256;
 
+// The kernel hands out the lowest signal first, so a storm of SIGHUP could hide a SIGTERM. A sweep takes one of each
+// kind. It costs a call, so while the command runs, most turns take a single signal.
+constexpr unsigned turns_per_sweep = 16;
+
 }  // namespace
 
 Loop::Loop(const Config& config, char** environment, Log& log)
@@ -113,11 +117,12 @@ void Loop::turn_with_desk(Micros timeout) {
 }
 
 void Loop::take_signals(Micros timeout) {
-  // The kernel hands out the lowest number first. One of each a turn keeps a storm of SIGHUP from hiding a SIGTERM.
+  const bool sweep = ++turns_ % turns_per_sweep == 0;
   SignalSet open = all_signals;
   while (const int signal = inbox_.take(open, std::exchange(timeout, 0))) {
     open &= ~signal_bit(signal);
     on_signal(signal);
+    if (!sweep && core_.phase() == Phase::running) return;
   }
 }
 
@@ -145,6 +150,7 @@ void Loop::reap() {
     more_to_reap_ = change.pid != 0;
     if (more_to_reap_) on_child(change);
   }
+  if (core_.phase() == Phase::running) return;  // the command is a child, so some are left
   dispatch({Kind::reaped, change.kind != ChildChange::Kind::no_children ? 1 : 0});
 }
 

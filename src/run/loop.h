@@ -53,7 +53,6 @@ class Loop final : private Actions, private Office {
   void say(Notice notice, std::int64_t value, const Process* process) override;
 
   const Config& config_;
-
   Log& log_;
   Census census_;
   Supervisor core_;
@@ -68,6 +67,7 @@ class Loop final : private Actions, private Office {
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;
+  unsigned turns_ = 0;
   bool more_to_reap_ = true;  // whatever executed podinit may have left dead children
 };
 
