@@ -24,6 +24,7 @@ pure_sources = files(
   'core/process.cpp',
   'core/program.cpp',
   'core/request.cpp',
+  'core/shells.cpp',
   'core/stop.cpp',
   'core/supervisor.cpp',
   'core/supervisor_hold.cpp',

@@ -39,12 +39,15 @@ enum class Origin : std::uint8_t {
 struct History {
   Micros told_at = never;
   Micros due_at = never;           // when a late orphan is to be told
+  Micros jobs_told_at = never;     // of a sheltering shell
   std::uint8_t looks = 0;          // how many have shown it, up to 2
   std::uint8_t parent_missed = 0;  // in how many looks running, up to 2
   Origin known_origin = Origin::unknown;
   bool was_deaf = false;  // ignored SIGTERM when it was told
+  bool may_save = false;  // has been seen to catch SIGTERM
   bool got_quit = false;
   bool presumed_told = false;  // by a SIGQUIT or a Ctrl-C, which need not mean a stop to it
+  bool hang_up_put_off = false;
   bool hung_up = false;
   bool late = false;      // born after its group was told
   bool met = false;       // by a round of the drain
@@ -58,9 +61,12 @@ struct Process : Sighting, History {
   Process* above = nullptr;  // its parent, unless that is podinit or out of sight
   Group* in_group = nullptr;
   Origin origin = Origin::unknown;
+  bool sheltering = false;  // see core/shells.h
 
   [[nodiscard]] bool told() const { return told_at != never; }
   [[nodiscard]] bool deaf() const { return forbidden || (told() ? was_deaf : ignores(SIGTERM)); }
+  // SIGTERM would end this one, and so has to wait.
+  [[nodiscard]] bool waits_for_jobs() const { return sheltering && shell == Shell::script; }
   // A parent that one look missed may have died during that look: the next one settles it.
   [[nodiscard]] bool orphan() const { return above == nullptr && parent_missed != 1; }
 };

@@ -81,6 +81,7 @@ Micros Drain::tell_sighted(Micros now) {
     process.met = true;
     family_is_busy = family_is_busy || (in_family(process) && !process.deaf());
   }
+  shells_.survey(state_.terms.patient ? state_.terms.group : 0, now);
   tell_side(true, now);
   if (others_are_due(family_is_busy, now)) tell_side(false, now);
 
@@ -98,12 +99,16 @@ bool Drain::ready_to_tell(Process& process, Micros now) {
   return now >= process.due_at;
 }
 
+bool Drain::is_due(Process& process, bool family, Micros now) {
+  return process.in_group->chosen ? !process.told() : in_family(process) == family && ready_to_tell(process, now);
+}
+
 void Drain::tell_side(bool family, Micros now) {
   const int signal = family ? state_.terms.family_signal : SIGTERM;
   for (Process& process : census_.processes()) {
     Group& group = *process.in_group;
     const bool on_this_side = in_family(process) == family;
-    if (process.told()) group.partly_told = true;
+    if (process.told() || process.waits_for_jobs()) group.partly_told = true;
     if (on_this_side && config_.signals_groups() && group.told_at == never && ready_to_tell(process, now)) {
       group.chosen = true;
     }
@@ -116,7 +121,7 @@ void Drain::tell_side(bool family, Micros now) {
   }
   for (Process& process : census_.processes()) {
     const Group& group = *process.in_group;
-    if (group.chosen ? !process.told() : in_family(process) == family && ready_to_tell(process, now)) {
+    if (is_due(process, family, now) && !process.waits_for_jobs()) {
       mark_told(process, now);
       state_.last_signal_at = now;
       if (process.group == state_.terms.group) state_.group_told_at = now;
@@ -124,17 +129,23 @@ void Drain::tell_side(bool family, Micros now) {
       if (process.forbidden) out_.say(Notice::forbidden, 0, &process);
     }
   }
-  // Last, since a shell that is hung up passes SIGHUP on to its jobs.
+  end_shells(family, now);
+}
+
+// Last, when everyone whom a sweep has reached is marked as told.
+void Drain::end_shells(bool family, Micros now) {
   for (Process& process : census_.processes()) {
-    const Process* member = &process;
+    if (process.waits_for_jobs() && is_due(process, family, now)) shells_.tell_jobs(process, now);
     if (process.shell != Shell::interactive) continue;
+    const Process* member = &process;
     while (family && member != nullptr && !in_family(*member)) member = member->above;
-    if (member != nullptr) hang_up(process, out_);
+    if (member != nullptr) shells_.hang_up(process, now);
   }
 }
 
 Micros Drain::limit_of(const Process& process, Micros now) const {
   if (state_.terms.patient && in_family(process) && !process.deaf()) return never;
+  if (process.sheltering && process.jobs_told_at != never) return after(now + 1, config_.drain);
   if (process.above != nullptr && (process.newcomer || !process.told())) return 0;  // its parent's limit covers it
   const Micros told_at = process.told() ? process.told_at : process.due_at;
   const Micros limit = after(told_at == never ? now + 1 : told_at, config_.drain);

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "core/actions.h"
+#include "core/shells.h"
 
 namespace podinit {
 
@@ -21,7 +22,8 @@ class Drain {
     Micros linger = 100 * millisecond;
   };
 
-  Drain(const Config& config, Census& census, Actions& out) : config_(config), census_(census), out_(out) {}
+  Drain(const Config& config, Census& census, Actions& out)
+      : config_(config), census_(census), out_(out), shells_(config, census, out) {}
 
   void begin(const Terms& terms, Micros now);
 
@@ -48,18 +50,21 @@ class Drain {
   [[nodiscard]] bool in_family(const Process& process) const;
   [[nodiscard]] bool anyone_left() const;
   [[nodiscard]] bool ready_to_tell(Process& process, Micros now);
+  [[nodiscard]] bool is_due(Process& process, bool family, Micros now);
   [[nodiscard]] Micros limit_of(const Process& process, Micros now) const;
   [[nodiscard]] Micros tell_sighted(Micros now);
   [[nodiscard]] Micros tell_blind(bool has_deadline, Micros now);
   [[nodiscard]] bool kill_round(Micros now);
   [[nodiscard]] bool others_are_due(bool family_is_busy, Micros now);
   void tell_side(bool family, Micros now);
+  void end_shells(bool family, Micros now);
   void kill_everyone_seen();
   void step_at(Micros time, Micros now);
 
   const Config& config_;
   Census& census_;
   Actions& out_;
+  Shells shells_;
   State state_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/shells.h"
 #include "core/tell.h"
 
 namespace podinit {
@@ -98,7 +99,10 @@ void Forwarder::withdraw_presumption(Pid group) {
   }
 }
 
-void Forwarder::hang_up_shells(Pid command) {
+bool Forwarder::hang_up_shells(Pid command, Micros now) {
+  Shells shells(config_, census_, out_);
+  shells.survey(command, now);
+  bool all_done = true;
   for (Process& process : census_.processes()) {
     if (process.shell != Shell::interactive) continue;
     const Process* member = &process;
@@ -107,8 +111,11 @@ void Forwarder::hang_up_shells(Pid command) {
     while (member != nullptr && !is_nested() && member->pid != command && member->group != command) {
       member = member->above;
     }
-    if (member != nullptr && !is_nested()) hang_up(process, out_);
+    if (member == nullptr || is_nested()) continue;
+    shells.hang_up(process, now);
+    all_done = all_done && process.hung_up;
   }
+  return all_done;
 }
 
 }  // namespace podinit

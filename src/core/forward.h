@@ -26,8 +26,8 @@ class Forwarder {
   // A real request has come after one of those: whoever is still there is owed its SIGTERM.
   void withdraw_presumption(Pid group);
 
-  // Every interactive shell in the command's group or below the command.
-  void hang_up_shells(Pid command);
+  // Every interactive shell in the command's group or below the command. False while one waits for its jobs.
+  bool hang_up_shells(Pid command, Micros now);
 
  private:
   [[nodiscard]] bool to_group(int signal) const;

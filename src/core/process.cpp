@@ -11,6 +11,7 @@ enum Field : std::size_t {
   state_field = 3,
   parent_field = 4,
   group_field = 5,
+  session_field = 6,
   terminal_field = 7,
   threads_field = 20,
   started_field = 22,
@@ -50,6 +51,7 @@ std::optional<Sighting> parse_stat(Str line) {
   process.parent = to_pid(numbers[parent_field]);
   process.group = to_pid(numbers[group_field]);
   process.has_terminal = numbers[terminal_field] != 0;
+  process.leads_terminal = process.has_terminal && to_pid(numbers[session_field]) == process.pid;
   process.started = static_cast<Micros>(numbers[started_field]) * start_time_step;
   process.ignored = static_cast<std::uint32_t>(numbers[ignored_field]);
   process.caught = static_cast<std::uint32_t>(numbers[caught_field]);

@@ -28,7 +28,8 @@ struct Sighting {
   std::array<char, 16> name{};
   char state = 'S';
   bool has_terminal = false;
-  bool forbidden = false;  // podinit may not signal it
+  bool leads_terminal = false;  // as its session's leader
+  bool forbidden = false;       // podinit may not signal it
   Shell shell = Shell::no;
 
   [[nodiscard]] bool ignores(int signal) const { return has_signal(ignored, signal); }

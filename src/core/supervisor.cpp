@@ -200,9 +200,9 @@ void Supervisor::on_looked() {
 
 // While the command takes its time. A shell may turn interactive, and so deaf, just after a look.
 void Supervisor::watch_command() {
-  forwarder_.hang_up_shells(run_.group);
+  const bool hung_up = forwarder_.hang_up_shells(run_.group, now_);
   report_if_slow();
-  const Micros pause = std::max(now_ - stop_.waiting_since(), 20 * millisecond);
+  const Micros pause = std::max(hung_up ? now_ - stop_.waiting_since() : 0, 20 * millisecond);
   look_again_at(std::min(std::max(now_ + pause, earliest_look_), stop_.report_at()));
 }
 

@@ -18,10 +18,4 @@ void mark_told(Process& process, Micros now) {
   process.told_at = now;
 }
 
-void hang_up(Process& process, Actions& out) {
-  if (process.shell != Shell::interactive || process.hung_up) return;
-  process.hung_up = true;
-  send_and_wake(process.pid, SIGHUP, out);
-}
-
 }  // namespace podinit

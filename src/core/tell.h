@@ -14,7 +14,4 @@ bool would_hear(const Process& process, int signal);
 
 void mark_told(Process& process, Micros now);
 
-// SIGHUP, once, if the process is an interactive shell.
-void hang_up(Process& process, Actions& out);
-
 }  // namespace podinit

@@ -16,6 +16,12 @@ Container type_in_shell(const std::string& line) {
   return container;
 }
 
+void check_saved_with_no_hangup(Child& child) {
+  CHECK(child.count(got("app", SIGTERM)) == 1);
+  CHECK_HAS(child.output(), "app saved");
+  CHECK_LACKS(child.output(), got("app", SIGHUP));
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("terminal");
@@ -100,6 +106,53 @@ TEST_CASE("an interactive shell at its prompt ends on a stop, in every mode") {
       container.stop();
       CHECK_LACKS(container.output(), "podinit:");
     }
+  }
+}
+
+TEST_CASE("a job of an interactive shell saves before the shell is hung up") {
+  for (const std::string mode : {"group", "child", "auto"}) {
+    for (const std::string shell : {"bash --norc -i", "dash -i", "busybox sh -i"}) {
+      for (const std::string job : {"actor app app 100", "actor app app 100 &"}) {
+        INFO(mode, ": ", shell, ": ", job);
+        Container container("podinit --drain never --signal-to " + mode + " " + shell, on_terminal);
+        container.type(job + "\n");
+        container.await("app ready");
+        CHECK(container.stop() == 128 + SIGHUP);
+        check_saved_with_no_hangup(container);
+      }
+    }
+  }
+}
+
+TEST_CASE("an app under bash -ic has no limit, and what the shell executes next is told too") {
+  Container container = start("--drain 10ms bash --norc -ic 'actor app app; exec sleep 100'");
+  CHECK(container.stop() > 128);
+  check_saved_with_no_hangup(container);
+}
+
+TEST_CASE("work in an exec session on a terminal saves before its shell ends") {
+  for (const std::string mode : {"group", "child"}) {
+    for (const std::string shell : {"sh -c 'actor app app 100; sleep 100'", "bash -c 'actor app app 100; echo done'",
+                                    "bash --norc -i", "dash -i"}) {
+      INFO(mode, ": ", shell);
+      Container container = start("--drain never --pause --signal-to " + mode, 0);
+      Child session = container.enter("exec " + shell, on_terminal);
+      if (shell.ends_with("-i")) session.type("actor app app 100\n");
+      session.await("app ready");
+      CHECK(container.stop() == 0);
+      session.finish();
+      check_saved_with_no_hangup(session);
+    }
+  }
+}
+
+TEST_CASE("neither a job that stays nor a loop keeps an interactive shell") {
+  for (const std::string job : {"actor listen app", "while :; do actor app app 20; done"}) {
+    CAPTURE(job);
+    Container container("podinit --drain 200ms bash --norc -i", on_terminal);
+    container.type(job + "\n");
+    container.await("app ready");
+    CHECK(container.stop() == 128 + SIGHUP);
   }
 }
 

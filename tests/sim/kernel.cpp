@@ -44,7 +44,7 @@ void Kernel::deliver(Task& task, int signal) {
   if (signal == SIGTERM) task.term_pending = true;
   if (task.suspended || !std::exchange(task.term_pending, false)) return;
   if (task.manner == Manner::dies) die(SIGTERM);
-  if (task.manner == Manner::saves || task.manner == Manner::saves_and_forks) {
+  if (task.saves()) {
     task.ends_at = std::min(task.ends_at, now + dice_.up_to(dice_.pick({10 * millisecond, second})));
   }
   if (task.manner == Manner::saves_and_forks) task.forks_at = now + dice_.up_to(millisecond);
@@ -116,6 +116,8 @@ void Kernel::look(Census& census, Pid command_group, bool has_proc) const {
     if (task.zombie) continue;
     Sighting seen{task.born_at / start_time_step * start_time_step, task.pid, task.parent, task.group};
     if (task.manner == Manner::ignores || task.manner == Manner::interactive) seen.ignored = signal_bit(SIGTERM);
+    if (task.saves()) seen.caught = signal_bit(SIGTERM);
+    seen.leads_terminal = task.origin == Origin::visitor && task.pid == task.group;
     seen.forbidden = task.forbidden;
     if (task.is_shell) seen.shell = Shell::script;
     if (task.manner == Manner::interactive) seen.shell = Shell::interactive;

@@ -46,6 +46,7 @@ struct Task {
   Micros forks_at = never;
   Micros told_at = never;  // by SIGTERM
 
+  [[nodiscard]] bool saves() const { return manner == Manner::saves || manner == Manner::saves_and_forks; }
   [[nodiscard]] bool deaf() const { return forbidden || manner == Manner::ignores || manner == Manner::interactive; }
 };
 

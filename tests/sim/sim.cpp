@@ -191,6 +191,15 @@ class Simulation final : Actions {
             "everyone is told, and gets --drain");
   }
 
+  void check_hang_up(const Task& shell) const {
+    require(shell.manner == Task::Manner::interactive, "only an interactive shell is hung up");
+    for (const Task& job : kernel_.tasks) {
+      const bool was_there = job.born_at + start_time_step < first_signal_at_;
+      if (job.parent != shell.pid || !job.saves() || !was_there || job.forbidden || job.zombie) continue;
+      require(job.told_at != never && kernel_.now >= job.told_at + config_.drain, "a shell's jobs get time to save");
+    }
+  }
+
   void signal(Pid target, int signal) override {
     tell_story("kill", target, signal);
     require(target != 0 && (target != -1 || self_.is_init()), "only PID 1 signals everyone");
@@ -202,7 +211,7 @@ class Simulation final : Actions {
       found = true;
       require(task.origin != Origin::stranger, "no stranger is signalled");
       require(task.origin != Origin::visitor || !core_.is_retrying(), "a retry spares whoever is debugging");
-      if (signal == SIGHUP) require(task.manner == Task::Manner::interactive, "only an interactive shell is hung up");
+      if (signal == SIGHUP) check_hang_up(task);
       if (signal == SIGKILL) check_kill(task);
       if (signal == SIGKILL) killing_since_ = std::min(killing_since_, kernel_.now);
       if (signal == SIGKILL && task.pid == core_.command() && task.forbidden) note_command_status(128 + SIGKILL);
@@ -226,7 +235,6 @@ class Simulation final : Actions {
 
   void look() override {
     kernel_.look(census_, core_.command_group(), has_proc_);
-
     answer_ = {Kind::looked};
   }
 
@@ -274,7 +282,6 @@ class Simulation final : Actions {
   Micros unlimited_at_ = 0;
   Micros probe_ends_at_ = never;
   bool requested_ = false;
-
   bool killing_before_request_ = false;
   bool patient_ = false;
   bool timed_out_ = false;
