@@ -78,6 +78,9 @@ struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is o
   [[nodiscard]] bool confines() const {
     return !user.empty() || !kept_capabilities.empty() || !dropped_capabilities.empty() || no_new_privs || filters();
   }
+  [[nodiscard]] bool grace_ends_within_delay() const {
+    return stop_delay > 0 && grace.value_or(never) != never && grace <= stop_delay;
+  }
   [[nodiscard]] bool may_hold() const { return holds != 0 || !hold_file.empty(); }
   [[nodiscard]] bool may_retry() const { return (holds & ~hold_before) != 0 || !hold_file.empty(); }
   // While no command runs.

@@ -24,6 +24,8 @@ const char* parse_authority(Str text, Target& target) {
   if (bracketed && !contains(text, ']')) return any_target;
   target.host = bracketed ? take_until(text, ']') : first(text, text.find(':'));
   if (!bracketed) text.remove_prefix(target.host.size());
+  if (contains(target.authority, '@')) return "a host with no user or password, which only http:// takes";
+  if (contains(target.authority, ',')) return "one target; repeat --wait-for for each";
   if (contains(skip(text, 1), ':')) return "HOST:PORT, with an IPv6 address in brackets: [::1]:80";
   if (!made_of(target.host, bracketed ? ":.%-_" : ".-_") || bracketed != contains(target.host, ':')) return any_target;
   if (target.kind == Kind::dns) return text.empty() ? nullptr : "dns://NAME, with no port";

@@ -29,7 +29,7 @@ Loop::Loop(const Config& config, char** environment, Log& log)
       census_({::getpid(), ::getpgrp()}),
       core_(config, census_, *this),
       warden_(config, environment),
-      prober_(config),
+      prober_(config, environment),
       coroner_(log),
       narrator_(config, census_, prober_, log),
       desk_(*this, terminal_) {}

@@ -1,5 +1,6 @@
 #include "run/prober.h"
 
+#include "os/diagnosis.h"
 #include "os/probe.h"
 #include "os/sys.h"
 
@@ -17,6 +18,15 @@ Result<> spawn_command(Str line, Launch terms) {
   terms.silent = true;
   const Result<Spawned> child = spawn(terms);
   return child ? Result<>(child->pid) : child.error();
+}
+
+[[gnu::noinline]] bool diagnose_command(Str text, char** environment, Text& out) {
+  Target target;
+  parse_target(text, target);
+  if (target.kind != Target::Kind::exec) return false;
+  FixedText<longest_target> words;
+  split_words(target.path, words);
+  return diagnose_launch(words.c_str(), environment, out);
 }
 
 Result<> fork_probe(const Target& target, Finding& progress) {
@@ -71,7 +81,8 @@ void Prober::describe(std::size_t index, Text& out) const {
   FixedText<256> target;  // so that a long one leaves room for the reason
   add_redacted(target, config_.targets[index]);
   out.format("{}: ", {target.view()});
-  reason(index).describe(out);
+  const bool not_started = reason(index).kind == Finding::Kind::cannot_try;
+  if (!not_started || !diagnose_command(config_.targets[index], environment_, out)) reason(index).describe(out);
 }
 
 Finding Prober::reason(std::size_t index) const {

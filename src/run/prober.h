@@ -12,7 +12,7 @@ namespace podinit {
 
 class Prober {
  public:
-  explicit Prober(const Config& config) : config_(config) {}
+  Prober(const Config& config, char** environment) : config_(config), environment_(environment) {}
 
   // Returns the storage for the core's Wait.
   Result<std::span<Dependency>> prepare();
@@ -45,6 +45,7 @@ class Prober {
   [[nodiscard]] Finding& progress(std::size_t index) const { return progress_.as<Finding>()[index]; }
 
   const Config& config_;
+  char** environment_;
   Pages tables_;
   Pages progress_;  // written by the children
 };

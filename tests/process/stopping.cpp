@@ -109,7 +109,10 @@ TEST_CASE("--grace takes the place of --drain, and is only an upper bound") {
 }
 
 TEST_CASE("--grace counts from the request, not from the end of the delay") {
-  CHECK(start("--grace 100ms --stop-delay 1h actor listen app").stop() == 128 + SIGKILL);
+  Container container = start("--grace 100ms --stop-delay 1h actor listen app");
+  CHECK(container.stop() == 128 + SIGKILL);
+  CHECK_ORDER(container.output(), "a stop will kill with no SIGTERM first", "app ready");
+  CHECK(run_as_init("podinit --grace 2 --stop-delay 1 true").output == "");
 }
 
 TEST_CASE("--grace does not apply without a request") {

@@ -47,6 +47,13 @@ TEST_CASE("an exec target's status, or its failure to start, is the reason") {
   check_runs_after(container, "touch go");
 }
 
+TEST_CASE("an exec target that cannot be run is diagnosed as a command is") {
+  must("printf '#!/bin/sh\\r\\n' >check && chmod +x check");
+  const Outcome outcome = run_as_init("podinit --wait-for exec:./check --wait-timeout 200ms");
+  CHECK(outcome.status == 124);
+  CHECK_HAS(outcome.output, "CRLF");
+}
+
 TEST_CASE("an exec target leaves the command's input alone") {
   Container container("podinit --wait-for exec:cat sed s/typed/got/");
   container.type("typed\n");

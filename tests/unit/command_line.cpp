@@ -70,6 +70,12 @@ TEST_CASE("a fault names the option, the value and what is accepted, and later o
   CHECK(Parsed({}).error.view().starts_with("no command"));
 }
 
+TEST_CASE("a list or a password in a TCP target is named as the fault") {
+  CHECK(Parsed({"podinit", "--wait-for=a:1,b:2"}).error.view().ends_with("one target; repeat --wait-for for each"));
+  CHECK(Parsed({"podinit", "--wait-for=tcp://u:pw@db:1"}).error.view() ==
+        "--wait-for: bad value 'tcp://db:1'; expected a host with no user or password, which only http:// takes");
+}
+
 TEST_CASE("no piece of a secret that a comma has cut is shown") {
   for (const std::string list : {"postgres://u:sec,ret@db:1", "http://u:sec,r,et@h/", "exec:check --password ab,sec"}) {
     CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list})
