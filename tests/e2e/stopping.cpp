@@ -47,6 +47,14 @@ TEST_CASE("a process that came in by exec is told to stop, and gets its time") {
   session.await("app: saved");
 }
 
+TEST_CASE("an app behind a script in an exec session with a terminal saves too") {
+  const Box box(each_engine(), "example-app:1" + shell_loop);
+  Child session(box.command("exec -t", "sh -c '/app; echo done'"), {.terminal = true});
+  session.await("app: ready");
+  CHECK(box.stop() == 143);
+  session.await("app: saved");
+}
+
 TEST_CASE("an interactive shell on a terminal ends on a stop") {
   const Box box(podman(), "-it example-app:1 sh -i");
   box.await_log("# ");
