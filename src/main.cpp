@@ -37,7 +37,7 @@ int run(const Config& config, char** environment, Log& log) {
   }
   if (config.pause_replaces_command) log.warning("PODINIT_PAUSE is set: the command is not run");
   if (config.grace_ends_within_delay()) {
-    log.warning("--grace includes --stop-delay, and is no longer: a stop will kill with no SIGTERM first");
+    log.warning("--grace ends within --stop-delay: a stop will kill with no SIGTERM first");
   }
   remove_own_variables(environment);
   return Loop(config, environment, log).run();
