@@ -12,7 +12,10 @@ namespace peers {
 
 inline constexpr std::initializer_list<const char*> names = {"tini", "dumb-init", "catatonit"};
 
-inline std::string real(const std::string& name) { return "/usr/bin/" + name; }
+inline std::string real(const std::string& name) {
+  support::require_installed("/usr/bin/" + name, name.starts_with("tini") ? "tini" : name);
+  return "/usr/bin/" + name;
+}
 
 // podinit under that name.
 inline std::string stand_in(const std::string& name) {

@@ -23,7 +23,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-Clock::time_point patience_ends() { return Clock::now() + std::chrono::seconds(patience_seconds); }
+Clock::time_point patience_ends() {
+  const char* given = std::getenv("TEST_PATIENCE");
+  return Clock::now() + std::chrono::seconds(given != nullptr ? std::stoi(given) : patience_seconds);
+}
 
 }  // namespace
 
@@ -95,6 +98,7 @@ void Child::await(const std::string& text, int times) {
   const auto end = patience_ends();
   bool open = true;
   while (occurrences(output_, text) < times) {
+    require_called_tools();
     if (!open || Clock::now() > end) FAIL("never saw '", text, "' ", times, " time(s) in:\n", output_);
     open = read_some(100);
   }
@@ -110,9 +114,11 @@ bool Child::alive() {
 
 int Child::finish() {
   for (const auto end = patience_ends(); alive();) {
+    require_called_tools();
     if (Clock::now() > end) FAIL("it never ended; output:\n", output_);
     if (!read_some(5)) std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
+  require_called_tools();
   read_some(0);
   return status_;
 }
@@ -155,6 +161,7 @@ std::string must(const std::string& command) {
 void eventually(const std::string& what, const std::function<bool()>& holds) {
   auto pause = std::chrono::milliseconds(1);
   for (const auto end = patience_ends(); !holds(); pause = std::min(pause * 2, std::chrono::milliseconds(200))) {
+    require_called_tools();
     if (Clock::now() > end) FAIL("it never came true that ", what);
     std::this_thread::sleep_for(pause);
   }
@@ -183,6 +190,15 @@ std::string read_file(const std::string& path) {
 void write_file(const std::string& path, const std::string& content, mode_t mode) {
   std::ofstream(path, std::ios::binary) << content;
   REQUIRE_MESSAGE(chmod(path.c_str(), mode) == 0, path);
+}
+
+void require_called_tools() {
+  const std::string missing = read_file(std::getenv("TEST_MISSING"));
+  if (!missing.empty()) FAIL("this test needs ", missing.substr(0, missing.find('\n')));
+}
+
+void require_installed(const std::string& path, const std::string& package) {
+  if (access(path.c_str(), F_OK) != 0) FAIL("this test needs ", path, "; install the package ", package);
 }
 
 void skip(const std::string& why) {

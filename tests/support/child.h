@@ -74,6 +74,11 @@ std::string shell_quote(const std::string& word);
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, const std::string& content, mode_t mode = 0644);
 
+// Fails the test if it has called a program that is not installed. Every wait checks this.
+void require_called_tools();
+// Fails the test unless this file, which comes with that package, is there.
+void require_installed(const std::string& path, const std::string& package);
+
 // Says why a test cannot run here. That fails it in CI.
 void skip(const std::string& why);
 

@@ -72,12 +72,23 @@ Outcome Container::exec(const std::string& command) const {
 }
 
 void Container::await_success(const std::string& command) const {
-  eventually(command, [&] { return exec(command).status == 0; });
+  await_true(command, [&] { return exec(command).status == 0; });
+}
+
+void Container::await_true(const std::string& what, const std::function<bool()>& holds) const {
+  eventually(what, [&] {
+    if (holds()) return true;
+    const std::string status = read_file("/proc/" + std::to_string(pid()) + "/status");
+    if (!status.empty() && !has(status, "State:\tZ")) return false;
+    require_called_tools();
+    FAIL("the container ended before it came true that ", what);
+    return false;
+  });
 }
 
 void Container::await_idle() const {
   const std::string proc = "/proc/" + std::to_string(pid());
-  eventually("podinit is idle", [&] {
+  await_true("podinit is idle", [&] {
     const std::string where = read_file(proc + "/wchan");
     return read_file(proc + "/comm") != "sh\n" && (has(where, "sigtimedwait") || has(where, "poll"));
   });

@@ -15,6 +15,9 @@ class Container : public Child {
   Outcome exec(const std::string& command) const;  // NOLINT(modernize-use-nodiscard): often run for its effect
   void await_success(const std::string& command) const;
 
+  // As `eventually`, but fails at once if the container ends first.
+  void await_true(const std::string& what, const std::function<bool()>& holds) const;
+
   // Until podinit has blocked its signals and gone to sleep.
   void await_idle() const;
 };

@@ -2,7 +2,8 @@
 // with `podinit` and the test programs on PATH. These variables say what to test:
 //   TEST_BINARY    the podinit under test          TEST_PROGRAMS  the folder of the built tests/programs
 //   TEST_SOURCE    the top of the source tree      TEST_EMULATOR  a program that runs TEST_BINARY, if it needs one
-// For the tests, TEST_TOOLS names the folder that is on PATH.
+//   TEST_PATIENCE  the seconds after which a wait counts as a hang, if not 90
+// For the tests, TEST_TOOLS names the folder that is on PATH, and TEST_MISSING a file of the tools found missing.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <sched.h>
 #include <sys/stat.h>
@@ -11,6 +12,9 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <map>
+#include <sstream>
+#include <vector>
 
 #include "support/child.h"
 
@@ -30,6 +34,7 @@ struct FreshFolder : doctest::IReporter {
     fs::create_directory(folder);
     fs::permissions(folder, fs::perms::all);
     fs::current_path(folder);
+    fs::resize_file(std::getenv("TEST_MISSING"), 0);
   }
   void test_case_start(const doctest::TestCaseData& /*test*/) override { enter(); }
   void test_case_reenter(const doctest::TestCaseData& /*test*/) override { enter(); }
@@ -75,6 +80,47 @@ void gather_tools(const fs::path& tools) {
   setenv("PATH", (tools.string() + ":/usr/sbin:/usr/bin:/sbin:/bin:" + std::getenv("PATH")).c_str(), 1);
 }
 
+bool is_on_path(const std::string& program) {
+  std::istringstream folders(std::getenv("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access((fs::path(folder) / program).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
+// A shell's "not found" is easily lost in a pipeline or a background job, and the test would wait in vain.
+// So each tool that is not installed gets a stub, which leaves a note for require_called_tools.
+void stub_missing_tools(const fs::path& tools) {
+  const fs::path notes = tools.parent_path() / "missing";
+  std::ofstream(notes).flush();
+  chmod(notes.c_str(), 0666);
+  setenv("TEST_MISSING", notes.c_str(), 1);
+  const std::map<std::string, std::vector<std::string>> packages{
+      {"bash", {"bash"}},
+      {"busybox-static", {"busybox"}},
+      {"catatonit", {"catatonit"}},
+      {"dash", {"dash"}},
+      {"dnsmasq-base", {"dnsmasq"}},
+      {"dumb-init", {"dumb-init"}},
+      {"git", {"git"}},
+      {"jq", {"jq"}},
+      {"mount", {"mount", "umount"}},
+      {"nginx", {"nginx"}},
+      {"procps", {"pgrep", "pkill", "ps"}},
+      {"python3", {"python3"}},
+      {"strace", {"strace"}},
+      {"tini", {"tini", "tini-static"}},
+      {"util-linux", {"flock", "nsenter", "prlimit", "setpriv", "setsid", "unshare"}}};
+  for (const auto& [package, programs] : packages) {
+    for (const std::string& program : programs) {
+      if (is_on_path(program)) continue;
+      std::ofstream(tools / program) << "#!/bin/sh\necho '" << program << "; install the package " << package << "' >>"
+                                     << notes << "\nexit 127\n";
+      chmod((tools / program).c_str(), 0755);
+    }
+  }
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): which ends the run, as it should
@@ -94,6 +140,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): w
   std::string scratch = "/tmp/podinit-test.XXXXXX";
   if (mkdtemp(scratch.data()) == nullptr || chmod(scratch.c_str(), 0755) != 0) return 1;
   gather_tools(fs::path(scratch) / "bin");
+  stub_missing_tools(tools_folder());
   const int status = doctest::Context(count, arguments).run();
   fs::current_path("/");
   fs::remove_all(scratch);
