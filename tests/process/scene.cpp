@@ -25,6 +25,8 @@ long context_switches(pid_t pid) {
 
 std::string sh(const std::string& script) { return "sh -c " + shell_quote(script); }
 
+std::string bash(const std::string& script) { return "bash -c " + shell_quote(script); }
+
 Container start(const std::string& arguments, int ready, const Setup& setup) {
   Container container("podinit " + arguments, setup, "ulimit -c 0");
   container.await("ready", ready);
@@ -41,6 +43,18 @@ void check_only_saved(Child& child, const std::string& name) {
   const std::string woken = got(name, SIGCONT) + "\n";
   if (has(output, woken)) output.erase(output.find(woken), woken.size());
   CHECK(output == name + " ready\n" + got(name, SIGTERM) + "\n" + name + " saved\n");
+}
+
+void check_saved(Child& child, const std::string& name) {
+  CHECK_MESSAGE(child.count(got(name, SIGTERM)) == 1, child.output());
+  CHECK_HAS(child.output(), name + " saved");
+}
+
+void check_not_signalled(Container& container, const std::string& role, const std::string& name) {
+  watch_for_a_while();
+  REQUIRE_FALSE_MESSAGE(has(container.output(), got(name, SIGTERM)), container.output());
+  settle(container, role, name);
+  CHECK_LACKS(container.output(), got(name, SIGTERM));
 }
 
 bool in_order(const std::string& text, const std::string& earlier, const std::string& later) {
@@ -62,12 +76,18 @@ std::vector<pid_t> find_processes(const Container& container, const std::string&
 
 pid_t await_process(const Container& container, const std::string& command) {
   std::vector<pid_t> found;
-  eventually(command + " runs", [&] { return !(found = find_processes(container, command)).empty(); });
+  container.await_true(command + " runs", [&] { return !(found = find_processes(container, command)).empty(); });
   return found.front();
 }
 
 void await_gone(const Container& container, const std::string& command) {
   eventually(command + " is gone", [&] { return find_processes(container, command).empty(); });
+}
+
+std::string label_of(pid_t pid) {
+  const std::string pids = status_field(pid, "NSpid");
+  const std::string name = read_file(proc(pid) + "/comm");
+  return "pid " + pids.substr(pids.rfind('\t') + 1) + " (" + name.substr(0, name.find('\n')) + ")";
 }
 
 std::string status_field(pid_t pid, const std::string& name) {
@@ -91,7 +111,8 @@ std::string descriptors_of(pid_t pid) {
 }
 
 void settle(const Container& container) {
-  eventually("no signal is pending", [&] { return status_field(container.pid(), "ShdPnd") == "0000000000000000"; });
+  container.await_true("no signal is pending",
+                       [&] { return status_field(container.pid(), "ShdPnd") == "0000000000000000"; });
   container.await_idle();
 }
 

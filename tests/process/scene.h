@@ -1,4 +1,4 @@
-// What the process tests share: short ways to set a scene, and to look into a container from outside.
+// What the process tests share: short ways to set a scene, and to see into a container from outside.
 #pragma once
 
 #include <chrono>
@@ -13,11 +13,16 @@ inline const Setup on_terminal{.terminal = true};
 inline constexpr const char* as_nobody = "setpriv --reuid 65534 --regid 65534 --clear-groups ";
 // A command that ignores SIGTERM. It runs as "sleep 999".
 inline constexpr const char* deaf_sleeper = "env --ignore-signal=TERM sleep 999";
+// Options under which no timer ends a stop: whatever happens under them happens at once.
+inline constexpr const char* no_timers = "--head-start 1h --drain never ";
+// Shell code that hides /proc from a container.
+inline constexpr const char* hide_proc = "mount -t tmpfs none /proc";
 // Shell code that waits for the test to call open_gate("end").
 inline constexpr const char* until_end = "until [ -e end ]; do sleep 0.01; done; ";
 
 // The command line that runs `script` in a shell.
 std::string sh(const std::string& script);
+std::string bash(const std::string& script);
 // Starts podinit with these arguments as PID 1, and waits until that many lines have said "ready".
 Container start(const std::string& arguments, int ready = 1, const Setup& setup = {});
 void open_gate(const std::string& name = "go");
@@ -26,6 +31,10 @@ void open_gate(const std::string& name = "go");
 std::string got(const std::string& name, int signal);
 // Expects the whole output to be that of one app, which got one SIGTERM and saved.
 void check_only_saved(Child& child, const std::string& name);
+// Expects that the app got one SIGTERM and saved, whatever else the output holds.
+void check_saved(Child& child, const std::string& name);
+// Watches a running actor for a while, and expects no SIGTERM to have reached it.
+void check_not_signalled(Container& container, const std::string& role, const std::string& name);
 // Whether both parts occur, `earlier` first.
 bool in_order(const std::string& text, const std::string& earlier, const std::string& later);
 
@@ -33,6 +42,8 @@ bool in_order(const std::string& text, const std::string& earlier, const std::st
 std::vector<pid_t> find_processes(const Container& container, const std::string& command);
 pid_t await_process(const Container& container, const std::string& command);
 void await_gone(const Container& container, const std::string& command);
+// As podinit's messages name the process: "pid 2 (sh)".
+std::string label_of(pid_t pid);
 // A value in /proc/PID/status.
 std::string status_field(pid_t pid, const std::string& name);
 void await_state(pid_t pid, char state);

@@ -1,5 +1,6 @@
 // Stand-ins for the programs that people run in containers. Each prints "NAME ready", then what happens to it.
 //   actor app NAME [MS]   on TERM, INT or QUIT, takes MS (300) to save; with "gate", saves once the file "go" exists
+//   actor once NAME [MS]  an app whose handler goes with the first signal, so that a second SIGTERM kills it
 //   actor listen NAME     reports every signal, and never ends
 //   actor master NAME     on TERM, lets its worker finish a job; the worker has no handler
 //   actor thread NAME     an app whose main thread has ended
@@ -48,15 +49,31 @@ void get_ready(const std::string& name) {
   say(name, "ready");
 }
 
-[[noreturn]] void app(const std::string& name, const std::string& how_long) {
+void await_stop(const std::string& name) {
   get_ready(name);
   for (int signal = 0; signal != SIGTERM && signal != SIGINT && signal != SIGQUIT;) signal = next_signal(name, nullptr);
+}
+
+[[noreturn]] void save(const std::string& name, const std::string& how_long) {
   const bool gated = how_long == "gate";
   const auto end = steady_clock::now() + milliseconds(gated ? 0 : std::stoi(how_long));
   const timespec moment{0, 2'000'000};
   while (gated ? access("go", F_OK) != 0 : steady_clock::now() < end) next_signal(name, &moment);
   say(name, "saved");
   _exit(0);
+}
+
+[[noreturn]] void app(const std::string& name, const std::string& how_long) {
+  await_stop(name);
+  save(name, how_long);
+}
+
+[[noreturn]] void once(const std::string& name, const std::string& how_long) {
+  await_stop(name);
+  static_cast<void>(signal(SIGTERM, SIG_DFL));
+  const std::uint64_t term = std::uint64_t{1} << (SIGTERM - 1);
+  syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &term, nullptr, sizeof term);
+  save(name, how_long);
 }
 
 int master(const std::string& name) {
@@ -116,6 +133,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   const std::string name = arguments[2];
   const std::string amount = count > 3 ? arguments[3] : "300";
   if (role == "app") app(name, amount);
+  if (role == "once") once(name, amount);
   if (role == "storm") storm(name);
   if (role == "master") return master(name);
   if (role == "crowd") return crowd(name, std::stoi(amount));
