@@ -49,7 +49,7 @@ TEST_CASE("dockerd parses podinit's version line, and logs no warning about its 
         "");
 }
 
-TEST_CASE("under docker run --init, an image whose ENTRYPOINT is podinit too tells its app once") {
+TEST_CASE("under docker run --init, an image whose ENTRYPOINT is podinit too signals its app once") {
   check_that_a_stop_saves(Box(docker(), "--init example-app:1"));
 }
 

@@ -126,8 +126,8 @@ TEST_CASE("the kubectl debug line for an image with no shell leads to the contai
   const Pod pod("hold-no-shell");
   pod.await_log("app", held);
   const std::string line = must(pod.ctl("app", R"(shell 2>&1 | grep -o 'kubectl debug[^(]*' |
-    sed -e 's/ -it / -c visitor /' -e 's/busybox/&:1.35/' -e 's/CONTAINER/app/' | tr -d '\n')"));
+    sed -e 's/ -it / -c debugger /' -e 's/busybox/&:1.35/' -e 's/CONTAINER/app/' | tr -d '\n')"));
   must(line + " -- sh -c 'ls /proc/1/root/; echo listed'");
-  pod.await_log("visitor", "listed");
-  CHECK_HAS(pod.logs("visitor"), "podinit");
+  pod.await_log("debugger", "listed");
+  CHECK_HAS(pod.logs("debugger"), "podinit");
 }

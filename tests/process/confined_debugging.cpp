@@ -109,11 +109,11 @@ TEST_CASE("a shell with less privilege than its caller gets a terminal of its ow
 TEST_CASE("a less privileged shell cannot reach its caller's terminal, even with its streams redirected") {
   SKIP_UNLESS(is_real_root(), needs_root);
   const Container container = start_held("--user 1000 --hold before true");
-  const std::string look = sh("cut -d' ' -f7 /proc/self/stat >inner; readlink /proc/$$/fd/* >>inner; true");
+  const std::string report = sh("cut -d' ' -f7 /proc/self/stat >inner; readlink /proc/$$/fd/* >>inner; true");
   for (const std::string streams : {"", "</dev/null", ">/dev/null", "</dev/null >/dev/null 2>&1", "7<&0"}) {
     CAPTURE(streams);
     Child session = container.enter(
-        "tty >name; cut -d' ' -f7 /proc/self/stat >outer; podinit ctl shell -- " + look + " " + streams, on_terminal);
+        "tty >name; cut -d' ' -f7 /proc/self/stat >outer; podinit ctl shell -- " + report + " " + streams, on_terminal);
     CHECK(session.finish() == 0);
     CHECK_FALSE(read_file("inner").starts_with(read_file("outer")));
     CHECK_LACKS(read_file("inner"), read_file("name"));

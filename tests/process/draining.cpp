@@ -24,7 +24,7 @@ TEST_CASE("podinit exits with the last process, whatever the limit") {
   CHECK(session.finish() == 0);
 }
 
-TEST_CASE("what is left gets 100 ms before it is told") {
+TEST_CASE("what is left gets 100 ms before it is signalled") {
   Container container = start_leaving("", "actor app app 0 &");
   const Stopwatch watch;
   container.type("\n");
@@ -45,7 +45,7 @@ TEST_CASE("an app keeps its helper daemon while it saves") {
   CHECK_ORDER(container.output(), "app saved", got("daemon", SIGTERM));
 }
 
-TEST_CASE("the others are told --drain after the command's end, if its group is still there") {
+TEST_CASE("bystanders are signalled --drain after the command's end, if its group is still there") {
   Container container = start("--drain 400ms " + sh("setsid -f actor app daemon 0; actor app app gate; echo done"), 2);
   const Stopwatch watch;
   container.send(SIGTERM);
@@ -56,17 +56,18 @@ TEST_CASE("the others are told --drain after the command's end, if its group is 
   CHECK_HAS(container.output(), "app saved");
 }
 
-TEST_CASE("deaf members of the group do not keep the others waiting") {
-  Container container = start_leaving("--drain never", std::string(deaf_sleeper) + " & setsid -f actor app daemon 0");
-  const pid_t deaf = await_process(container, "sleep 999");
+TEST_CASE("members of the group that ignore SIGTERM do not keep bystanders waiting") {
+  Container container =
+      start_leaving("--drain never", std::string(ignoring_sleeper) + " & setsid -f actor app daemon 0");
+  const pid_t sleeper = await_process(container, "sleep 999");
   container.send(SIGTERM);
   container.await("daemon saved");
-  kill(deaf, SIGKILL);
+  kill(sleeper, SIGKILL);
   CHECK(container.finish() == 143);
 }
 
-TEST_CASE("a deaf leftover is killed after --drain even on a request, and named") {
-  Container container = start_leaving("--drain 300ms", std::string(deaf_sleeper) + " &", 0);
+TEST_CASE("a leftover that ignores SIGTERM is killed after --drain even on a request, and named") {
+  Container container = start_leaving("--drain 300ms", std::string(ignoring_sleeper) + " &", 0);
   await_process(container, "sleep 999");
   const Stopwatch watch;
   CHECK(container.stop() == 143);
@@ -74,7 +75,7 @@ TEST_CASE("a deaf leftover is killed after --drain even on a request, and named"
   CHECK_HAS(container.output(), "killing pid 3 (sleep): sleeping, ignores SIGTERM");
 }
 
-TEST_CASE("a process that ignores SIGTERM only once it has been told is not deaf") {
+TEST_CASE("a process that ignores SIGTERM only once it has been signalled keeps its time") {
   const std::string app = "trap 'trap \"\" TERM; sleep 0.5; echo saved; exit' TERM; sleep 100 & wait";
   Container container = start("--drain 10ms " + sh(sh(app) + "; echo done"), 0);
   await_process(container, "sleep 100");
@@ -82,7 +83,7 @@ TEST_CASE("a process that ignores SIGTERM only once it has been told is not deaf
   CHECK(container.output() == "saved\n");
 }
 
-TEST_CASE("a leftover that may not be signalled counts as deaf") {
+TEST_CASE("a leftover that may not be signalled counts as ignoring SIGTERM") {
   SKIP_UNLESS(is_real_root(), needs_root);
   const std::string script = as_nobody + std::string("actor listen other; echo done");
   Container container("setpriv --bounding-set -kill podinit --drain 100ms " + sh(script));
@@ -99,7 +100,7 @@ TEST_CASE("a process with a living parent is its parent's to stop") {
   CHECK_ORDER(container.output(), "parent saved", got("child", SIGTERM));
 }
 
-TEST_CASE("the child of a deaf parent is told") {
+TEST_CASE("the child of a parent that ignores SIGTERM is signalled") {
   const std::string parent = "trap '' TERM; setsid actor app child 0; echo parent done";
   Container container = start_leaving("--drain never", "setsid -f " + sh(parent));
   container.type("\n");
@@ -107,7 +108,7 @@ TEST_CASE("the child of a deaf parent is told") {
   CHECK_ORDER(container.output(), "child saved", "parent done");
 }
 
-TEST_CASE("a daemon is told with its group under the group modes, and alone under the others") {
+TEST_CASE("a daemon is signalled with its group under the group modes, and alone under the others") {
   for (const std::string mode : {"group", "group-all", "child", "auto"}) {
     CAPTURE(mode);
     Container container = start_leaving("--signal-to " + mode, "setsid -f actor master pool");
@@ -117,34 +118,34 @@ TEST_CASE("a daemon is told with its group under the group modes, and alone unde
   }
 }
 
-TEST_CASE("under child, an app that its wrapper left untold is told once") {
+TEST_CASE("under child, an app that its wrapper left behind is signalled once") {
   Container container = start("-c " + sh("actor app app; echo done"));
   CHECK(container.stop() == 143);
   check_only_saved(container, "app");
 }
 
-TEST_CASE("an orphan born after its group was told is told --drain later") {
-  const std::string script = "trap 'actor app late 0 & exit 3' TERM; sleep 100 & wait";
+TEST_CASE("an orphan born after the request is signalled --drain later") {
+  const std::string script = "trap 'actor app orphan 0 & exit 3' TERM; sleep 100 & wait";
   Container container = start("--drain 700ms " + sh(script), 0);
   await_process(container, "sleep 100");
   const Stopwatch watch;
   container.send(SIGTERM);
-  container.await(got("late", SIGTERM));
+  container.await(got("orphan", SIGTERM));
   CHECK(watch.seconds() >= 0.7);
   CHECK(container.finish() == 3);
-  CHECK_HAS(container.output(), "late saved");
+  CHECK_HAS(container.output(), "orphan saved");
 }
 
-TEST_CASE("nobody is told twice, not even once its parent has gone") {
-  const std::string family = "actor app child 500 & exec actor app parent 50";
-  Container container = start_leaving("", "actor app member & setsid -f " + sh(family), 3);
+TEST_CASE("nobody is signalled twice, not even once its parent has gone") {
+  const std::string daemon = "actor app child 500 & exec actor app parent 50";
+  Container container = start_leaving("", "actor app member & setsid -f " + sh(daemon), 3);
   container.type("\n");
   CHECK(container.finish() == 3);
   for (const char* name : {"member", "parent", "child"}) CHECK(container.count(got(name, SIGTERM)) == 1);
   CHECK(container.count("saved") == 3);
 }
 
-TEST_CASE("a request during the drain tells nobody again, and keeps the status") {
+TEST_CASE("a request during the drain signals nobody again, and keeps the status") {
   Container container = start_leaving("--drain never", "actor app app gate &");
   container.type("\n");
   container.await(got("app", SIGTERM));
@@ -211,7 +212,7 @@ TEST_CASE("a process name cannot forge a line or confuse the drain") {
   CHECK_LACKS(container.output(), "\033");
 }
 
-TEST_CASE("2000 processes in 2000 groups are all told") {
+TEST_CASE("2000 processes in 2000 groups are all signalled") {
   Container container = start_leaving("--drain never", "actor crowd crowd 2000");
   CHECK(container.stop() == 143);
   CHECK_LACKS(container.output(), "killing");

@@ -29,7 +29,7 @@ std::string with_loader(std::string loader) {
 
 TEST_SUITE_BEGIN("failed launch");
 
-TEST_CASE("field case 14: a script saved with CRLF is named as such, with the mend") {
+TEST_CASE("a script saved with CRLF is named as such, with the mend") {
   check_app("#!/bin/sh\r\necho ran\r\n", 127, {"./app", "CRLF", "dos2unix"});
   check_one_line(run_as_init("podinit app", "PATH=$PWD:$PATH"), 127, {"CRLF"});
 }

@@ -54,7 +54,7 @@ TEST_CASE("an app behind a wrapper gets one SIGTERM and saves") {
   check_only_saved(container, "app");
 }
 
-TEST_CASE("an app in a session of its own is told and saves") {
+TEST_CASE("an app in a session of its own is signalled and saves") {
   Container container = start("-- " + sh("setsid -f actor app app; exec sleep 100"));
   await_process(container, "sleep 100");
   CHECK(container.stop() == 143);
@@ -165,7 +165,7 @@ TEST_CASE("a reload reaches the server and spares its helper") {
   CHECK_LACKS(container.output(), got("helper", SIGHUP));
 }
 
-TEST_CASE("an exec session that stays is told, given the drain time, and named") {
+TEST_CASE("an exec session that stays is signalled, given the drain time, and named") {
   Container container = start("--drain 400ms -- actor app app 0");
   Child session = container.enter("exec actor listen session");
   session.await("ready");
@@ -195,7 +195,7 @@ TEST_CASE("nginx behind a wrapper completes a download after SIGQUIT") {
   container.send(SIGQUIT);
   container.await("gracefully shutting down");
   await_gone(container, "sh -c");
-  // Slowly, so that the download outlasts the moment in which leftovers are told.
+  // Slowly, so that the download outlasts the moment in which leftovers are signalled.
   for (std::string part; !(part = client.receive()).empty(); usleep(4000)) reply += part;
   CHECK(occurrences(reply, "~") == size);
   CHECK(container.finish() == 128 + SIGQUIT);

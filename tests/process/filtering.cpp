@@ -56,7 +56,7 @@ TEST_CASE("x32 and i386 calls are no way round a filter") {
 }
 #endif
 
-TEST_CASE("field case 22: under a profile that does not know clone3, threads start") {
+TEST_CASE("under a profile that does not know clone3, threads start") {
   must(std::string(R"(jq '.defaultErrnoRet = 1 | del(.defaultErrno) | .syscalls[].names -= ["clone3"]' )") +
        podman_profile + " >old");
   CHECK(verdicts("--seccomp old", call(SYS_clone3)) == "ENOSYS ");

@@ -133,7 +133,7 @@ TEST_CASE("a stdin that is no terminal is never read") {
   CHECK(container.output().ends_with("exit 9\n"));
 }
 
-TEST_CASE("what the command left stays alive until the hold ends, and is then told") {
+TEST_CASE("what the command left stays alive until the hold ends, and is then signalled") {
   Container container = start_held("--hold failure --drain never " + sh("actor app left 50 & exit 3"));
   container.await("left ready");
   watch_for_a_while();

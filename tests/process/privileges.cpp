@@ -58,7 +58,7 @@ TEST_CASE("--user takes numbers where there is no passwd file") {
   check_options_refused("--user app", {"app"}, "mount -t tmpfs none /etc");
 }
 
-TEST_CASE("field case 20: an unknown user or group, or an id out of range, runs nothing") {
+TEST_CASE("an unknown user or group, or an id out of range, runs nothing") {
   check_options_refused("--user ap", {"'ap'", "/etc/passwd"}, accounts());
   check_options_refused("--user app:staf", {"'staf'", "/etc/group"}, accounts());
   for (const std::string user : {"-1", "4294967295", "4294967296", "18446744073709551616", "1000:4294967296", "1000:-1",
@@ -76,7 +76,7 @@ TEST_CASE("a passwd entry with a broken id never stands for root") {
   }
 }
 
-TEST_CASE("field case 21: /dev/stdout can be opened after leaving root") {
+TEST_CASE("/dev/stdout can be opened after leaving root") {
   SKIP_UNLESS(is_real_root(), needs_root);
   for (const Setup& setup : {Setup{}, on_terminal}) {
     Container container("podinit --user 1000 " + sh("echo out >/dev/stdout && echo err >/dev/stderr"), setup);
@@ -147,14 +147,14 @@ TEST_CASE("podinit itself drops before it waits, and keeps only CAP_KILL besides
 TEST_CASE("a confined command is stopped and drained as any other") {
   SKIP_UNLESS(is_real_root(), needs_root);
   Container container = start("--user 1000 --cap-drop all --seccomp-deny kill actor app main");
-  Child visitor = container.enter("exec actor app root");
-  visitor.await("ready");
+  Child session = container.enter("exec actor app root");
+  session.await("ready");
   CHECK(container.stop() == 0);
   check_only_saved(container, "main");
-  CHECK(visitor.finish() == 0);
+  CHECK(session.finish() == 0);
 }
 
-TEST_CASE("field case 16: with no CAP_KILL, --user still lets podinit stop the command") {
+TEST_CASE("with no CAP_KILL, --user still lets podinit stop the command") {
   SKIP_UNLESS(is_real_root(), needs_root);
   Container container("setpriv --bounding-set -kill podinit --user 1000 actor app main");
   container.await("ready");

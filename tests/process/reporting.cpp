@@ -129,7 +129,7 @@ TEST_CASE("the termination message tells what the exit status cannot") {
   check_message(message_after("-q ./app", 127), "CRLF");
   check_message(message_after("--wait-for 127.0.0.1:81 --wait-timeout 300ms true", 124), "connection refused");
   check_message(message_after("--timeout 50ms sleep 100", 124), "timed out");
-  check_message(message_after("--timeout 300ms --grace 50ms " + std::string(deaf_sleeper), 124), "timed out");
+  check_message(message_after("--timeout 300ms --grace 50ms " + std::string(ignoring_sleeper), 124), "timed out");
 }
 
 TEST_CASE("a forced kill is in the termination message") {

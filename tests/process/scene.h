@@ -12,7 +12,7 @@ namespace support {
 inline const Setup on_terminal{.terminal = true};
 inline constexpr const char* as_nobody = "setpriv --reuid 65534 --regid 65534 --clear-groups ";
 // A command that ignores SIGTERM. It runs as "sleep 999".
-inline constexpr const char* deaf_sleeper = "env --ignore-signal=TERM sleep 999";
+inline constexpr const char* ignoring_sleeper = "env --ignore-signal=TERM sleep 999";
 // Options under which no timer ends a stop: whatever happens under them happens at once.
 inline constexpr const char* no_timers = "--head-start 1h --drain never ";
 // Shell code that hides /proc from a container.

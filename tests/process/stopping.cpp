@@ -58,7 +58,7 @@ TEST_CASE("SIGINT is never delayed") {
   CHECK_HAS(container.output(), got("app", SIGINT));
 }
 
-TEST_CASE("the command's exit cuts the delay short, and its group is told") {
+TEST_CASE("the command's exit cuts the delay short, and its group is signalled") {
   Container container = start("--stop-delay 1h " + sh("actor app app 50 & read line; exit 3"));
   container.send(SIGTERM);
   settle(container);
@@ -85,7 +85,7 @@ TEST_CASE("a --stop-signal gives the group unlimited time too, and no SIGTERM") 
   CHECK_LACKS(container.output(), got("app", SIGTERM));
 }
 
-TEST_CASE("a SIGQUIT that the command dies of is a request, with the group already told") {
+TEST_CASE("a SIGQUIT that the command dies of is a request, with the group already signalled") {
   Container container = start("--drain 10ms " + sh("actor app app; echo done"));
   CHECK(container.stop(SIGQUIT) == 128 + SIGQUIT);
   CHECK_HAS(container.output(), "app saved");

@@ -53,28 +53,29 @@ TEST_CASE("when it is not PID 1, podinit signals and kills its own descendants o
   SUBCASE("with /proc") {}
   SUBCASE("without /proc") { first = "mount -t tmpfs none /proc"; }
   const std::string inner = "podinit --grace 300ms " + sh("setsid -f actor listen daemon; exec actor listen main");
-  Container container(sh("actor listen stranger & " + inner + "; echo status $?; exec actor listen parent"), {}, first);
+  Container container(sh("actor listen unrelated & " + inner + "; echo status $?; exec actor listen parent"), {},
+                      first);
   container.await("ready", 3);
   kill(await_process(container, "podinit"), SIGTERM);
   container.await("parent ready");
   CHECK_HAS(container.output(), "status 137");
-  settle(container, "listen", "stranger");
-  CHECK(container.count("stranger got") == 1);
+  settle(container, "listen", "unrelated");
+  CHECK(container.count("unrelated got") == 1);
   if (first.empty()) await_gone(container, "actor listen daemon");
 }
 
-TEST_CASE("a descendant in podinit's own group is told without the rest of that group") {
-  Container container(sh("actor listen stranger & podinit " + sh("actor joiner app & read line; exit 3") +
+TEST_CASE("a descendant in podinit's own group is signalled without the rest of that group") {
+  Container container(sh("actor listen unrelated & podinit " + sh("actor joiner app & read line; exit 3") +
                          "; echo status $?; exec actor listen parent"));
   container.await("ready", 2);
   container.type("\n");
   container.await("parent ready");
   CHECK_ORDER(container.output(), "app saved", "status 3");
-  settle(container, "listen", "stranger");
-  CHECK(container.count("stranger got") == 1);
+  settle(container, "listen", "unrelated");
+  CHECK(container.count("unrelated got") == 1);
 }
 
-TEST_CASE("podinit under podinit tells everyone once") {
+TEST_CASE("podinit under podinit signals everyone once") {
   Container container = start("-- podinit -- " + app_and_daemon(), 2);
   CHECK(container.stop() == 143);
   check_both_saved(container);

@@ -48,7 +48,7 @@ TEST_CASE("a resize reaches the command once") {
   CHECK(container.count(got("app", SIGWINCH)) == 1);
 }
 
-TEST_CASE("Ctrl-C that ends the command is a request, with the group already told") {
+TEST_CASE("Ctrl-C that ends the command is a request, with the group already signalled") {
   std::string trap;
   SUBCASE("by the signal") {}
   SUBCASE("with status 130") { trap = "trap 'exit 130' INT; "; }
@@ -124,7 +124,7 @@ TEST_CASE("a job of an interactive shell saves before the shell is hung up") {
   }
 }
 
-TEST_CASE("an app under bash -ic has no limit, and what the shell executes next is told too") {
+TEST_CASE("an app under bash -ic has no limit, and what the shell executes next is signalled too") {
   Container container = start("--drain 10ms bash --norc -ic 'actor app app; exec sleep 100'");
   CHECK(container.stop() > 128);
   check_saved_with_no_hangup(container);

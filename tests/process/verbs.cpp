@@ -133,7 +133,7 @@ TEST_CASE("a retry kills a leftover that stays, after --drain") {
   CHECK_HAS(container.output(), "killing pid 3");
 }
 
-TEST_CASE("a debugging session outlasts retry after retry, and is told when the container ends") {
+TEST_CASE("a debugging session outlasts retry after retry, and is signalled when the container ends") {
   Container container = start_failed();
   Child shell =
       container.enter("exec podinit ctl shell -- " + sh("setsid -f actor app tool 0; exec actor app shell 0"));
@@ -149,14 +149,14 @@ TEST_CASE("a debugging session outlasts retry after retry, and is told when the 
 }
 
 TEST_CASE("a retry also ends what a leftover has started during the hold") {
-  const std::string script = "[ -e mended ] && exit; (" + std::string(until_end) + "actor app late 0 &) & exit 3";
+  const std::string script = "[ -e mended ] && exit; (" + std::string(until_end) + "actor app orphan 0 &) & exit 3";
   Container container = start_held("--hold exit " + sh(script));
   open_gate("end");
-  container.await("late ready");
+  container.await("orphan ready");
   open_gate("mended");
   ctl(container, "retry");
   container.await(held, 2);
-  CHECK_HAS(container.output(), "late saved");
+  CHECK_HAS(container.output(), "orphan saved");
 }
 
 TEST_CASE("a stop request while a retry clears up starts nothing, and keeps the failure") {

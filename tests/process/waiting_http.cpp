@@ -41,7 +41,7 @@ TEST_CASE("the request carries the path, the query, the host and the credentials
   CHECK(request.ends_with("\r\n\r\n"));
 }
 
-TEST_CASE("field case 19: the log and the termination message name the endpoint and the reason") {
+TEST_CASE("the log and the termination message name the endpoint and the reason") {
   for (const auto& [server, reason] :
        {std::pair{"busybox httpd -p 127.0.0.1:81", "HTTP 404"}, {"mock close 81", "closed with no reply"}}) {
     write_file("message", "");

@@ -107,7 +107,7 @@ TEST_CASE("with a full process table, a launch is refused with the mend") {
   CHECK_HAS(refused.output, "raise the limit on processes");
 }
 
-TEST_CASE("with no free descriptor, everyone is still told and waited for") {
+TEST_CASE("with no free descriptor, everyone is still signalled and waited for") {
   Container container("podinit --control -- sh -c 'setsid -f actor app daemon; actor app job; :'");
   container.await("ready", 2);
   container.await_idle();
