@@ -29,7 +29,7 @@ jobs:
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
-      - run: scripts/test
+      - run: scripts/test --all
       - run: scripts/release
       - uses: actions/upload-artifact@v4
         with:

@@ -26,6 +26,6 @@ TEST_CASE("the workflow passes actionlint, and calls the scripts that a develope
               "Debian has no actionlint, and micromamba, which would fetch it from conda-forge, is not on PATH; "
               "install either of the two");
   must("cp \"$TEST_SOURCE\"/.github/workflows/*.yml . && " + linter + " *.yml");
-  CHECK_HAS(read_file("ci.yml"), "run: scripts/test\n");
+  CHECK_HAS(read_file("ci.yml"), "run: scripts/test --all\n");
   CHECK_HAS(read_file("ci.yml"), "run: scripts/release\n");
 }
