@@ -6,8 +6,8 @@
 #include <climits>
 
 #include "base/status.h"
+#include "launch/spawn.h"
 #include "os/clock.h"
-#include "os/spawn.h"
 
 namespace podinit {
 namespace {

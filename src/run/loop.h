@@ -1,15 +1,15 @@
 // The one loop. What the kernel reports becomes events for the core, and the core's actions become calls.
 #pragma once
 
-#include "core/supervisor.h"
-#include "os/children.h"
-#include "os/processes.h"
+#include "confine/warden.h"
+#include "control/desk.h"
+#include "launch/coroner.h"
+#include "launch/terminal.h"
 #include "os/signals.h"
-#include "os/terminal.h"
-#include "run/coroner.h"
-#include "run/desk.h"
+#include "proc/children.h"
+#include "proc/scanner.h"
 #include "run/narrator.h"
-#include "run/warden.h"
+#include "run/supervisor.h"
 
 namespace podinit {
 

@@ -1,9 +1,9 @@
 // Puts what the core has to say into words.
 #pragma once
 
-#include "core/actions.h"
 #include "os/log.h"
-#include "run/prober.h"
+#include "run/actions.h"
+#include "wait/prober.h"
 
 namespace podinit {
 

@@ -5,18 +5,18 @@
 #include <vector>
 
 #include "config/command_line.h"
-#include "config/errno_names.h"
-#include "config/profile.h"
 #include "config/target.h"
 #include "config/values.h"
-#include "core/accounts.h"
-#include "core/cgroup.h"
-#include "core/http.h"
-#include "core/privileges.h"
-#include "core/process.h"
-#include "core/program.h"
-#include "core/request.h"
+#include "confine/accounts.h"
+#include "confine/errno_names.h"
+#include "confine/privileges.h"
+#include "confine/profile.h"
+#include "control/request.h"
+#include "launch/cgroup.h"
+#include "launch/program.h"
+#include "proc/process.h"
 #include "unit/recording_compiler.h"
+#include "wait/http.h"
 
 namespace {
 

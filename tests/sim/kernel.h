@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/census.h"
+#include "proc/census.h"
 
 namespace sim {
 

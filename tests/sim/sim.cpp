@@ -5,7 +5,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "core/supervisor.h"
+#include "run/supervisor.h"
 #include "sim/kernel.h"
 
 namespace sim {

@@ -1,4 +1,4 @@
-#include "core/census.h"
+#include "proc/census.h"
 
 #include <vector>
 

@@ -1,8 +1,8 @@
-#include "core/confinement.h"
+#include "confine/plan.h"
 
 #include <linux/capability.h>
 
-#include "core/accounts.h"
+#include "confine/accounts.h"
 #include "unit/unit.h"
 
 namespace {

@@ -1,9 +1,9 @@
-#include "core/cgroup.h"
-#include "core/http.h"
-#include "core/process.h"
-#include "core/program.h"
-#include "core/request.h"
+#include "control/request.h"
+#include "launch/cgroup.h"
+#include "launch/program.h"
+#include "proc/process.h"
 #include "unit/unit.h"
+#include "wait/http.h"
 
 namespace {
 

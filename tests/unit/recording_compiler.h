@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/profile.h"
+#include "confine/profile.h"
 
 class RecordingCompiler final : podinit::ProfileCompiler {
  public:

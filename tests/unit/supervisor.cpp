@@ -1,5 +1,5 @@
 // The clocks of the core, to the microsecond. The simulation covers random trees; the process tests cover the kernel.
-#include "core/supervisor.h"
+#include "run/supervisor.h"
 
 #include <algorithm>
 #include <vector>

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "config/errno_names.h"
+#include "confine/errno_names.h"
 #include "unit/unit.h"
 
 TEST_CASE("durations are read as people type them") {

@@ -1,0 +1,63 @@
+#include "confine/privileges.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/vector.h"
+
+namespace podinit {
+namespace {
+
+constexpr std::array all_sets{&Capabilities::permitted, &Capabilities::effective, &Capabilities::inheritable,
+                              &Capabilities::ambient, &Capabilities::bounding};
+
+bool covers(const Privileges& a, const Privileges& b) {
+  return std::ranges::all_of(b.groups, [&](Id id) { return id == a.gid || std::ranges::count(a.groups, id) > 0; });
+}
+
+Id take_id(Str& text) {
+  return static_cast<Id>(parse_unsigned(take_word(text), Privileges::mixed).value_or(Privileges::mixed));
+}
+
+}  // namespace
+
+void Capabilities::keep_only(CapSet kept) {
+  for (const auto set : all_sets) this->*set &= kept;
+}
+
+bool same_groups(const Privileges& a, const Privileges& b) { return a.gid == b.gid && covers(a, b) && covers(b, a); }
+
+std::optional<Privileges> parse_privileges(Str status, std::span<Id> groups) {
+  Privileges found{.uid = Privileges::mixed, .gid = Privileges::mixed};
+  Vector<Id> members(groups);
+  while (!status.empty()) {
+    Str value = take_until(status, '\n');
+    const Str key = take_word(value);
+    const int set = index_in("CapPrm: CapEff: CapInh: CapAmb: CapBnd:", key);
+    if (set >= 0) found.caps.*all_sets[static_cast<std::size_t>(set)] = parse_hex(value);
+    if (key == "Uid:") found.uid = take_id(value);
+    if (key == "Gid:") found.gid = take_id(value);
+    if (key == "NoNewPrivs:") found.no_new_privs = value == "1";
+    while (key == "Groups:" && !value.empty()) members.push(take_id(value));
+  }
+  if (found.uid == Privileges::mixed || found.gid == Privileges::mixed) return std::nullopt;
+  found.groups = groups.first(members.size());
+  return found;
+}
+
+Privileges shell_privileges(const Privileges& caller, const Privileges& command) {
+  Privileges shell = command;
+  shell.caps.keep_only(caller.caps.permitted | ~command.caps.permitted);
+  shell.caps.bounding = command.caps.bounding & caller.caps.bounding;
+  shell.caps.inheritable &= caller.caps.inheritable | (caller.caps.permitted & shell.caps.bounding);
+  shell.caps.ambient &= shell.caps.inheritable;
+  shell.no_new_privs = command.no_new_privs || caller.no_new_privs;
+  // The same user under other groups cannot change them, and is better off with a shell than without.
+  if (caller.uid == command.uid && caller.caps.permitted == 0) {
+    shell.gid = caller.gid;
+    shell.groups = caller.groups;
+  }
+  return shell;
+}
+
+}  // namespace podinit

@@ -1,0 +1,170 @@
+#include "confine/warden.h"
+
+#include <linux/capability.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "base/status.h"
+#include "confine/accounts.h"
+#include "confine/credentials.h"
+#include "confine/seccomp.h"
+#include "launch/environment.h"
+#include "os/sys.h"
+
+namespace podinit {
+namespace {
+
+constexpr std::size_t longest_error = 900;
+constexpr std::size_t longest_account_file = 64 << 20;
+constexpr CapSet every_capability = ~CapSet{0};
+
+// What the child that compiles the filter leaves for podinit.
+struct Compiled {
+  std::size_t size;
+  std::array<char, longest_error> error;
+  alignas(8) std::array<char, longest_filter> filter;
+};
+
+CapSet read_capability_list(std::span<const Str> names, const char* option, Str word, CapSet meaning, Text& error) {
+  CapSet set = 0;
+  for (const Str name : names) {
+    const std::optional<CapSet> named = equal_any_case(name, word) ? meaning : parse_capability(name);
+    if (!named && error.empty()) {
+      error.format("{}: bad value '{}'; expected a capability such as net_bind_service, or {}",
+                   {option, first(name, 64), word});
+    }
+    set |= named.value_or(0);
+  }
+  return set;
+}
+
+}  // namespace
+
+int Warden::confine(Inbox& inbox, Log& log) {
+  FixedText<longest_error> error;
+  const Result<> stop_signal = apply(inbox, error);
+  if (!stop_signal) {
+    error.format("cannot confine the command: {}: {e}", {stop_signal.error().operation, stop_signal.code()});
+  }
+  if (error.empty()) return *stop_signal == 0 ? 0 : status::of_signal(*stop_signal);
+  log.failure(Log::Level::error, "{}", {error.view()});
+  return status::refused;
+}
+
+Result<> Warden::apply(Inbox& inbox, Text& error) {
+  Result<Pages> room = Pages::map(2 * Privileges::most_groups * sizeof(Id));
+  if (!room) return room.error();
+  const Result<Privileges> current = read_privileges(room->as<Id>().first(Privileges::most_groups));
+  if (!current) return current.error();
+  const Wishes wishes = read_wishes(room->as<Id>().last(Privileges::most_groups), error);
+  const Plan plan = plan_confinement(*current, wishes);
+  if (plan.missing != 0 && error.empty()) {
+    error.add("cannot confine the command as asked: podinit is missing ");
+    add_capability_names(error, plan.missing);
+    if (plan.missing == cap_bit(CAP_SETGID)) error.add(" to change its groups, which include any fsGroup");
+    error.add("; start the container as root with that, or ask for less");
+  }
+  if (!error.empty()) return {};
+  if (wishes.filtered) {
+    // Before the drop: the profile may be for root's eyes only.
+    const Result<> stop_signal = compile(plan.command.caps.bounding, inbox, error);
+    if (!stop_signal || *stop_signal != 0 || !error.empty()) return stop_signal;
+    // Asked here because, under an emulator, a child could not report that it failed to load the filter.
+    const std::uint32_t action = SECCOMP_RET_ALLOW;
+    if (SYS_RAW(seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action).code() == ENOSYS) return Error{"seccomp", ENOSYS};
+  }
+  TRY(assume_privileges(*current, plan.command, plan.surplus));
+  confinement_.surplus = plan.surplus;
+  // After the drop, which resets it. The command could otherwise trace podinit, which has no filter.
+  if (wishes.filtered) TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));
+  return {};
+}
+
+Wishes Warden::read_wishes(std::span<Id> groups, Text& error) {
+  Wishes wishes{.no_new_privs = config_.no_new_privs, .filtered = config_.filters()};
+  if (!config_.user.empty()) wishes.account = read_account(groups, error);
+  const CapSet keep = read_capability_list(config_.kept_capabilities, "--cap-keep", "none", 0, error);
+  if (!config_.kept_capabilities.empty()) wishes.keep = keep;
+  wishes.drop = read_capability_list(config_.dropped_capabilities, "--cap-drop", "all", every_capability, error);
+  if (wishes.drop != every_capability && (wishes.drop & keep) != 0 && error.empty()) {
+    error.add("--cap-keep and --cap-drop both name ");
+    add_capability_names(error, wishes.drop & keep);
+  }
+  return wishes;
+}
+
+Account Warden::read_account(std::span<Id> groups, Text& error) {
+  const Pages room = Pages::map(2 * longest_account_file).value_or({});
+  const auto read = [&](const char* path, std::size_t offset) {
+    Result<Str> text =
+        room.empty() ? Error{"mmap", ENOMEM} : read_file(path, room.as().subspan(offset, longest_account_file));
+    if (text->size() == longest_account_file) text = Error{"read", EFBIG};
+    // A missing file is an empty one.
+    if (!text && text.code() != ENOENT && error.empty()) {
+      error.format("--user: cannot read {}: {e}", {path, text.code()});
+    }
+    return *text;
+  };
+  Str home;
+  const Account account = resolve_account(
+      config_.user, {read("/etc/passwd", 0), read("/etc/group", longest_account_file)}, groups, home, error);
+  if (error.empty() && !set_home(home)) error.add("--user: out of memory");
+  return account;
+}
+
+Result<> Warden::set_home(Str folder) {
+  std::size_t count = 0;
+  while (environment_[count] != nullptr) ++count;
+  const std::size_t table_size = (count + 2) * sizeof(char*);
+  Result<Pages> room = Pages::map(table_size + folder.size() + sizeof "HOME=");
+  if (!room) return room.error();
+  variables_ = std::move(*room);
+  Text home(variables_.as().subspan(table_size));
+  home.format("HOME={}", {folder});
+  Vector<char*> table(variables_.as<char*>());
+  for (char* other : std::span(environment_, count)) {
+    if (first(other, 5) != "HOME=") table.push(other);
+  }
+  table.push(home.data());
+  environment_ = table.begin();
+  return {};
+}
+
+// In a child, so that all the memory goes back, and a profile that never ends cannot hold up a stop.
+Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
+  Result<Pages> shared = Pages::map(sizeof(Compiled), Pages::Sharing::with_children);
+  if (!shared) return shared.error();
+  filter_ = std::move(*shared);
+  Compiled& compiled = filter_.as<Compiled>().front();
+  const Result<> child = SYS(fork);
+  if (!child) return child;
+  if (*child == 0) {
+    Text fault(compiled.error);
+    compiled.size = compile_filter(config_, bounding, compiled.filter, fault);
+    ::_exit(0);
+  }
+  SignalSet awaited = signal_bit(SIGCHLD);
+  for (int signal = 1; signal <= last_signal; ++signal) {
+    if (has_signal(config_.idle_stop_signals(), signal) && config_.rewritten(signal) != 0) {
+      awaited |= signal_bit(signal);
+    }
+  }
+  while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {
+    const int signal = inbox.take(awaited, never);
+    if (signal == 0 || signal == SIGCHLD) continue;
+    SYS(kill, *child, SIGKILL).ignore();
+    return signal;
+  }
+  error.add(compiled.error.data());
+  if (compiled.size == 0 && error.empty()) return Error{"compiling the filter", ECANCELED};
+  confinement_.filter = {compiled.filter.data(), compiled.size};
+  return {};
+}
+
+void Warden::release() {
+  confinement_.filter = {};
+  filter_ = {};
+}
+
+}  // namespace podinit

@@ -1,0 +1,39 @@
+// Applies the confinement options, once and before anything runs, and keeps what each later launch needs.
+#pragma once
+
+#include "confine/plan.h"
+#include "launch/spawn.h"
+#include "os/log.h"
+#include "os/signals.h"
+
+namespace podinit {
+
+class Warden {
+ public:
+  Warden(const Config& config, char** environment) : config_(config), environment_(environment) {}
+
+  // 0, or else the status with which to exit at once; the reason is logged.
+  [[nodiscard]] int confine(Inbox& inbox, Log& log);
+
+  [[nodiscard]] char** environment() const { return environment_; }
+  [[nodiscard]] Confinement confinement() const { return confinement_; }
+
+  // When nothing more will be launched.
+  void release();
+
+ private:
+  Wishes read_wishes(std::span<Id> groups, Text& error);
+  Account read_account(std::span<Id> groups, Text& error);
+  Result<> set_home(Str folder);
+  // The stop signal that cut it short, or 0.
+  Result<> compile(CapSet bounding, Inbox& inbox, Text& error);
+  Result<> apply(Inbox& inbox, Text& error);
+
+  const Config& config_;
+  char** environment_;
+  Confinement confinement_;
+  Pages variables_;
+  Pages filter_;
+};
+
+}  // namespace podinit

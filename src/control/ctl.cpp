@@ -1,0 +1,119 @@
+#include "control/ctl.h"
+
+#include <sys/prctl.h>
+
+#include <cstring>
+
+#include "base/status.h"
+#include "base/vector.h"
+#include "confine/credentials.h"
+#include "control/connection.h"
+#include "control/relay.h"
+#include "control/shell.h"
+#include "launch/coroner.h"
+#include "os/signals.h"
+#include "os/sys.h"
+
+namespace podinit {
+namespace {
+
+int execute(const Launch& launch, Log& log) {
+  const Error error = become(launch);
+  report_failed_launch(launch, error, log);
+  return status_of_failure(error);
+}
+
+// The ids and capabilities come from the kernel: nothing that podinit sent has a say until they are in force.
+// With a terminal this forks, and the parent gets the shell's exit status.
+Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
+  Result<Pages> room = Pages::map(2 * Privileges::most_groups * sizeof(Id));
+  Result<Pages> text = Pages::map(1 << 20);
+  if (!room || !text) return Error{"mmap", ENOMEM};
+  const Result<Privileges> caller = read_privileges(room->as<Id>().first(Privileges::most_groups));
+  if (!caller) return caller.error();
+  const Str status = read_file(FixedText<32>("/proc/{}/status", {podinit}).c_str(), text->as()).value_or("");
+  const auto command = parse_privileges(status, room->as<Id>().last(Privileges::most_groups));
+  if (!command) return Error{"reading podinit's status", ESRCH};
+  const Privileges shell = shell_privileges(*caller, *command);
+  if (filtered || shell.uid != caller->uid || !same_groups(shell, *caller) || shell.caps != caller->caps) {
+    const Result<std::optional<int>> moved = move_to_own_terminal();
+    if (!moved || *moved) return moved;
+  }
+  TRY(assume_privileges(*caller, shell, 0));
+  if (filtered) {
+    TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));  // until the filter is on, the command must not trace this
+  }
+  return std::optional<int>();
+}
+
+int run_shell(const Reply& reply, char** command, Log& log) {
+  ShellHeader header;
+  if (reply.body.size() < sizeof header) return status::refused;
+  std::memcpy(&header, reply.body.data(), sizeof header);
+  // All that the header can do is to take more away.
+  const Result<std::optional<int>> dropped =
+      give_up_privilege(reply.from, header.filter_size != 0 || header.surplus != 0);
+  if (!dropped) {
+    log.error("cannot take on the command's user: {}: {e}", {dropped.error().operation, dropped.code()});
+    return status::refused;
+  }
+  if (const std::optional<int> status = *dropped) return *status;
+  close_inherited(-1, true);  // one of them may be the caller's terminal
+
+  Str rest = skip({reply.body.data(), reply.body.size()}, sizeof header);
+  const Confinement confinement{header.surplus, first(rest, header.filter_size)};
+  rest = skip(rest, header.filter_size);
+  const char* directory = take_until(rest, '\0').data();
+  if (const Result<> entered = SYS(chdir, directory); !entered) {
+    log.warning("cannot enter {}: {e}", {directory, entered.code()});
+  }
+  const Pages room = Pages::map((rest.size() + 2) * sizeof(char*)).value_or({});
+  if (room.empty()) return status::refused;
+  Vector<char*> variables(room.as<char*>());
+  while (!rest.empty()) {
+    variables.push(&reply.body[static_cast<std::size_t>(take_until(rest, '\0').data() - reply.body.data())]);
+  }
+
+  ShellArguments shell;
+  if (command == nullptr) command = shell.find(variables.begin());
+  if (command == nullptr) {
+    FixedText<256> advice;
+    explain_missing_shell(advice);
+    log.error("{}", {advice.view()});
+    return status::not_found;
+  }
+  return execute(
+      {.arguments = command, .environment = variables.begin(), .own_group = false, .confinement = confinement}, log);
+}
+
+}  // namespace
+
+int run_ctl(char** arguments, char** environment, Log& log) {
+  FixedText<longest_request> line;
+  for (; *arguments != nullptr && Str(*arguments) != "--"; ++arguments) line.format("{} ", {*arguments});
+  line.add('\n');
+  char** command = *arguments != nullptr && arguments[1] != nullptr ? arguments + 1 : nullptr;
+  const std::optional<Request> request = line.overflowed() ? std::nullopt : parse_request(line.view());
+  const Verb verb = request.value_or(Request{}).verb;
+  if (!request || (command != nullptr && verb != Verb::shell && verb != Verb::live)) {
+    log.error(
+        "usage: podinit ctl status [--json] | shell [-- CMD] | retry | continue | exit CODE | ready | live [-- CMD]");
+    return status::refused;
+  }
+  // Leaving a hold starts the drain, which must not end this process before it has reported.
+  const bool leaves = verb == Verb::exit || verb == Verb::resume;
+  reset_signal_actions().ignore();
+  set_blocked_signals(leaves ? signal_bit(SIGTERM) : 0).ignore();
+
+  const std::optional<Reply> reply = ask_podinit(line.view(), log);
+  if (!reply) return status::refused;
+  const Str text(reply->body.data(), reply->body.size());
+  if (verb == Verb::shell && reply->status == 0) return run_shell(*reply, command, log);
+  if (verb == Verb::live && text.empty() && command != nullptr) {
+    return execute({.arguments = command, .environment = environment, .own_group = false}, log);
+  }
+  write_all(reply->status == 0 ? STDOUT_FILENO : STDERR_FILENO, text).ignore();
+  return reply->status;
+}
+
+}  // namespace podinit

@@ -1,0 +1,78 @@
+#include "control/desk.h"
+
+#include "config/values.h"
+#include "control/shell.h"
+#include "os/sys.h"
+
+namespace podinit {
+
+void Desk::watch(std::span<pollfd> entries) const {
+  entries[0] = prompt.watch();
+  server.watch(entries.subspan(1));
+}
+
+void Desk::serve(std::span<const pollfd> entries) {
+  prompt.serve(entries[0].revents, *this, office_.launch_terms());
+  server.serve(entries.subspan(1), *this);
+}
+
+int Desk::respond(Str line, Text& reply) {
+  const std::optional<Request> request = parse_request(line);
+  const Status before = office_.status(false);
+  if (!request) {
+    reply.format("{}podinit is {}. The verbs:\n", {trim(line).empty() ? "" : "Not understood. ", before.state()});
+    before.write_verbs(reply);
+    return 1;
+  }
+  const Verb verb = request->verb;
+  if (!before.core.accepts(verb)) {
+    const char* advice = before.core.phase() == Phase::held ? "; nothing has run yet, so use continue" : "";
+    reply.format(verb == Verb::ready ? "podinit: not {}: the state is {}\n" : "podinit: cannot {}: the state is {}{}\n",
+                 {word_at(verb_words, static_cast<int>(verb)), before.state(), advice});
+    return 1;
+  }
+  office_.dispatch({.kind = Event::Kind::verb, .value = request->code, .verb = verb});
+  const Status now = office_.status(verb == Verb::status);
+  switch (verb) {
+    case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
+    case Verb::shell: describe_shell(reply, now.directory); break;
+    case Verb::retry: reply.add("running the command again; its output goes to the container's log\n"); break;
+    case Verb::resume:
+    case Verb::exit:
+      reply.format(now.core.phase() == Phase::draining ? "leaving the hold with status {}\n" : "starting the command\n",
+                   {now.core.exit_status().value_or(0)});
+      break;
+    case Verb::ready: break;
+    case Verb::live:  // any text tells `ctl` to skip its CMD
+      if (now.core.phase() == Phase::held || now.core.is_waiting()) reply.format("{}\n", {now.state()});
+      break;
+  }
+  return 0;
+}
+
+void Desk::describe_shell(Text& reply, Str directory) const {
+  const Launch launch = office_.launch_terms();
+  const ShellHeader header{launch.confinement.surplus, launch.confinement.filter.size()};
+  reply.add({reinterpret_cast<const char*>(&header), sizeof header});
+  reply.add(launch.confinement.filter);
+  reply.add(directory);
+  reply.add('\0');
+  for (char* const* entry = launch.environment; *entry != nullptr; ++entry) {
+    reply.add(*entry);
+    reply.add('\0');
+  }
+}
+
+HoldSet read_hold_file(Str path, Log& log) {
+  std::array<char, 4096> buffer;
+  Result<Str> text = read_file(Path(path).c_str(), buffer);
+  if (!text && text.code() != ENOENT) log.warning("cannot read the hold file {}: {e}", {path, text.code()});
+  Str unknown;
+  const HoldSet rules = parse_hold_words(*text, unknown);
+  if (!unknown.empty()) {
+    log.warning("ignoring '{}' in the hold file {}; expected before, failure or exit", {first(unknown, 40), path});
+  }
+  return rules;
+}
+
+}  // namespace podinit

@@ -1,0 +1,19 @@
+#include "control/request.h"
+
+namespace podinit {
+
+std::optional<Request> parse_request(Str line) {
+  const int index = index_in(verb_words, take_word(line));
+  if (index < 0) return std::nullopt;
+  Request request{static_cast<Verb>(index)};
+  if (request.verb == Verb::exit) {
+    const auto code = parse_unsigned(take_word(line), 255);
+    if (!code) return std::nullopt;
+    request.code = static_cast<int>(*code);
+  }
+  request.json = request.verb == Verb::status && take_prefix(line, "--json");
+  if (!line.empty()) return std::nullopt;
+  return request;
+}
+
+}  // namespace podinit

@@ -1,0 +1,123 @@
+#include "control/socket.h"
+
+#include <sys/random.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "os/clock.h"
+
+namespace podinit {
+namespace {
+
+// No two mount namespaces share a mount's id. Unlike /proc/PID/ns, this file can be read across users.
+std::optional<std::uint64_t> first_mount_id(const char* path) {
+  std::array<char, 16> buffer;
+  Str start = read_file(path, buffer).value_or("");
+  return parse_unsigned(take_word(start), never);
+}
+
+bool is_trusted(int socket) {
+  const Result<ucred> peer = peer_of(socket);
+  return peer && (peer->uid == 0 || peer->uid == ::geteuid()) && in_this_container(peer->pid);
+}
+
+}  // namespace
+
+AbstractAddress::AbstractAddress(Str name) {
+  Text path(std::span(address.sun_path).subspan(1));
+  path.add(name);
+  size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + path.size());
+}
+
+bool in_this_container(Pid pid) {
+  const auto own = first_mount_id("/proc/self/mountinfo");
+  return own && own == first_mount_id(FixedText<32>("/proc/{}/mountinfo", {pid}).c_str());
+}
+
+Result<ucred> peer_of(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  TRY(SYS(getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size));
+  return peer;
+}
+
+Result<> ControlServer::listen() {
+  Result<Fd> socket = Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!socket) return socket.error();
+  auto random = static_cast<std::uint64_t>(read_clock());
+  SYS(getrandom, &random, sizeof random, GRND_NONBLOCK).ignore();
+  const AbstractAddress address(FixedText<64>("{}{}/{}", {socket_prefix, ::getpid(), random >> 1}).view());
+  TRY(SYS(bind, socket->get(), address.get(), address.size));
+  TRY(SYS(listen, socket->get(), 128));
+  listener_ = std::move(*socket);
+  reserve_ = Fd::adopt(SYS(fcntl, listener_.get(), F_DUPFD_CLOEXEC, 0)).value_or({});
+  return {};
+}
+
+void ControlServer::watch(std::span<pollfd> entries) const {
+  for (std::size_t i = 0; i < most_clients; ++i) {
+    entries[i] = {clients_[i].socket.get(), static_cast<short>(clients_[i].unsent.empty() ? POLLIN : POLLOUT), 0};
+  }
+  entries[most_clients] = {listener_.get(), POLLIN, 0};
+}
+
+void ControlServer::serve(std::span<const pollfd> entries, Responder& responder) {
+  for (std::size_t i = 0; i < most_clients; ++i) {
+    Client& client = clients_[i];
+    if (entries[i].revents == 0 || !client.socket.is_open()) continue;
+    client.unsent.empty() ? receive(client, responder) : send(client);
+  }
+  if (entries[most_clients].revents != 0) accept();
+}
+
+void ControlServer::accept() {
+  const auto take = [&] {
+    return Fd::adopt(SYS(accept4, listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+  };
+  Result<Fd> socket = take();
+  if (!socket) {
+    if (socket.code() == EAGAIN) return;
+    // A connection left in the queue would wake the loop for ever.
+    reserve_.close();
+    if (const int code = take().code(); code != 0 && code != EAGAIN) listener_.close();
+    reserve_ = Fd::adopt(SYS(fcntl, listener_.get(), F_DUPFD_CLOEXEC, 0)).value_or({});
+    return;
+  }
+  const bool trusted = is_trusted(socket->get());
+  const char greeting = trusted ? greeting_welcome : greeting_refused;
+  if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !trusted) return;
+  Result<Pages> buffer = Pages::map(longest_reply);
+  if (!buffer) return;
+  Client* slot = std::ranges::find_if(clients_, [](const Client& client) { return !client.socket.is_open(); });
+  if (slot == clients_.end()) slot = &clients_[next_slot_++ % most_clients];
+  *slot = {std::move(*socket), std::move(*buffer)};
+}
+
+void ControlServer::receive(Client& client, Responder& responder) {
+  const std::span<char> buffer = client.buffer.as();
+  const Result<> count = SYS(read, client.socket.get(), &buffer[client.received], longest_request - client.received);
+  if (count.code() == EAGAIN) return;
+  client.received += static_cast<std::size_t>(*count);
+  const Str text(buffer.data(), client.received);
+  // Only a whole line counts: "exit 1" may be the start of "exit 12".
+  if (!text.ends_with('\n')) {
+    if (*count == 0 || client.received == longest_request) client = {};
+    return;
+  }
+  const std::span<char> message = buffer.subspan(longest_request);
+  Text reply(message.subspan(sizeof(ReplyHeader)));
+  const auto status = static_cast<std::uint32_t>(responder.respond(text, reply));
+  const ReplyHeader header{status, static_cast<std::uint32_t>(reply.size())};
+  std::memcpy(message.data(), &header, sizeof header);
+  client.unsent = {message.data(), sizeof header + reply.size()};
+  send(client);
+}
+
+void ControlServer::send(Client& client) {
+  const Result<> count = SYS(send, client.socket.get(), client.unsent.data(), client.unsent.size(), MSG_NOSIGNAL);
+  client.unsent.remove_prefix(static_cast<std::size_t>(*count));
+  if (client.unsent.empty() || (!count && count.code() != EAGAIN)) client = {};
+}
+
+}  // namespace podinit

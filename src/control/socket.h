@@ -1,0 +1,80 @@
+// The control socket, from podinit's end, and what both ends agree on.
+//
+// Its abstract name, podinit/PID/RANDOM, cannot be taken first; `ctl` finds it in /proc/net/unix. The exchange is:
+// a greeting byte from podinit, one line from the client (control/request.h), then a ReplyHeader and that many bytes.
+#pragma once
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "base/text.h"
+#include "control/request.h"
+#include "os/file.h"
+#include "os/pages.h"
+#include "proc/process.h"
+
+namespace podinit {
+
+inline constexpr Str socket_prefix = "podinit/";
+inline constexpr char greeting_welcome = '+';
+inline constexpr char greeting_refused = '-';
+inline constexpr std::size_t longest_reply = 8 << 20;  // more than the kernel allows an environment
+
+struct ReplyHeader {
+  std::uint32_t status = 0;
+  std::uint32_t size = 0;
+};
+
+struct AbstractAddress {
+  explicit AbstractAddress(Str name);
+  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address); }
+
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socklen_t size;
+};
+
+// The containers of a pod share the network, and may share pids, but each has mounts of its own.
+bool in_this_container(Pid pid);
+Result<ucred> peer_of(int socket);
+
+// Answers one line; returns the status for `ctl`.
+class Responder {
+ public:
+  virtual int respond(Str line, Text& reply) = 0;
+
+ protected:
+  ~Responder() = default;
+};
+
+// Nothing here blocks, and no client has a timer: a silent one keeps its slot only until that is needed.
+class ControlServer {
+ public:
+  static constexpr std::size_t most_clients = 8;
+  static constexpr std::size_t most_descriptors = most_clients + 1;
+
+  Result<> listen();
+
+  // Fills in most_descriptors entries, and after the wait serves those that are ready.
+  void watch(std::span<pollfd> entries) const;
+  void serve(std::span<const pollfd> entries, Responder& responder);
+
+ private:
+  struct Client {
+    Fd socket;
+    Pages buffer;  // the request, and then the reply
+    std::size_t received = 0;
+    Str unsent;
+  };
+
+  void accept();
+  static void receive(Client& client, Responder& responder);
+  static void send(Client& client);
+
+  Fd listener_;
+  Fd reserve_;  // given up to turn a client away when no descriptor is free
+  std::array<Client, most_clients> clients_;
+  std::size_t next_slot_ = 0;
+};
+
+}  // namespace podinit

@@ -1,0 +1,175 @@
+#include "control/status.h"
+
+#include <climits>
+
+#include "config/target.h"
+#include "control/shell.h"
+#include "launch/coroner.h"
+#include "os/sys.h"
+
+namespace podinit {
+namespace {
+
+constexpr std::size_t most_in_tree = 500;
+
+// So that the line can be pasted into a shell.
+void write_word(Text& out, Str word) {
+  const bool plain = !word.empty() && word.find_first_of(" \t\n\"'`$&|;<>()*?[]{}#~!\\") == Str::npos;
+  if (plain) return out.format(" {v}", {word});
+  out.add(" '");
+  while (contains(word, '\'')) out.format("{v}'\\''", {take_until(word, '\'')});
+  out.format("{v}'", {word});
+}
+
+void write_tree(Text& out, std::span<const Process> processes, const Process* parent, int depth) {
+  for (const Process& process : processes) {
+    if (process.above != parent) continue;
+    for (int level = 0; level < depth; ++level) out.add("  ");
+    const bool visitor = parent == nullptr && process.origin == Origin::visitor;
+    out.format("{} {v} ({v}){}\n",
+               {process.pid, process.name.data(), Str(&process.state, 1), visitor ? ", by exec" : ""});
+    write_tree(out, processes, &process, depth + 1);
+  }
+}
+
+void add_own_path(Text& out) {
+  std::array<char, 256> link;
+  const int size = SYS(readlink, "/proc/self/exe", link.data(), link.size()).value_or(0);
+  out.add(size > 0 ? Str(link.data(), static_cast<std::size_t>(size)) : "podinit");
+}
+
+std::span<char* const> words_of(const Config& config) {
+  std::size_t count = 0;
+  while (config.command != nullptr && config.command[count] != nullptr) ++count;
+  return {config.command, count};
+}
+
+}  // namespace
+
+const char* Status::state() const {
+  if (core.phase() == Phase::held) return "held";
+  if (core.is_waiting()) return "waiting";
+  if (core.is_stopping()) return "stopping";
+  return core.phase() == Phase::paused ? "paused" : "running";
+}
+
+void Status::write_reason(Text& out) const {
+  const Args facts{program_name(config.command), core.exit_status().value_or(0)};
+  if (core.is_retrying()) return out.add("ending what the last run left, before a retry");
+  if (core.is_waiting()) return out.add("a dependency has not answered yet");
+  if (core.is_stopping()) return out.add(core.was_asked_to_stop() ? "a stop was requested" : "ending what is left");
+  if (core.phase() == Phase::paused) return out.add("--pause runs no command");
+  if (core.phase() == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
+  if (core.phase() != Phase::held) {
+    return out.format("{} runs as pid {}", {program_name(config.command), core.command()});
+  }
+  switch (core.hold().moment) {
+    case Moment::before_start: return out.format("before the start of {}", facts);
+    case Moment::unmet_dependency:
+      return out.format("a dependency did not answer, so {} was not started (status {})", facts);
+    case Moment::failed_launch: return out.format("{} could not be started (status {})", facts);
+    case Moment::timeout: return out.format("{} timed out (status {})", facts);
+    case Moment::failure: return out.format("{} failed with status {}", facts);
+    case Moment::success: return out.format("{} exited with status {}", facts);
+  }
+}
+
+void Status::write_sequel(Text& out) const {
+  if (core.hold().moment == Moment::before_start) return out.add("start the command");
+  out.format("exit with status {}", {core.exit_status().value_or(0)});
+}
+
+// Rounded up to a whole second.
+Micros Status::time_left() const {
+  const Micros end = core.phase() == Phase::held ? core.hold().ends_at : core.limit();
+  return end == never ? never : (std::max(end - now, Micros{0}) + second - 1) / second * second;
+}
+
+void Status::write_verbs(Text& out) const {
+  out.add(
+      "  status     show the command, and what is running\n  shell      open a shell in the command's environment\n");
+  if (core.accepts(Verb::retry)) out.add("  retry      run the command again\n");
+  if (!core.accepts(Verb::resume)) return;
+  out.add("  continue   leave the hold, and ");
+  write_sequel(out);
+  out.add("\n  exit CODE  leave the hold with that status: exit 0 lets the pod go on\n");
+}
+
+void Status::announce_hold(Log& log, bool has_prompt) const {
+  FixedText<256> host;
+  FixedText<256> self;
+  FixedText<2048> text;
+  add_host_name(host);
+  add_own_path(self);
+  text.add("held open: ");
+  write_reason(text);
+  log.error("{}", {text.view()});
+
+  text.cut_to(0);
+  text.format(config.hold_timeout == never ? "with no time limit; in the end podinit will "
+                                           : "time left: {t}; then podinit will ",
+              {config.hold_timeout});
+  write_sequel(text);
+  text.format("\nto get in:\n  kubectl exec -it {} -c CONTAINER -- {} ctl shell\n  docker exec -it {} {} ctl shell\n",
+              {host.view(), self.view(), host.view(), self.view()});
+  if (has_prompt) {
+    text.format("or attach, and press Enter:\n  kubectl attach -it {} -c CONTAINER\n  docker attach {}\n",
+                {host.view(), host.view()});
+  }
+  text.format("then, after {} ctl{}:\n", {self.view(), has_prompt ? " or at the prompt" : ""});
+  write_verbs(text);
+  for (Str lines = text.view(); !lines.empty();) log.error("{}", {take_until(lines, '\n')});
+}
+
+void Status::write_unmet(Text& out, bool json) const {
+  const char* comma = "";
+  for (std::size_t index = 0; index < config.targets.size(); ++index) {
+    if (prober.reason(index).is_met()) continue;
+    FixedText<512> target;
+    FixedText<128> reason;
+    add_redacted(target, config.targets[index]);
+    prober.reason(index).describe(reason);
+    out.format(json ? R"({}{"target":{j},"reason":{j}})" : "{}unmet:      {v}: {}\n",
+               {std::exchange(comma, json ? "," : ""), target.view(), reason.view()});
+  }
+}
+
+void Status::write_text(Text& out) const {
+  FixedText<512> reason;
+  write_reason(reason);
+  out.format("state:      {}\nreason:     {v}\ncommand:   ", {state(), reason.view()});
+  for (const char* word : words_of(config)) write_word(out, word);
+  out.format("\ndirectory:  {v}\nuser:       uid {}, gid {}\n", {directory, ::geteuid(), ::getegid()});
+  out.format(core.exit_status() ? "last exit:  {}\n" : "last exit:  none\n", {core.exit_status().value_or(0)});
+  out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
+  write_unmet(out, false);
+  out.add("processes:\n");
+  const auto all = census.processes();
+  write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
+  if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
+  out.add("verbs:\n");
+  write_verbs(out);
+}
+
+void Status::write_json(Text& out) const {
+  FixedText<512> reason;
+  write_reason(reason);
+  out.format(R"({"state":{j},"reason":{j},"command":[)", {state(), reason.view()});
+  const char* comma = "";
+  for (const char* word : words_of(config)) out.format("{}{j}", {std::exchange(comma, ","), word});
+  out.format(
+      R"(],"directory":{j},"uid":{},"gid":{},"exit_status":{},"seconds_left":{})",
+      {directory, ::geteuid(), ::getegid(), core.exit_status() ? Arg(core.exit_status().value_or(0)) : Arg("null"),
+       time_left() == never ? Arg("null") : Arg(time_left() / second)});
+  out.add(R"(,"unmet":[)");
+  write_unmet(out, true);
+  out.add(R"(],"processes":[)");
+  comma = "";
+  for (const Process& process : census.processes()) {
+    out.format(R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
+               {std::exchange(comma, ","), process.pid, process.parent, process.name.data(), Str(&process.state, 1)});
+  }
+  out.add("]}\n");
+}
+
+}  // namespace podinit

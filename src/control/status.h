@@ -1,0 +1,35 @@
+// What a person is told about a hold and by `ctl status`.
+#pragma once
+
+#include "os/log.h"
+#include "run/supervisor.h"
+#include "wait/prober.h"
+
+namespace podinit {
+
+struct Status {
+  const Config& config;
+  const Supervisor& core;
+  const Census& census;
+  const Prober& prober;
+  Str directory;
+  Micros now;
+
+  // waiting, running, held, stopping or paused.
+  [[nodiscard]] const char* state() const;
+
+  // Never shows the command's arguments, which may hold secrets.
+  void announce_hold(Log& log, bool has_prompt) const;
+
+  void write_text(Text& out) const;
+  void write_json(Text& out) const;
+  void write_verbs(Text& out) const;
+
+ private:
+  void write_reason(Text& out) const;
+  void write_sequel(Text& out) const;
+  void write_unmet(Text& out, bool json) const;
+  [[nodiscard]] Micros time_left() const;
+};
+
+}  // namespace podinit

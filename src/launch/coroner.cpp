@@ -1,0 +1,74 @@
+#include "launch/coroner.h"
+
+#include <cerrno>
+
+#include "base/status.h"
+#include "launch/cgroup.h"
+#include "launch/diagnosis.h"
+#include "os/file.h"
+
+namespace podinit {
+namespace {
+
+constexpr std::size_t longest_cause = 900;
+
+[[gnu::noinline]] std::uint64_t count_oom_kills() {
+  std::array<char, 4096> cgroups;
+  const auto counter = find_oom_counter(read_file("/proc/self/cgroup", cgroups).value_or(""));
+  if (!counter) return 0;
+  for (const Str group : {counter->group, Str()}) {
+    std::array<char, 256> counters;
+    const FixedText<1024> path("{}{}/{}", {counter->mount, group, counter->file});
+    if (const Result<Str> text = read_file(path.c_str(), counters)) return parse_oom_kills(*text).value_or(0);
+  }
+  return 0;
+}
+
+void report(const Launch& launch, Str cause, Log& log) {
+  log.failure(Log::Level::error, "cannot run {}: {}", {program_name(launch.arguments), cause});
+}
+
+}  // namespace
+
+Str program_name(char* const* command) { return command != nullptr ? program_word(command[0]) : "podinit"; }
+
+void report_failed_launch(const Launch& launch, Error error, Log& log) {
+  FixedText<longest_cause> cause;
+  if (!is_exec_failure(error) || !diagnose_launch(launch.arguments[0], launch.environment, cause)) {
+    cause.format("{}: {e}", {error.operation, error.code});
+    if (error.code == ENOEXEC) cause.add("; the file is damaged or no program: copy or build it again");
+    if (error.code == EAGAIN) cause.add("; raise the limit on processes");
+  }
+  report(launch, cause.view(), log);
+}
+
+// Not before the launch, which it would delay. A command that is dead already may be in the count itself.
+void Coroner::after_launch(const Spawned& child) {
+  confirmed_ = child.confirmed;
+  const std::uint64_t count = count_oom_kills();
+  if (count != oom_kills_ && !has_ended(child.pid)) oom_kills_ = count;
+}
+
+void Coroner::examine(const Launch& launch, const ChildChange& end, bool expected) {
+  const Str name = program_name(launch.arguments);
+  FixedText<longest_cause> cause;
+  const bool may_have_failed = !confirmed_ && (end.status == status::cannot_execute || end.status == status::not_found);
+  if ((may_have_failed && diagnose_launch(launch.arguments[0], launch.environment, cause)) ||
+      (end.signal == 0 && diagnose_script(launch.arguments[0], launch.environment, end.status, cause))) {
+    return report(launch, cause.view(), log_);
+  }
+  if (expected) return;
+  // By the status, not the signal: a wrapper script passes its child's death on that way.
+  if (end.status == status::of_signal(SIGKILL) && count_oom_kills() > oom_kills_) {
+    log_.failure(Log::Level::error, "{} ran out of memory: OOM kill (SIGKILL); raise the container's memory limit",
+                 {name});
+  } else if (end.signal == SIGSYS) {
+    log_.failure(Log::Level::error,
+                 "{} was killed by seccomp (SIGSYS): it made a forbidden system call; allow that in the profile",
+                 {name});
+  } else if (end.signal != 0) {
+    log_.warning("{} was killed by {s}, which podinit did not send", {name, end.signal});
+  }
+}
+
+}  // namespace podinit

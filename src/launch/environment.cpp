@@ -1,0 +1,29 @@
+#include "launch/environment.h"
+
+#include "config/command_line.h"
+
+namespace podinit {
+
+char** find_variable(char** environment, Str name) {
+  for (; *environment != nullptr; ++environment) {
+    Str entry = *environment;
+    if (take_prefix(entry, name) && take_prefix(entry, "=")) return environment;
+  }
+  return nullptr;
+}
+
+std::optional<Str> variable(char** environment, Str name) {
+  char* const* entry = find_variable(environment, name);
+  if (entry == nullptr) return std::nullopt;
+  return skip(*entry, name.size() + 1);
+}
+
+void remove_own_variables(char** environment) {
+  char** kept = environment;
+  for (; *environment != nullptr; ++environment) {
+    if (classify_variable(*environment) != Variable::known) *kept++ = *environment;
+  }
+  *kept = nullptr;
+}
+
+}  // namespace podinit

@@ -1,0 +1,69 @@
+#include "launch/install.h"
+
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "base/status.h"
+#include "os/clock.h"
+#include "os/file.h"
+
+namespace podinit {
+namespace {
+
+Result<> copy(int from, int to) {
+  std::array<char, 16384> buffer;
+  for (;;) {
+    const Result<Str> bytes = read_all(from, buffer);
+    if (!bytes) return bytes.error();
+    if (bytes->empty()) break;
+    TRY(write_all(to, *bytes));
+  }
+  TRY(SYS(fchmod, to, 0755));
+  return SYS(fsync, to);  // where a full disk may show only now
+}
+
+// By a rename, which also works over a podinit that is running.
+Result<> replace(const Path& path, int source) {
+  Path draft(first(path.view(), path.size() - base_name(path.view()).size()));
+  draft.format(".podinit.{}.{}", {::getpid(), read_clock()});
+  Result<Fd> file = open_file(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+  if (!file) return file.error();
+  Result<> done = copy(source, file->get());
+  file->close();  // a file that is open for writing cannot be executed
+  if (done) done = SYS(rename, draft.c_str(), path.c_str());
+  if (!done) SYS(unlink, draft.c_str()).ignore();
+  return done;
+}
+
+const char* mend_for(int code) {
+  if (code == ENOENT || code == ENOTDIR) return "; create or mount the folder first";
+  if (code == EROFS || code == EACCES) return "; choose a writable folder, such as an emptyDir";
+  return code == ENOSPC || code == EDQUOT ? "; make room on that disk" : "";
+}
+
+}  // namespace
+
+int install(Str destination, const char* invoked_as, Log& log) {
+  Path path(destination);
+  struct stat entry {};
+  const bool exists = static_cast<bool>(SYS(stat, path.c_str(), &entry));
+  if (exists && !S_ISDIR(entry.st_mode) && !S_ISREG(entry.st_mode)) {
+    log.error("cannot install to {}: it is neither a file nor a folder", {destination});
+    return status::refused;
+  }
+  if (destination.ends_with('/') || S_ISDIR(entry.st_mode)) {
+    path.add(destination.ends_with('/') ? "podinit" : "/podinit");
+  }
+  Result<Fd> source = open_file("/proc/self/exe");
+  if (!source && contains(invoked_as, '/')) source = open_file(invoked_as);
+  if (!source) {
+    log.error("cannot install: cannot read podinit's own file: {e}", {source.code()});
+    return status::refused;
+  }
+  const Result<> done = replace(path, source->get());
+  if (!done) log.error("cannot install to {}: {e}{}", {path.view(), done.code(), mend_for(done.code())});
+  return done ? 0 : status::refused;
+}
+
+}  // namespace podinit

@@ -1,0 +1,90 @@
+#include "proc/process.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace podinit {
+namespace {
+
+// Fields of /proc/PID/stat, numbered as in proc(5).
+enum Field : std::size_t {
+  state_field = 3,
+  parent_field = 4,
+  group_field = 5,
+  session_field = 6,
+  terminal_field = 7,
+  threads_field = 20,
+  started_field = 22,
+  ignored_field = 33,
+  caught_field = 34,
+};
+
+bool is_shell(Str name) {
+  return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
+}
+
+Pid to_pid(std::uint64_t number) { return number <= std::numeric_limits<Pid>::max() ? static_cast<Pid>(number) : 0; }
+
+}  // namespace
+
+std::optional<Sighting> parse_stat(Str line) {
+  // The name may hold anything, parentheses too.
+  const std::size_t name_start = line.find('(');
+  const std::size_t name_end = line.rfind(')');
+  if (name_start == Str::npos || name_end == Str::npos || name_end < name_start) return std::nullopt;
+  Sighting process;
+  process.pid = to_pid(parse_unsigned(trim(first(line, name_start)), never).value_or(0));
+  const Str name = first(skip(first(line, name_end), name_start + 1), process.name.size() - 1);
+  std::copy(name.begin(), name.end(), process.name.begin());
+
+  Str rest = skip(line, name_end + 2);
+  const Str state = take_until(rest, ' ');
+  std::array<std::uint64_t, caught_field + 1> numbers{};
+  for (std::size_t field = state_field + 1; field < numbers.size(); ++field) {
+    if (rest.empty()) return std::nullopt;
+    numbers[field] = parse_unsigned(trim(take_until(rest, ' ')), never / start_time_step).value_or(0);
+  }
+  if (process.pid == 0 || state.size() != 1) return std::nullopt;
+  process.state = state[0];
+  // A leader that left by pthread_exit shows as a zombie while its other threads work on.
+  if ((process.state == 'Z' || process.state == 'X') && numbers[threads_field] <= 1) return std::nullopt;
+  process.parent = to_pid(numbers[parent_field]);
+  process.group = to_pid(numbers[group_field]);
+  process.has_terminal = numbers[terminal_field] != 0;
+  process.leads_terminal = process.has_terminal && to_pid(numbers[session_field]) == process.pid;
+  process.started = static_cast<Micros>(numbers[started_field]) * start_time_step;
+  process.ignored = static_cast<std::uint32_t>(numbers[ignored_field]);
+  process.caught = static_cast<std::uint32_t>(numbers[caught_field]);
+  return process;
+}
+
+bool may_be_shell(Str name) { return is_shell(name) || name == "busybox"; }
+
+Shell classify_shell(const Sighting& process, Str arguments) {
+  Str program = base_name(take_until(arguments, '\0'));
+  take_prefix(program, "-");  // a login shell
+  if (program == "busybox") program = take_until(arguments, '\0');
+  if (!is_shell(program)) return Shell::no;
+
+  bool reads_stdin = true;
+  bool operands_are_arguments = false;
+  while (!arguments.empty()) {
+    const Str word = take_until(arguments, '\0');
+    if (first(word, 1) != "-" && first(word, 1) != "+") {
+      reads_stdin = reads_stdin && operands_are_arguments;
+      break;
+    }
+    const Str letters = first(word, 2) == "--" ? "" : word;
+    if (contains(letters, 'i') || word == "--interactive") return Shell::interactive;
+    reads_stdin = reads_stdin && !contains(letters, 'c');
+    operands_are_arguments = operands_are_arguments || contains(letters, 's');
+    if (contains(letters, 'o') || contains(letters, 'O') || index_in("--rcfile --init-file", word) >= 0) {
+      take_until(arguments, '\0');
+    }
+  }
+  // `curl | sh` reads stdin too, but only a shell with a prompt shields itself from these signals.
+  const bool shielded = process.ignores(SIGTERM) || process.ignores(SIGTTOU);
+  return reads_stdin && process.has_terminal && shielded ? Shell::interactive : Shell::script;
+}
+
+}  // namespace podinit

@@ -1,0 +1,33 @@
+// All that can happen to the core.
+#pragma once
+
+#include "control/request.h"
+#include "proc/process.h"
+#include "wait/finding.h"
+
+namespace podinit {
+
+struct Event {
+  enum class Kind : std::uint8_t {
+    start,          // value: a signal that was already waiting, or 0
+    time,           // Supervisor::deadline() has come
+    signal,         // value: the signal
+    launched,       // value: the command's pid
+    launch_failed,  // value: the exit status for that
+    ended,          // the command was reaped; value: its exit status, 128+N after signal N
+    suspended,      // the command stopped; value: the signal
+    reaped,         // some children were reaped; value: whether any child is left
+    looked,
+    probed,          // an attempt has ended; value: the target's index
+    hold_file_read,  // value: its HoldSet
+    verb,            // one that Supervisor::accepts; value: the code for `exit`
+  };
+
+  Kind kind;
+  int value = 0;
+  bool had_terminal = false;  // with `ended` and `suspended`
+  Verb verb = Verb::status;
+  Finding finding = {};
+};
+
+}  // namespace podinit

@@ -1,0 +1,111 @@
+// The Supervisor's way into a run, past its dependencies, and into and out of a hold.
+#include <utility>
+
+#include "base/status.h"
+#include "run/supervisor.h"
+
+namespace podinit {
+
+void Supervisor::begin_run() {
+  phase_ = Phase::starting;
+  run_ = {};
+  stop_ = Stop(config_);
+  census_.narrow(false);
+  next_look_ = never;
+  if (config_.targets.empty()) return after_wait();
+  phase_ = Phase::waiting;
+  run_.give_up_at = after(now_, config_.wait_timeout);
+  wait_.begin();
+}
+
+void Supervisor::on_probed(std::size_t index, Finding finding) {
+  wait_.on_probed(index, finding, now_);
+  if (phase_ == Phase::waiting && wait_.all_met()) after_wait();
+}
+
+void Supervisor::give_up_waiting() {
+  out_.say(Notice::gave_up_waiting);
+  wait_.cancel();
+  status_ = status::timed_out;
+  reach(Moment::unmet_dependency);
+}
+
+void Supervisor::after_wait() {
+  if (config_.pause) {
+    phase_ = Phase::paused;
+    run_.timeout_at = after(now_, config_.timeout);
+  } else if (config_.command == nullptr) {
+    status_ = 0;
+    reach(Moment::success);
+  } else {
+    reach(Moment::before_start);
+  }
+}
+
+void Supervisor::reach(Moment moment) {
+  hold_.moment = moment;
+  // A retry is asked for to run the command, not to wait before it once more.
+  const bool passed = moment == Moment::before_start && std::exchange(hold_.passed_before_start, true);
+  if (passed || stop_.requested()) return go_on();
+  if (!config_.hold_file.empty()) return out_.read_hold_file();
+  decide_on_hold(0);
+}
+
+void Supervisor::decide_on_hold(HoldSet from_file) {
+  if (!asks_for_hold(config_.holds | from_file, hold_.moment)) return go_on();
+  phase_ = Phase::held;
+  run_.timeout_at = never;
+  stop_ = Stop(config_);
+  hold_.ends_at = after(now_, config_.hold_timeout);
+  hold_.is_new = true;
+  look();
+}
+
+// What follows the last moment where there is no hold.
+void Supervisor::go_on() {
+  if (hold_.moment == Moment::before_start) {
+    phase_ = Phase::starting;
+    run_.launched_at = now_;
+    return out_.launch();
+  }
+  const bool heirs = phase_ == Phase::lingering || (config_.wait_all && stop_.requested() && status_ == 0);
+  begin_drain({.patient = stop_.under_way(), .heirs = heirs});
+}
+
+bool Supervisor::accepts(Verb verb) const {
+  switch (verb) {
+    case Verb::status:
+    case Verb::shell:
+    case Verb::live: return true;
+    case Verb::retry: return phase_ == Phase::held && hold_.moment != Moment::before_start;
+    case Verb::resume:
+    case Verb::exit: return phase_ == Phase::held;
+    case Verb::ready: break;
+  }
+  return (phase_ == Phase::running || phase_ == Phase::lingering) && !stop_.under_way();
+}
+
+void Supervisor::on_verb(Verb verb, int code) {
+  if (phase_ != Phase::held) return;
+  switch (verb) {
+    case Verb::ready:
+    case Verb::live: return;  // probes, which must not keep a forgotten hold alive
+    case Verb::status:
+    case Verb::shell: hold_.ends_at = after(now_, config_.hold_timeout); return;
+    case Verb::resume: leave_hold(); return go_on();
+    case Verb::retry:
+      census_.narrow(true);
+      out_.say(Notice::retrying);
+      break;
+    case Verb::exit: status_ = code; break;
+  }
+  leave_hold();
+  begin_drain({});
+}
+
+void Supervisor::leave_hold() {
+  hold_.ends_at = never;
+  out_.say(Notice::hold_ended);
+}
+
+}  // namespace podinit

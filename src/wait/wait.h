@@ -1,0 +1,42 @@
+// Waiting for dependencies: when each is tried, how long an attempt may take, and when its reason is worth a line.
+#pragma once
+
+#include "run/actions.h"
+#include "wait/finding.h"
+
+namespace podinit {
+
+struct Dependency {
+  Micros started_at = 0;
+  Micros next_at = 0;  // of the next attempt or, during one, of its end
+  Micros pause = 0;
+  Micros said_at = never;
+  Finding finding;
+  bool trying = false;
+};
+
+class Wait {
+ public:
+  // Long enough for the resolver to give up on a server, and for a connection after that.
+  static constexpr Micros attempt_limit = 10 * second;
+
+  explicit Wait(Actions& out) : out_(out) {}
+
+  // One for each target.
+  void use_storage(std::span<Dependency> dependencies) { dependencies_ = dependencies; }
+  [[nodiscard]] std::span<const Dependency> dependencies() const { return dependencies_; }
+
+  void begin();
+  [[nodiscard]] Micros deadline() const;
+  // Starts or ends one attempt that is due.
+  void on_time(Micros now);
+  void on_probed(std::size_t index, Finding finding, Micros now);
+  [[nodiscard]] bool all_met() const;
+  void cancel();
+
+ private:
+  Actions& out_;
+  std::span<Dependency> dependencies_;
+};
+
+}  // namespace podinit
