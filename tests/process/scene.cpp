@@ -84,6 +84,13 @@ void await_gone(const Container& container, const std::string& command) {
   eventually(command + " is gone", [&] { return find_processes(container, command).empty(); });
 }
 
+void await_adopted(const Container& container, const std::string& command) {
+  const pid_t orphan = await_process(container, command);
+  container.await_true(command + " is an orphan",
+                       [&] { return status_field(orphan, "PPid") == std::to_string(container.pid()); });
+  settle(container);
+}
+
 std::string label_of(pid_t pid) {
   const std::string pids = status_field(pid, "NSpid");
   const std::string name = read_file(proc(pid) + "/comm");

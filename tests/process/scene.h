@@ -42,6 +42,8 @@ bool in_order(const std::string& text, const std::string& earlier, const std::st
 std::vector<pid_t> find_processes(const Container& container, const std::string& command);
 pid_t await_process(const Container& container, const std::string& command);
 void await_gone(const Container& container, const std::string& command);
+// Waits until that process is an orphan, and podinit has acted on its parent's end.
+void await_adopted(const Container& container, const std::string& command);
 // As podinit's messages name the process: "pid 2 (sh)".
 std::string label_of(pid_t pid);
 // A value in /proc/PID/status.
