@@ -1,2 +1,2 @@
-executable('stress-tests', 'fault_sweep.cpp', 'stress.cpp',
+executable('stress-tests', '../process/scene.cpp', 'fault_sweep.cpp', 'races.cpp', 'stress.cpp',
            include_directories: test_roots, link_whole: support, override_options: plain)
