@@ -9,5 +9,6 @@ executable('release-tests',
   'files.cpp',
   'install.cpp',
   'installed.cpp',
+  'job_control.cpp',
   'workflow.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
