@@ -130,6 +130,26 @@ class Bench {
     std::printf("  10,000 over 1,000: %.1f times, or %.1f with the 100 ms\n", m[2] / m[0], (m[2] + 100) / (m[0] + 100));
   }
 
+  // Each wrapper ends at its signal and orphans the next, so the stop goes down one process at a time.
+  void chain() const {
+    Entrants chains;
+    for (const int length : {200, 400, 800, 1600}) {
+      Words command;
+      for (int link = 0; link < length; ++link) command.insert(command.end(), {"setsid", "-w"});
+      command.insert(command.end(), {subject_, "stay"});
+      chains.push_back(podinit(std::to_string(length), command));
+    }
+    const auto m = race("SIGTERM to exit with a chain of N `setsid -w` wrappers, ms", chains, 5, [](const Entrant& e) {
+      Rig rig(e.prefix);
+      rig.await_line();
+      rest(0.1);
+      const double begin = microseconds();
+      rig.send(SIGTERM);
+      return (rig.await_exit(143) - begin) / 1000;
+    });
+    std::printf("  each doubling: %.1f, %.1f and %.1f times\n", m[1] / m[0], m[2] / m[1], m[3] / m[2]);
+  }
+
   void wait() const {
     const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
@@ -229,8 +249,9 @@ int main(int count, char** arguments) try {
   const bench::Words words(arguments + 1, arguments + count);
   const Bench bench(words);
   const std::vector<std::pair<std::string, void (Bench::*)() const>> sections{
-      {"size", &Bench::size},   {"start", &Bench::start}, {"idle", &Bench::idle},       {"signals", &Bench::signals},
-      {"drain", &Bench::drain}, {"wait", &Bench::wait},   {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
+      {"size", &Bench::size},       {"start", &Bench::start},     {"idle", &Bench::idle},
+      {"signals", &Bench::signals}, {"drain", &Bench::drain},     {"chain", &Bench::chain},
+      {"wait", &Bench::wait},       {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
   for (std::size_t i = 3; i < words.size(); ++i) {
     const auto section = std::ranges::find(sections, words[i], [](const auto& entry) { return entry.first; });
     if (section == sections.end()) throw std::runtime_error("no section " + words[i]);
