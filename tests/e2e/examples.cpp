@@ -47,7 +47,7 @@ TEST_CASE("the restricted pod meets that standard, and saves its work when it is
   log.await("app: saved");
 }
 
-TEST_CASE("a worker pool behind a wrapper finishes its job, which it would lose by default") {
+TEST_CASE("a worker pool behind a wrapper finishes its job, which it would lose with no head start") {
   docker();
   make_busybox_root();
   must("cp $TEST_TOOLS/actor root/");
@@ -61,7 +61,8 @@ TEST_CASE("a worker pool behind a wrapper finishes its job, which it would lose 
     return box.logs();
   };
   CHECK_HAS(log_of_a_stop("pool"), "job finished");
-  CHECK_LACKS(log_of_a_stop("-e PODINIT_SIGNAL_TO= pool"), "job finished");
+  CHECK_HAS(log_of_a_stop("-e PODINIT_SIGNAL_TO= -e PODINIT_HEAD_START= pool"), "job finished");
+  CHECK_LACKS(log_of_a_stop("-e PODINIT_SIGNAL_TO= -e PODINIT_HEAD_START=0 pool"), "job finished");
 }
 
 TEST_CASE("nginx behind a wrapper finishes a download on its image's own STOPSIGNAL") {

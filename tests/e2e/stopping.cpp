@@ -1,5 +1,7 @@
-// The main job: podinit as an image's ENTRYPOINT, under docker and podman.
-#include "e2e/engines.h"
+// The main job: podinit as an image's ENTRYPOINT, under docker, podman and the kubelet.
+#include <vector>
+
+#include "e2e/pod.h"
 
 using namespace support;
 using namespace e2e;
@@ -7,6 +9,23 @@ using namespace e2e;
 namespace {
 
 const std::string shell_loop = " sh -c 'echo looping; while true; do exec sleep 100; done'";
+
+struct Loop {
+  std::string script;
+  int status;
+};
+
+// A stop that waited for the long sleep would use up the grace period, and one that waited for the head start would
+// say so in the log.
+std::vector<Loop> loops() {
+  std::vector<Loop> all;
+  for (const std::string seconds : {"2", "1000"}) {
+    const std::string loop = "echo looping; while :; do sleep " + seconds + "; done";
+    all.push_back({loop, 143});
+    all.push_back({"trap 'exit 0' TERM; " + loop, 0});
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -24,6 +43,39 @@ TEST_CASE("a shell loop under podinit stops on SIGTERM, with nothing added to it
   CHECK(box.logs() == "looping\n");
 }
 
+TEST_CASE("a loop around a foreground sleep stops at once, with and without a trap") {
+  const std::string engine = each_engine();
+  for (const Loop& loop : loops()) {
+    CAPTURE(loop.script);
+    const Box box(engine, "example-app:1 sh -c " + shell_quote(loop.script));
+    box.await_log("looping");
+    CHECK(box.stop() == loop.status);
+    CHECK_LACKS(box.logs(), "podinit");
+  }
+}
+
+TEST_CASE("such a loop stops at once when its pod is deleted, as a container and as an init container") {
+  int made = 0;
+  for (const bool init_container : {false, true}) {
+    for (const Loop& loop : loops()) {
+      INFO(loop.script, ", init container: ", init_container);
+      const std::string name = "loop" + std::to_string(++made);
+      const std::string spec =
+          R"({"initContainers": [{"name": "init", "image": "example-app:1", "args": ["sh", "-c", ")" + loop.script +
+          R"("]}]})";
+      const Pod pod =
+          init_container ? Pod(name, "true", spec) : Pod(name, "exec /podinit -- sh -c " + shell_quote(loop.script));
+      const std::string container = init_container ? "init" : name;
+      pod.await_log(container, "looping");
+      Child log("exec " + pod.command("logs -f", "-c " + container));
+      log.await("looping");
+      CHECK(pod.remove(container) == loop.status);
+      log.finish();
+      CHECK_LACKS(log.output(), "podinit");
+    }
+  }
+}
+
 TEST_CASE("the example image's app saves its work behind the wrapper shell") {
   const Box box(each_engine(), "example-app:1");
   box.await_log("app: ready");
@@ -39,7 +91,7 @@ TEST_CASE("a stop saves the work under any uid, with no capability and a read-on
   CHECK_HAS(box.logs(), "app: saved");
 }
 
-TEST_CASE("a process that came in by exec is told to stop, and gets its time") {
+TEST_CASE("a process that came in by exec is signalled, and gets its time") {
   const Box box(each_engine(), "example-app:1" + shell_loop);
   Child session(box.command("exec", "/app"));
   session.await("app: ready");
