@@ -108,13 +108,13 @@ TEST_CASE("the child of a parent that ignores SIGTERM is signalled") {
   CHECK_ORDER(container.output(), "child saved", "parent done");
 }
 
-TEST_CASE("a daemon is signalled with its group under the group modes, and alone under the others") {
+TEST_CASE("a daemon is signalled with its group under group-all, and before it under the other modes") {
   for (const std::string mode : {"group", "group-all", "child", "auto"}) {
     CAPTURE(mode);
     Container container = start_leaving("--signal-to " + mode, "setsid -f actor master pool");
     container.type("\n");
     CHECK(container.finish() == 3);
-    CHECK(has(container.output(), "job finished") == !mode.starts_with("group"));
+    CHECK(has(container.output(), "job finished") == (mode != "group-all"));
   }
 }
 

@@ -51,12 +51,20 @@ TEST_CASE("a signal from inside the container is forwarded too") {
   CHECK_HAS(container.output(), "app saved");
 }
 
-TEST_CASE("by default the group gets stop requests, QUIT, WINCH, TSTP and CONT, and the command the rest") {
-  Container container = start_three("--stop-signal PWR");
+TEST_CASE("by default the group gets QUIT, WINCH, TSTP and CONT, and the command the rest, and a stop request first") {
+  Container container = start_three("--stop-signal PWR --head-start 1h");
   for (const int signal : {SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, 37}) CHECK(receivers(container, signal) == "main");
-  for (const int signal : {SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT, SIGTERM, SIGINT, SIGPWR}) {
+  for (const int signal : {SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT}) {
     CHECK_MESSAGE(receivers(container, signal) == "main member", signal);
   }
+  for (const int signal : {SIGTERM, SIGINT, SIGPWR}) CHECK_MESSAGE(receivers(container, signal) == "main", signal);
+}
+
+TEST_CASE("under --head-start 0 the group gets every stop request, and still no reload") {
+  Container container = start_three("--stop-signal PWR --head-start 0");
+  CHECK(receivers(container, SIGHUP) == "main");
+  for (const int signal : {SIGTERM, SIGINT, SIGPWR})
+    CHECK_MESSAGE(receivers(container, signal) == "main member", signal);
 }
 
 TEST_CASE("under group-all the group gets everything") {

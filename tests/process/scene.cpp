@@ -40,7 +40,7 @@ std::string got(const std::string& name, int signal) { return name + " got " + s
 
 void check_only_saved(Child& child, const std::string& name) {
   std::string output = child.output();
-  const std::string woken = got(name, SIGCONT) + "\n";
+  const std::string woken = got(name, SIGCONT) + "\n";  // with no /proc
   if (has(output, woken)) output.erase(output.find(woken), woken.size());
   CHECK(output == name + " ready\n" + got(name, SIGTERM) + "\n" + name + " saved\n");
 }

@@ -7,16 +7,15 @@ using namespace support;
 
 TEST_SUITE_BEGIN("stopping");
 
-TEST_CASE("each stop request is forwarded and followed by SIGCONT") {
+TEST_CASE("each stop request is forwarded, with no SIGCONT for a command that runs") {
   Container container = start("--stop-signal WINCH --stop-signal USR1 actor listen app");
-  int requests = 0;
   for (const int signal : {SIGTERM, SIGTERM, SIGINT, SIGWINCH, SIGUSR1}) {
     container.send(signal);
     settle(container, "listen", "app");
-    CHECK(container.count(got("app", SIGCONT)) == ++requests);
     CHECK_HAS(container.output(), got("app", signal));
   }
   CHECK(container.count(got("app", SIGTERM)) == 2);
+  CHECK_LACKS(container.output(), got("app", SIGCONT));
   CHECK_LACKS(container.output(), got("app", SIGHUP));
 }
 

@@ -73,7 +73,7 @@ TEST_CASE("only podinit wakes a suspended command for its stop") {
 }
 
 TEST_CASE("under its own name podinit sends a reload to the command alone, and a stop to its group") {
-  Container container = start_under("podinit", "actor listen helper & exec actor listen main", 2);
+  Container container = start_under("podinit --head-start 100ms", "actor listen helper & exec actor listen main", 2);
   container.send(SIGHUP);
   container.await(got("main", SIGHUP));
   container.send(SIGTERM);
