@@ -88,7 +88,7 @@ Expected add_target(Config& config, Str value) {
   return config.targets.push(value) ? nullptr : "at most 64 targets";
 }
 
-// Names are looked up later, so that a run without these options touches neither library.
+// Names are scanned up later, so that a run without these options touches neither library.
 Expected add_name(Vector<Str>& list, Str value) {
   return !value.empty() && list.push(value) ? nullptr : "a list of up to 1024 names";
 }

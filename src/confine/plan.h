@@ -14,7 +14,7 @@ struct Account {
   bool names_groups = true;  // false for a bare uid that no passwd entry knows
 };
 
-struct Wishes {
+struct ConfineOptions {
   std::optional<Account> account;
   std::optional<CapSet> keep;
   CapSet drop = 0;
@@ -28,6 +28,6 @@ struct Plan {
   CapSet missing = 0;  // what it would need, and has not
 };
 
-Plan plan_confinement(const Privileges& current, const Wishes& wishes);
+Plan plan_confinement(const Privileges& current, const ConfineOptions& options);
 
 }  // namespace podinit

@@ -10,7 +10,7 @@
 #include "control/connection.h"
 #include "control/relay.h"
 #include "control/shell.h"
-#include "launch/coroner.h"
+#include "launch/exit_reporter.h"
 #include "os/signals.h"
 #include "os/sys.h"
 

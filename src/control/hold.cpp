@@ -2,14 +2,14 @@
 
 namespace podinit {
 
-bool asks_for_hold(HoldSet rules, Moment moment) {
-  switch (moment) {
-    case Moment::before_start: return (rules & hold_before) != 0;
-    case Moment::success: return (rules & hold_exit) != 0;
-    case Moment::unmet_dependency:
-    case Moment::failed_launch:
-    case Moment::timeout:
-    case Moment::failure: break;
+bool asks_for_hold(HoldSet rules, HoldReason reason) {
+  switch (reason) {
+    case HoldReason::before_start: return (rules & hold_before) != 0;
+    case HoldReason::success: return (rules & hold_exit) != 0;
+    case HoldReason::unmet_dependency:
+    case HoldReason::failed_launch:
+    case HoldReason::timeout:
+    case HoldReason::failure: break;
   }
   return (rules & (hold_failure | hold_exit)) != 0;
 }

@@ -6,12 +6,12 @@
 namespace podinit {
 
 // The moments at which a hold can begin.
-enum class Moment : std::uint8_t { before_start, unmet_dependency, failed_launch, timeout, failure, success };
+enum class HoldReason : std::uint8_t { before_start, unmet_dependency, failed_launch, timeout, failure, success };
 
-bool asks_for_hold(HoldSet rules, Moment moment);
+bool asks_for_hold(HoldSet rules, HoldReason reason);
 
 struct Hold {
-  Moment moment = Moment::before_start;  // the last that came, held or not
+  HoldReason reason = HoldReason::before_start;  // the last that came, held or not
   Micros ends_at = never;
   bool is_new = false;  // until the look that notes what the command left
   bool passed_before_start = false;

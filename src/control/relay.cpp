@@ -36,11 +36,11 @@ Result<> enter_terminal(int terminal) {
 }
 
 int relay(Pid child, int master, int screen, bool typing) {
-  Inbox inbox;
+  SignalQueue signals;
   std::array<char, 1024> keys;
   Str unsent;
   std::array<pollfd, 3> watched{
-      {{inbox.descriptor(), POLLIN, 0}, {master, POLLIN, 0}, {typing ? STDIN_FILENO : -1, POLLIN, 0}}};
+      {{signals.descriptor(), POLLIN, 0}, {master, POLLIN, 0}, {typing ? STDIN_FILENO : -1, POLLIN, 0}}};
   for (;;) {
     wait_for(watched, never).ignore();
     if ((watched[1].revents & POLLIN) != 0) copy(master, screen);
@@ -54,7 +54,7 @@ int relay(Pid child, int master, int screen, bool typing) {
     }
     watched[1].events = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
     watched[2].fd = typing && unsent.empty() ? STDIN_FILENO : -1;
-    const int signal = inbox.take(all_signals, 0);
+    const int signal = signals.take(all_signals, 0);
     if (signal == SIGWINCH) copy_size(screen, master);
     if (signal != 0 && signal != SIGWINCH && signal != SIGCHLD) SYS(kill, -child, signal).ignore();
     const ChildChange change = signal == SIGCHLD ? next_child_change() : ChildChange{};

@@ -4,7 +4,7 @@
 
 #include "config/target.h"
 #include "control/shell.h"
-#include "launch/coroner.h"
+#include "launch/exit_reporter.h"
 #include "os/sys.h"
 
 namespace podinit {
@@ -25,9 +25,9 @@ void write_tree(Text& out, std::span<const Process> processes, const Process* pa
   for (const Process& process : processes) {
     if (process.above != parent) continue;
     for (int level = 0; level < depth; ++level) out.add("  ");
-    const bool visitor = parent == nullptr && process.origin == Origin::visitor;
+    const bool exec_session = parent == nullptr && process.origin == Origin::exec_session;
     out.format("{} {v} ({v}){}\n",
-               {process.pid, process.name.data(), Str(&process.state, 1), visitor ? ", by exec" : ""});
+               {process.pid, process.name.data(), Str(&process.state, 1), exec_session ? ", by exec" : ""});
     write_tree(out, processes, &process, depth + 1);
   }
 }
@@ -63,19 +63,19 @@ void Status::write_reason(Text& out) const {
   if (core.phase() != Phase::held) {
     return out.format("{} runs as pid {}", {program_name(config.command), core.command()});
   }
-  switch (core.hold().moment) {
-    case Moment::before_start: return out.format("before the start of {}", facts);
-    case Moment::unmet_dependency:
+  switch (core.hold().reason) {
+    case HoldReason::before_start: return out.format("before the start of {}", facts);
+    case HoldReason::unmet_dependency:
       return out.format("a dependency did not answer, so {} was not started (status {})", facts);
-    case Moment::failed_launch: return out.format("{} could not be started (status {})", facts);
-    case Moment::timeout: return out.format("{} timed out (status {})", facts);
-    case Moment::failure: return out.format("{} failed with status {}", facts);
-    case Moment::success: return out.format("{} exited with status {}", facts);
+    case HoldReason::failed_launch: return out.format("{} could not be started (status {})", facts);
+    case HoldReason::timeout: return out.format("{} timed out (status {})", facts);
+    case HoldReason::failure: return out.format("{} failed with status {}", facts);
+    case HoldReason::success: return out.format("{} exited with status {}", facts);
   }
 }
 
 void Status::write_sequel(Text& out) const {
-  if (core.hold().moment == Moment::before_start) return out.add("start the command");
+  if (core.hold().reason == HoldReason::before_start) return out.add("start the command");
   out.format("exit with status {}", {core.exit_status().value_or(0)});
 }
 
@@ -144,7 +144,7 @@ void Status::write_text(Text& out) const {
   out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
   write_unmet(out, false);
   out.add("processes:\n");
-  const auto all = census.processes();
+  const auto all = table.processes();
   write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
   if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
   out.add("verbs:\n");
@@ -165,7 +165,7 @@ void Status::write_json(Text& out) const {
   write_unmet(out, true);
   out.add(R"(],"processes":[)");
   comma = "";
-  for (const Process& process : census.processes()) {
+  for (const Process& process : table.processes()) {
     out.format(R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
                {std::exchange(comma, ","), process.pid, process.parent, process.name.data(), Str(&process.state, 1)});
   }

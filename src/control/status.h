@@ -10,7 +10,7 @@ namespace podinit {
 struct Status {
   const Config& config;
   const Supervisor& core;
-  const Census& census;
+  const ProcessTable& table;
   const Prober& prober;
   Str directory;
   Micros now;

@@ -37,14 +37,14 @@ void suspend_self(int signal) {
   set_blocked_signals(all_signals).ignore();
 }
 
-int Inbox::take(SignalSet among, Micros timeout) {
+int SignalQueue::take(SignalSet among, Micros timeout) {
   siginfo_t info;
   const Result<> signal = SYS_RAW(rt_sigtimedwait, &among, &info, Timeout(timeout).get(), sizeof among);
   if (signal) return is_own(*signal, info.si_code, info.si_pid) ? 0 : *signal;
   return signal.code() == EAGAIN || signal.code() == EINTR ? 0 : take_from_descriptor(among, timeout);
 }
 
-int Inbox::descriptor() {
+int SignalQueue::descriptor() {
   if (!descriptor_.is_open()) {
     descriptor_ =
         Fd::adopt(SYS_RAW(signalfd4, -1, &all_signals, sizeof all_signals, SFD_CLOEXEC | SFD_NONBLOCK)).value_or({});
@@ -53,7 +53,7 @@ int Inbox::descriptor() {
 }
 
 // The second way to the same queue, for a sandbox that refuses the first.
-int Inbox::take_from_descriptor(SignalSet among, Micros timeout) {
+int SignalQueue::take_from_descriptor(SignalSet among, Micros timeout) {
   if (descriptor() < 0) {
     sleep_for(std::min(timeout, 10 * millisecond));
     return has_signal(among, SIGCHLD) ? SIGCHLD : 0;

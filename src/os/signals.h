@@ -17,7 +17,7 @@ Result<> reset_signal_actions();
 // Stops this process as a job-control signal does. Returns at once where the kernel knows of no shell to resume it.
 void suspend_self(int signal);
 
-class Inbox {
+class SignalQueue {
  public:
   // The next of these signals, waiting up to `timeout`; 0 if none came. Those that podinit caused itself are skipped.
   int take(SignalSet among, Micros timeout);

@@ -51,7 +51,7 @@ Presence find_presence(Identity self, Pid command_group) {
   presence.group = presence.children && command_group != 0 && !SYS(getpgid, command_group) &&
                    (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(P_PGID, command_group));
   // A process from `docker exec` is nobody's child. Only PID 1 may address everyone.
-  presence.anyone = presence.children || (self.is_init() && SYS(kill, Census::everyone, 0).code() != ESRCH);
+  presence.anyone = presence.children || (self.is_init() && SYS(kill, ProcessTable::everyone, 0).code() != ESRCH);
   return presence;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/result.h"
-#include "proc/census.h"
+#include "proc/table.h"
 
 namespace podinit {
 

@@ -27,12 +27,12 @@ Pid to_pid(std::uint64_t number) { return number <= std::numeric_limits<Pid>::ma
 
 }  // namespace
 
-std::optional<Sighting> parse_stat(Str line) {
+std::optional<ProcStat> parse_stat(Str line) {
   // The name may hold anything, parentheses too.
   const std::size_t name_start = line.find('(');
   const std::size_t name_end = line.rfind(')');
   if (name_start == Str::npos || name_end == Str::npos || name_end < name_start) return std::nullopt;
-  Sighting process;
+  ProcStat process;
   process.pid = to_pid(parse_unsigned(trim(first(line, name_start)), never).value_or(0));
   const Str name = first(skip(first(line, name_end), name_start + 1), process.name.size() - 1);
   std::copy(name.begin(), name.end(), process.name.begin());
@@ -60,7 +60,7 @@ std::optional<Sighting> parse_stat(Str line) {
 
 bool may_be_shell(Str name) { return is_shell(name) || name == "busybox"; }
 
-Shell classify_shell(const Sighting& process, Str arguments) {
+Shell classify_shell(const ProcStat& process, Str arguments) {
   Str program = base_name(take_until(arguments, '\0'));
   take_prefix(program, "-");  // a login shell
   if (program == "busybox") program = take_until(arguments, '\0');

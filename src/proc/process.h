@@ -18,7 +18,7 @@ inline constexpr Micros start_time_step = 10 * millisecond;
 enum class Shell : std::uint8_t { no, script, interactive };
 
 // What one look shows of a process. A process is its pid together with its start time.
-struct Sighting {
+struct ProcStat {
   Micros started = 0;
   Pid pid = 0;
   Pid parent = 0;
@@ -29,7 +29,7 @@ struct Sighting {
   char state = 'S';
   bool has_terminal = false;
   bool leads_terminal = false;  // as its session's leader
-  bool forbidden = false;       // podinit may not signal it
+  bool no_permission = false;   // podinit may not signal it
   Shell shell = Shell::no;
 
   [[nodiscard]] bool ignores(int signal) const { return has_signal(ignored, signal); }
@@ -37,12 +37,12 @@ struct Sighting {
 };
 
 // Reads a /proc/PID/stat line. Nothing for a malformed line, or a process whose threads have all ended.
-std::optional<Sighting> parse_stat(Str line);
+std::optional<ProcStat> parse_stat(Str line);
 
 // Whether a program of this name could be a shell, so that its arguments are worth reading.
 bool may_be_shell(Str name);
 
 // `arguments` is the start of /proc/PID/cmdline.
-Shell classify_shell(const Sighting& process, Str arguments);
+Shell classify_shell(const ProcStat& process, Str arguments);
 
 }  // namespace podinit

@@ -24,23 +24,23 @@ bool shows_own_namespace(int proc, Pid self) {
   return parse_unsigned(Str(link.data(), static_cast<std::size_t>(size)), never) == self;
 }
 
-Result<> list_processes(int proc, Census& census) {
+Result<> list_processes(int proc, ProcessTable& table) {
   NumberedEntries entries(proc);
   for (;;) {
     const Result<> pid = entries.next();
     if (!pid || *pid == NumberedEntries::end) return pid;
-    if (*pid == census.self().pid) continue;
+    if (*pid == table.self().pid) continue;
     std::array<char, 1024> buffer;
     const Result<Str> line = read_entry(proc, *pid, "stat", buffer);
     const int code = line.code();
     if (code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;  // gone, or hidden
     if (!line) return line.error();
-    if (const auto sighting = parse_stat(*line)) census.add(*sighting);
+    if (const auto stat = parse_stat(*line)) table.add(*stat);
   }
 }
 
 void inspect(int proc, Process& process, bool every_shell) {
-  process.forbidden = SYS(kill, process.pid, 0).code() == EPERM;
+  process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
   if (!every_shell && !may_be_shell(process.name.data())) return;
   std::array<char, 512> buffer;
   process.shell = classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""));
@@ -48,25 +48,25 @@ void inspect(int proc, Process& process, bool every_shell) {
 
 }  // namespace
 
-bool ProcessScanner::provide_storage(Census& census) {
-  for (std::size_t count = most_processes; !census.has_storage() && count > 0; count /= 32) {
+bool ProcessScanner::provide_storage(ProcessTable& table) {
+  for (std::size_t count = most_processes; !table.has_storage() && count > 0; count /= 32) {
     processes_ = Pages::map(2 * count * sizeof(Process)).value_or({});
     groups_ = Pages::map(2 * count * sizeof(Group)).value_or({});
-    census.use_storage(processes_.as<Process>(), groups_.as<Group>());
+    table.use_storage(processes_.as<Process>(), groups_.as<Group>());
   }
-  return census.has_storage();
+  return table.has_storage();
 }
 
-void ProcessScanner::look(Census& census, Pid command_group, bool every_shell) {
-  census.presence = find_presence(census.self(), command_group);
-  census.go_blind();
-  if (!census.presence.anyone) return;  // the usual end of a run, which so never touches /proc
+void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool every_shell) {
+  table.presence = find_presence(table.self(), command_group);
+  table.scan_without_proc();
+  if (!table.presence.anyone) return;  // the usual end of a run, which so never touches /proc
   Result<Fd> proc = open_file("/proc");
-  if (!proc || !shows_own_namespace(proc->get(), census.self().pid) || !provide_storage(census)) return;
-  census.begin();
-  if (!list_processes(proc->get(), census)) return census.abandon();
-  census.finish();
-  for (Process& process : census.processes()) inspect(proc->get(), process, every_shell);
+  if (!proc || !shows_own_namespace(proc->get(), table.self().pid) || !provide_storage(table)) return;
+  table.begin();
+  if (!list_processes(proc->get(), table)) return table.abandon();
+  table.finish();
+  for (Process& process : table.processes()) inspect(proc->get(), process, every_shell);
 }
 
 }  // namespace podinit

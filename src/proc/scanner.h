@@ -1,8 +1,8 @@
-// Looks at /proc, and fills the census.
+// Looks at /proc, and fills the table.
 #pragma once
 
 #include "os/pages.h"
-#include "proc/census.h"
+#include "proc/table.h"
 
 namespace podinit {
 
@@ -12,10 +12,10 @@ class ProcessScanner {
 
   // Where /proc is missing, another namespace's or unreadable, the look is a blind one.
   // Without `every_shell`, scripts that go by a name of their own are not recognised as shells.
-  void look(Census& census, Pid command_group, bool every_shell);
+  void scan(ProcessTable& table, Pid command_group, bool every_shell);
 
  private:
-  bool provide_storage(Census& census);
+  bool provide_storage(ProcessTable& table);
 
   Pages processes_;
   Pages groups_;

@@ -1,7 +1,7 @@
 // All that the core can ask for. No action returns anything: an outcome comes back as an event.
 #pragma once
 
-#include "proc/census.h"
+#include "proc/table.h"
 
 namespace podinit {
 
@@ -14,7 +14,7 @@ enum class Notice : std::uint8_t {
   still_here,  // one for each process, after slow_stop
   killing,
   killed,  // one for each process, after killing
-  forbidden,
+  no_permission,
   hold_began,
   hold_ended,
   retrying,
@@ -28,8 +28,8 @@ class Actions {
   virtual void signal(Pid target, int signal) = 0;
   // Answered by `launched` or `launch_failed`.
   virtual void launch() = 0;
-  // Brings the census up to date. Answered by `looked`.
-  virtual void look() = 0;
+  // Brings the table up to date. Answered by `scanned`.
+  virtual void scan() = 0;
   // Stops podinit itself, so that the shell that started it takes over. Has no effect where there is no such shell.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;

@@ -3,7 +3,7 @@
 
 #include "control/request.h"
 #include "proc/process.h"
-#include "wait/finding.h"
+#include "wait/probe_result.h"
 
 namespace podinit {
 
@@ -17,7 +17,7 @@ struct Event {
     ended,          // the command was reaped; value: its exit status, 128+N after signal N
     suspended,      // the command stopped; value: the signal
     reaped,         // some children were reaped; value: whether any child is left
-    looked,
+    scanned,
     probed,          // an attempt has ended; value: the target's index
     hold_file_read,  // value: its HoldSet
     verb,            // one that Supervisor::accepts; value: the code for `exit`
@@ -27,7 +27,7 @@ struct Event {
   int value = 0;
   bool had_terminal = false;  // with `ended` and `suspended`
   Verb verb = Verb::status;
-  Finding finding = {};
+  ProbeResult result = {};
 };
 
 }  // namespace podinit

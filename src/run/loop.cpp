@@ -26,24 +26,24 @@ constexpr unsigned turns_per_sweep = 16;
 Loop::Loop(const Config& config, char** environment, Log& log)
     : config_(config),
       log_(log),
-      census_({::getpid(), ::getpgrp()}),
-      core_(config, census_, *this),
-      warden_(config, environment),
+      table_({::getpid(), ::getpgrp()}),
+      core_(config, table_, *this),
+      confiner_(config, environment),
       prober_(config, environment),
-      coroner_(log),
-      narrator_(config, census_, prober_, log),
-      desk_(*this, terminal_) {}
+      exit_reporter_(log),
+      messages_(config, table_, prober_, log),
+      control_(*this, terminal_) {}
 
 int Loop::run() {
   Result<> prepared = prepare();
-  if (const int status = prepared && config_.confines() ? warden_.confine(inbox_, log_) : 0) return status;
+  if (const int status = prepared && config_.confines() ? confiner_.confine(signals_, log_) : 0) return status;
   if (prepared) prepared = prepare_confined();
   if (!prepared) {
     log_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
     return status::refused;
   }
 
-  dispatch({Kind::start, inbox_.take(config_.idle_stop_signals(), 0)});
+  dispatch({Kind::start, signals_.take(config_.idle_stop_signals(), 0)});
   if (core_.phase() == Phase::paused) let_go();
   release_unused_stack();
   while (core_.phase() != Phase::done) {
@@ -58,12 +58,12 @@ int Loop::run() {
 
 Result<> Loop::prepare() {
   TRY(reset_signal_actions());
-  if (!census_.self().is_init()) {
+  if (!table_.self().is_init()) {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
   terminal_.open();
-  if (config_.may_hold()) desk_.prompt.open();
+  if (config_.may_hold()) control_.prompt.open();
   if (!config_.targets.empty()) {
     const Result<std::span<Dependency>> storage = prober_.prepare();
     if (!storage) return storage.error();
@@ -80,7 +80,7 @@ Result<> Loop::prepare() {
 // A change of ids clears the parent-death signal, and a socket carries the ids of whoever made it listen.
 Result<> Loop::prepare_confined() {
   if (config_.parent_death_signal != 0) TRY(SYS(prctl, PR_SET_PDEATHSIG, config_.parent_death_signal, 0, 0, 0));
-  return config_.listens() ? desk_.server.listen() : Result<>();
+  return config_.listens() ? control_.server.listen() : Result<>();
 }
 
 void Loop::remember_directory() {
@@ -93,33 +93,33 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status(bool fresh) {
-  if (fresh) scanner_.look(census_, core_.command_group(), false);
-  return {config_, core_, census_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
+  if (fresh) scanner_.scan(table_, core_.command_group(), false);
+  return {config_, core_, table_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
 void Loop::turn() {
   const Micros timeout = more_to_reap_ ? 0 : time_until(core_.deadline());
-  config_.listens() ? turn_with_desk(timeout) : take_signals(timeout);
+  config_.listens() ? turn_with_control(timeout) : take_signals(timeout);
   if (more_to_reap_) reap();
   if (time_until(core_.deadline()) == 0) dispatch({Kind::time});
 }
 
-void Loop::turn_with_desk(Micros timeout) {
-  std::array<pollfd, Desk::most_descriptors + 1> watched;
-  desk_.watch(watched);
-  watched.back() = {inbox_.descriptor(), POLLIN, 0};
+void Loop::turn_with_control(Micros timeout) {
+  std::array<pollfd, ControlHandler::most_descriptors + 1> watched;
+  control_.watch(watched);
+  watched.back() = {signals_.descriptor(), POLLIN, 0};
   const Result<> ready = watched.back().fd >= 0 ? wait_for(watched, timeout) : Error{"signalfd", EMFILE};
   const bool can_wait = ready || ready.code() == EINTR;
-  // Signals first, so that no client delays a stop. Where there is no waiting for both, the desk is polled.
+  // Signals first, so that no client delays a stop. Where there is no waiting for both, the control handler is polled.
   take_signals(can_wait ? 0 : std::min(timeout, 100 * millisecond));
   for (pollfd& entry : watched) entry.revents = can_wait ? entry.revents : short{POLLIN};
-  desk_.serve(watched);
+  control_.serve(watched);
 }
 
 void Loop::take_signals(Micros timeout) {
   const bool sweep = ++turns_ % turns_per_sweep == 0;
   SignalSet open = all_signals;
-  while (const int signal = inbox_.take(open, std::exchange(timeout, 0))) {
+  while (const int signal = signals_.take(open, std::exchange(timeout, 0))) {
     open &= ~signal_bit(signal);
     on_signal(signal);
     if (!sweep && core_.phase() == Phase::running) return;
@@ -137,7 +137,7 @@ void Loop::on_signal(int signal) {
   if (signal == SIGCHLD) return reap();
   // After `fg`, the shell has given the terminal to podinit.
   if (signal == SIGCONT && core_.command() != 0) terminal_.lend_to(core_.command());
-  if (signal == SIGCONT && core_.phase() == Phase::held && desk_.prompt.watch().fd < 0) desk_.prompt.offer();
+  if (signal == SIGCONT && core_.phase() == Phase::held && control_.prompt.watch().fd < 0) control_.prompt.offer();
   dispatch({Kind::signal, signal});
   log_.debug("received {s}", {signal});
 }
@@ -156,9 +156,9 @@ void Loop::reap() {
 
 void Loop::on_child(const ChildChange& change) {
   const bool ended = change.kind == ChildChange::Kind::ended;
-  if (change.pid == desk_.prompt.shell()) return on_prompt_shell(change);
+  if (change.pid == control_.prompt.shell()) return on_prompt_shell(change);
   if (const auto index = ended ? prober_.index_of(change.pid) : std::nullopt) {
-    dispatch({.kind = Kind::probed, .value = static_cast<int>(*index), .finding = prober_.finish(*index, change)});
+    dispatch({.kind = Kind::probed, .value = static_cast<int>(*index), .result = prober_.finish(*index, change)});
     if (core_.phase() == Phase::paused) let_go();
     return;
   }
@@ -169,7 +169,7 @@ void Loop::on_child(const ChildChange& change) {
   }
   if (ended) on_command_ended(change);
   dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal,
-            terminal_.is_lent() && desk_.prompt.shell() == 0});
+            terminal_.is_lent() && control_.prompt.shell() == 0});
 }
 
 void Loop::on_command_ended(const ChildChange& change) {
@@ -178,13 +178,13 @@ void Loop::on_command_ended(const ChildChange& change) {
   const int signal = change.status - status::of_signal(0);
   const bool by_terminal = (signal == SIGINT || signal == SIGQUIT) && terminal_.is_lent();
   return_to_directory();
-  coroner_.examine(launch_terms(), change,
-                   by_terminal || (signal > 0 && signal <= last_signal && core_.was_sent(signal)));
+  exit_reporter_.examine(launch_terms(), change,
+                         by_terminal || (signal > 0 && signal <= last_signal && core_.was_sent(signal)));
 }
 
 void Loop::on_prompt_shell(const ChildChange& change) {
   if (change.kind == ChildChange::Kind::suspended) return signal(change.pid, SIGCONT);
-  desk_.prompt.on_shell_ended();
+  control_.prompt.on_shell_ended();
   // A retry from inside the shell began in the background.
   if (core_.command() == 0) return;
   terminal_.lend_to(core_.command());
@@ -195,12 +195,12 @@ void Loop::on_prompt_shell(const ChildChange& change) {
 void Loop::let_go() {
   if (config_.may_retry()) return;  // a retry needs them
   SYS(chdir, "/").ignore();
-  if (!config_.listens()) warden_.release();
-  close_inherited(terminal_.fd(), config_.listens() || inbox_.has_descriptor());
+  if (!config_.listens()) confiner_.release();
+  close_inherited(terminal_.fd(), config_.listens() || signals_.has_descriptor());
 }
 
 void Loop::signal(Pid target, int signal) {
-  if (SYS(kill, target, signal).code() == EPERM) narrator_.cannot_signal(target);
+  if (SYS(kill, target, signal).code() == EPERM) messages_.cannot_signal(target);
   log_.debug("sent {s} to {} {}", {signal, target < 0 ? "group" : "pid", target < 0 ? -target : target});
 }
 
@@ -214,19 +214,19 @@ void Loop::launch() {
     return;
   }
   log_.info("started the command as pid {}", {child->pid});
-  coroner_.after_launch(*child);
+  exit_reporter_.after_launch(*child);
   let_go();
   answer_ = {Kind::launched, child->pid};
 }
 
-void Loop::look() {
-  scanner_.look(census_, core_.command_group(), config_.signal_to == SignalTo::automatic);
-  answer_ = {Kind::looked};
+void Loop::scan() {
+  scanner_.scan(table_, core_.command_group(), config_.signal_to == SignalTo::automatic);
+  answer_ = {Kind::scanned};
 }
 
 void Loop::probe(std::size_t index) {
-  if (const std::optional<Finding> failed = prober_.start(index, launch_terms())) {
-    answer_ = {.kind = Kind::probed, .value = static_cast<int>(index), .finding = *failed};
+  if (const std::optional<ProbeResult> failed = prober_.start(index, launch_terms())) {
+    answer_ = {.kind = Kind::probed, .value = static_cast<int>(index), .result = *failed};
   }
 }
 
@@ -235,20 +235,20 @@ void Loop::read_hold_file() {
 }
 
 void Loop::say(Notice notice, std::int64_t value, const Process* process) {
-  if (notice == Notice::hold_ended) desk_.prompt.withdraw();
-  narrator_.say(notice, value, process);
+  if (notice == Notice::hold_ended) control_.prompt.withdraw();
+  messages_.say(notice, value, process);
   if (notice != Notice::hold_began) return;
   take_terminal();
-  status(false).announce_hold(log_, desk_.prompt.exists());
-  desk_.prompt.offer();
+  status(false).announce_hold(log_, control_.prompt.exists());
+  control_.prompt.offer();
 }
 
 void Loop::take_terminal() {
-  if (desk_.prompt.shell() == 0) terminal_.take_back();
+  if (control_.prompt.shell() == 0) terminal_.take_back();
 }
 
 void Loop::suspend(int signal) {
-  if (!terminal_.exists() || desk_.prompt.shell() != 0) return;
+  if (!terminal_.exists() || control_.prompt.shell() != 0) return;
   const Pid command = core_.command();
   // `fg` on a running job sends no signal, so the command's first read is the first that podinit hears of it.
   const bool only_lacks_terminal = signal != SIGTSTP && terminal_.in_foreground();

@@ -1,19 +1,19 @@
 // The one loop. What the kernel reports becomes events for the core, and the core's actions become calls.
 #pragma once
 
-#include "confine/warden.h"
-#include "control/desk.h"
-#include "launch/coroner.h"
+#include "confine/confiner.h"
+#include "control/handler.h"
+#include "launch/exit_reporter.h"
 #include "launch/terminal.h"
 #include "os/signals.h"
 #include "proc/children.h"
 #include "proc/scanner.h"
-#include "run/narrator.h"
+#include "run/messages.h"
 #include "run/supervisor.h"
 
 namespace podinit {
 
-class Loop final : private Actions, private Office {
+class Loop final : private Actions, private ControlHost {
  public:
   // All signals must be blocked already.
   Loop(const Config& config, char** environment, Log& log);
@@ -25,7 +25,7 @@ class Loop final : private Actions, private Office {
   Result<> prepare();
   Result<> prepare_confined();
   void turn();
-  void turn_with_desk(Micros timeout);
+  void turn_with_control(Micros timeout);
   void take_signals(Micros timeout);
   void remember_directory();
   void on_signal(int signal);
@@ -39,12 +39,13 @@ class Loop final : private Actions, private Office {
   void dispatch(Event event) override;
   Status status(bool fresh) override;
   [[nodiscard]] Launch launch_terms() const override {
-    return {.arguments = config_.command, .environment = warden_.environment(), .confinement = warden_.confinement()};
+    return {
+        .arguments = config_.command, .environment = confiner_.environment(), .confinement = confiner_.confinement()};
   }
 
   void signal(Pid target, int signal) override;
   void launch() override;
-  void look() override;
+  void scan() override;
   void suspend(int signal) override;
   void take_terminal() override;
   void read_hold_file() override;
@@ -54,16 +55,16 @@ class Loop final : private Actions, private Office {
 
   const Config& config_;
   Log& log_;
-  Census census_;
+  ProcessTable table_;
   Supervisor core_;
-  Warden warden_;
+  Confiner confiner_;
   Prober prober_;
-  Coroner coroner_;
-  Narrator narrator_;
-  Inbox inbox_;
+  ExitReporter exit_reporter_;
+  Messages messages_;
+  SignalQueue signals_;
   Terminal terminal_;
   ProcessScanner scanner_;
-  Desk desk_;
+  ControlHandler control_;
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;

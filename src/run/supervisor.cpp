@@ -14,12 +14,12 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::time: return on_time();
     case Event::Kind::signal: return on_signal(event.value);
     case Event::Kind::launched: return on_launched(event.value);
-    case Event::Kind::launch_failed: status_ = event.value; return reach(Moment::failed_launch);
+    case Event::Kind::launch_failed: status_ = event.value; return reach(HoldReason::failed_launch);
     case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
-    case Event::Kind::looked: return on_looked();
-    case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), event.finding);
+    case Event::Kind::scanned: return on_scanned();
+    case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), event.result);
     case Event::Kind::hold_file_read: return decide_on_hold(static_cast<HoldSet>(event.value));
     case Event::Kind::verb: return on_verb(event.verb, event.value);
   }
@@ -27,7 +27,7 @@ void Supervisor::step(const Event& event, Micros now) {
 
 Micros Supervisor::deadline() const {
   if (phase_ == Phase::waiting) return std::min(wait_.deadline(), run_.give_up_at);
-  return std::min({next_look_, stop_.release_at(), run_.timeout_at, hold_.ends_at});
+  return std::min({next_scan_, stop_.release_at(), run_.timeout_at, hold_.ends_at});
 }
 
 void Supervisor::on_start(int signal) {
@@ -54,8 +54,8 @@ void Supervisor::on_time() {
     act_on_request(stop_.release());
   } else if (now_ >= hold_.ends_at) {
     on_verb(Verb::resume, 0);
-  } else if (now_ >= next_look_) {
-    look();
+  } else if (now_ >= next_scan_) {
+    scan();
   }
 }
 
@@ -76,9 +76,9 @@ void Supervisor::on_signal(int received) {
   if (signal == SIGCONT && phase_ == Phase::running && std::exchange(run_.suspended, false)) {
     return out_.signal(-run_.group, signal);
   }
-  if (phase_ == Phase::running && !forwarder_.needs_look(signal)) return forwarder_.pass_on(run_.group, signal);
+  if (phase_ == Phase::running && !forwarder_.needs_scan(signal)) return forwarder_.pass_on(run_.group, signal);
   pending_.signal = signal;
-  look();
+  scan();
 }
 
 void Supervisor::on_request(int received, int signal) {
@@ -98,15 +98,15 @@ void Supervisor::on_request(int received, int signal) {
     case Phase::paused: break;
     case Phase::draining:
       forwarder_.withdraw_presumption(run_.group);
-      if (!is_retrying()) return look_again_at(now_);
-      census_.narrow(false);
+      if (!is_retrying()) return scan_again_at(now_);
+      table_.narrow(false);
       run_.group_told = drain_.has_told_group();
       return begin_drain({});
     case Phase::done: return;
   }
   if (may_delay && stop_.hold_back(signal, now_)) {
     out_.say(Notice::delaying, config_.stop_delay);
-    return look_again_at(stop_.deadline().value_or(never));
+    return scan_again_at(stop_.deadline().value_or(never));
   }
   // Two of a kind in one instant would merge anyway.
   const int held_back = stop_.release();
@@ -120,14 +120,14 @@ void Supervisor::act_on_request(int signal) {
   if (phase_ == Phase::running) {
     // Who ignores SIGTERM has to be seen before it is sent: afterwards, that may be how a process handles it.
     pending_.request = signal;
-    return look();
+    return scan();
   }
   if (stop_.timed_out()) status_ = status::timed_out;
   if (phase_ == Phase::paused) {
     status_ = stop_.timed_out() ? status::timed_out : 0;
     return begin_drain({});
   }
-  if (!stop_.requested()) return reach(Moment::timeout);
+  if (!stop_.requested()) return reach(HoldReason::timeout);
   begin_drain({.family_signal = signal, .patient = true, .heirs = true, .linger = 0});
 }
 
@@ -148,8 +148,8 @@ void Supervisor::on_ended(int status, bool had_terminal) {
     out_.take_terminal();
     return out_.say(Notice::lingering);
   }
-  if (stop_.timed_out()) return reach(Moment::timeout);
-  reach(status_ == 0 ? Moment::success : Moment::failure);
+  if (stop_.timed_out()) return reach(HoldReason::timeout);
+  reach(status_ == 0 ? HoldReason::success : HoldReason::failure);
 }
 
 void Supervisor::on_suspended(int signal, bool had_terminal) {
@@ -162,21 +162,21 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
 }
 
 void Supervisor::on_reaped(bool children_left) {
-  if (phase_ == Phase::lingering && !children_left) return reach(Moment::success);
-  if (phase_ == Phase::draining) look_again_at(children_left ? earliest_look_ : now_);
+  if (phase_ == Phase::lingering && !children_left) return reach(HoldReason::success);
+  if (phase_ == Phase::draining) scan_again_at(children_left ? earliest_scan_ : now_);
 }
 
-void Supervisor::look() {
-  look_asked_at_ = now_;
-  out_.look();
+void Supervisor::scan() {
+  scan_asked_at_ = now_;
+  out_.scan();
 }
 
-void Supervisor::look_again_at(Micros time) { next_look_ = std::min(next_look_, time); }
+void Supervisor::scan_again_at(Micros time) { next_scan_ = std::min(next_scan_, time); }
 
-void Supervisor::on_looked() {
+void Supervisor::on_scanned() {
   // However many processes there are, looking takes at most half of the time.
-  earliest_look_ = now_ + (now_ - look_asked_at_);
-  next_look_ = never;
+  earliest_scan_ = now_ + (now_ - scan_asked_at_);
+  next_scan_ = never;
   const Pending pending = std::exchange(pending_, {});
   for (const int signal : {pending.request, pending.second_request}) {
     if (signal == 0) continue;
@@ -186,7 +186,7 @@ void Supervisor::on_looked() {
   }
   if (phase_ == Phase::draining) return drain_round();
   if (std::exchange(hold_.is_new, false)) {
-    census_.note_leftovers(run_.launched_at);
+    table_.note_leftovers(run_.launched_at);
     return out_.say(Notice::hold_began);
   }
   if (pending.signal != 0 && phase_ == Phase::running) forwarder_.pass_on(run_.group, pending.signal);
@@ -194,7 +194,7 @@ void Supervisor::on_looked() {
 
   const Micros deadline = stop_.deadline().value_or(never);
   if (now_ >= deadline) return phase_ == Phase::running ? kill_command() : act_on_request(stop_.release());
-  look_again_at(deadline);
+  scan_again_at(deadline);
   if (stop_.waiting_since() != never) watch_command();
 }
 
@@ -203,13 +203,13 @@ void Supervisor::watch_command() {
   const bool hung_up = forwarder_.hang_up_shells(run_.group, now_);
   report_if_slow();
   const Micros pause = std::max(hung_up ? now_ - stop_.waiting_since() : 0, 20 * millisecond);
-  look_again_at(std::min(std::max(now_ + pause, earliest_look_), stop_.report_at()));
+  scan_again_at(std::min(std::max(now_ + pause, earliest_scan_), stop_.report_at()));
 }
 
 // The command alone: its end leads to the drain, which is past the deadline too.
 void Supervisor::kill_command() {
   stop_.release();
-  Process* command = census_.find(run_.group);
+  Process* command = table_.find(run_.group);
   if (run_.killed_at == never) {
     run_.killed_at = now_;
     run_.sent |= signal_bit(SIGKILL);
@@ -219,10 +219,10 @@ void Supervisor::kill_command() {
   }
   if (command != nullptr) command->killed = true;
   const Micros give_up_at = run_.killed_at + kill_wait;
-  if (now_ >= give_up_at || (command != nullptr && command->forbidden)) {
+  if (now_ >= give_up_at || (command != nullptr && command->no_permission)) {
     return on_ended(status::of_signal(SIGKILL), false);
   }
-  look_again_at(give_up_at);
+  scan_again_at(give_up_at);
 }
 
 void Supervisor::begin_drain(Drain::Terms terms) {
@@ -233,7 +233,7 @@ void Supervisor::begin_drain(Drain::Terms terms) {
   terms.group = run_.group;
   terms.group_told = run_.group_told;
   drain_.begin(terms, now_);
-  next_look_ = now_;
+  next_scan_ = now_;
 }
 
 void Supervisor::drain_round() {
@@ -246,14 +246,14 @@ void Supervisor::drain_round() {
     return;
   }
   report_if_slow();
-  next_look_ = std::max(drain_.next_round(now_), earliest_look_);
+  next_scan_ = std::max(drain_.next_round(now_), earliest_scan_);
 }
 
 void Supervisor::report_if_slow() {
   if (!stop_.take_report(now_)) return;
   if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
   out_.say(Notice::slow_stop, now_ - stop_.waiting_since());
-  for (const Process& process : census_.processes()) out_.say(Notice::still_here, 0, &process);
+  for (const Process& process : table_.processes()) out_.say(Notice::still_here, 0, &process);
 }
 
 }  // namespace podinit

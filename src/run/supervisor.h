@@ -3,9 +3,9 @@
 
 #include "control/hold.h"
 #include "run/event.h"
+#include "stop/clock.h"
 #include "stop/drain.h"
 #include "stop/forward.h"
-#include "stop/stop.h"
 #include "wait/wait.h"
 
 namespace podinit {
@@ -23,12 +23,12 @@ enum class Phase : std::uint8_t {
 
 class Supervisor {
  public:
-  Supervisor(const Config& config, Census& census, Actions& out)
+  Supervisor(const Config& config, ProcessTable& table, Actions& out)
       : config_(config),
-        census_(census),
+        table_(table),
         out_(out),
-        forwarder_(config, census, out),
-        drain_(config, census, out),
+        forwarder_(config, table, out),
+        drain_(config, table, out),
         stop_(config),
         wait_(out) {}
 
@@ -48,7 +48,7 @@ class Supervisor {
   [[nodiscard]] Pid command_group() const { return run_.group; }
   [[nodiscard]] const Hold& hold() const { return hold_; }
   [[nodiscard]] bool accepts(Verb verb) const;
-  [[nodiscard]] bool is_retrying() const { return census_.narrowed(); }
+  [[nodiscard]] bool is_retrying() const { return table_.narrowed(); }
   [[nodiscard]] bool is_waiting() const { return phase_ == Phase::waiting || is_retrying(); }
   [[nodiscard]] bool is_stopping() const {
     return stop_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
@@ -90,12 +90,12 @@ class Supervisor {
   void on_ended(int status, bool had_terminal);
   void on_suspended(int signal, bool had_terminal);
   void on_reaped(bool children_left);
-  void on_looked();
+  void on_scanned();
 
   [[nodiscard]] bool is_request(int received, int signal) const;
   void act_on_request(int signal);
-  void look();
-  void look_again_at(Micros time);
+  void scan();
+  void scan_again_at(Micros time);
   void watch_command();
   void kill_command();
   void drain_round();
@@ -104,21 +104,21 @@ class Supervisor {
 
   // In supervisor_hold.cpp.
   void begin_run();
-  void on_probed(std::size_t index, Finding finding);
+  void on_probed(std::size_t index, ProbeResult result);
   void after_wait();
   void give_up_waiting();
-  void reach(Moment moment);
+  void reach(HoldReason reason);
   void decide_on_hold(HoldSet from_file);
   void on_verb(Verb verb, int code);
   void leave_hold();
   void go_on();
 
   const Config& config_;
-  Census& census_;
+  ProcessTable& table_;
   Actions& out_;
   Forwarder forwarder_;
   Drain drain_;
-  Stop stop_;
+  StopClock stop_;
   Wait wait_;
   Hold hold_;
   Run run_;
@@ -126,9 +126,9 @@ class Supervisor {
   Phase phase_ = Phase::starting;
   std::optional<int> status_;
   Micros now_ = 0;
-  Micros look_asked_at_ = 0;
-  Micros earliest_look_ = 0;
-  Micros next_look_ = never;
+  Micros scan_asked_at_ = 0;
+  Micros earliest_scan_ = 0;
+  Micros next_scan_ = never;
 };
 
 }  // namespace podinit

@@ -9,17 +9,17 @@ namespace podinit {
 void Supervisor::begin_run() {
   phase_ = Phase::starting;
   run_ = {};
-  stop_ = Stop(config_);
-  census_.narrow(false);
-  next_look_ = never;
+  stop_ = StopClock(config_);
+  table_.narrow(false);
+  next_scan_ = never;
   if (config_.targets.empty()) return after_wait();
   phase_ = Phase::waiting;
   run_.give_up_at = after(now_, config_.wait_timeout);
   wait_.begin();
 }
 
-void Supervisor::on_probed(std::size_t index, Finding finding) {
-  wait_.on_probed(index, finding, now_);
+void Supervisor::on_probed(std::size_t index, ProbeResult result) {
+  wait_.on_probed(index, result, now_);
   if (phase_ == Phase::waiting && wait_.all_met()) after_wait();
 }
 
@@ -27,7 +27,7 @@ void Supervisor::give_up_waiting() {
   out_.say(Notice::gave_up_waiting);
   wait_.cancel();
   status_ = status::timed_out;
-  reach(Moment::unmet_dependency);
+  reach(HoldReason::unmet_dependency);
 }
 
 void Supervisor::after_wait() {
@@ -36,34 +36,34 @@ void Supervisor::after_wait() {
     run_.timeout_at = after(now_, config_.timeout);
   } else if (config_.command == nullptr) {
     status_ = 0;
-    reach(Moment::success);
+    reach(HoldReason::success);
   } else {
-    reach(Moment::before_start);
+    reach(HoldReason::before_start);
   }
 }
 
-void Supervisor::reach(Moment moment) {
-  hold_.moment = moment;
+void Supervisor::reach(HoldReason reason) {
+  hold_.reason = reason;
   // A retry is asked for to run the command, not to wait before it once more.
-  const bool passed = moment == Moment::before_start && std::exchange(hold_.passed_before_start, true);
+  const bool passed = reason == HoldReason::before_start && std::exchange(hold_.passed_before_start, true);
   if (passed || stop_.requested()) return go_on();
   if (!config_.hold_file.empty()) return out_.read_hold_file();
   decide_on_hold(0);
 }
 
 void Supervisor::decide_on_hold(HoldSet from_file) {
-  if (!asks_for_hold(config_.holds | from_file, hold_.moment)) return go_on();
+  if (!asks_for_hold(config_.holds | from_file, hold_.reason)) return go_on();
   phase_ = Phase::held;
   run_.timeout_at = never;
-  stop_ = Stop(config_);
+  stop_ = StopClock(config_);
   hold_.ends_at = after(now_, config_.hold_timeout);
   hold_.is_new = true;
-  look();
+  scan();
 }
 
 // What follows the last moment where there is no hold.
 void Supervisor::go_on() {
-  if (hold_.moment == Moment::before_start) {
+  if (hold_.reason == HoldReason::before_start) {
     phase_ = Phase::starting;
     run_.launched_at = now_;
     return out_.launch();
@@ -77,7 +77,7 @@ bool Supervisor::accepts(Verb verb) const {
     case Verb::status:
     case Verb::shell:
     case Verb::live: return true;
-    case Verb::retry: return phase_ == Phase::held && hold_.moment != Moment::before_start;
+    case Verb::retry: return phase_ == Phase::held && hold_.reason != HoldReason::before_start;
     case Verb::resume:
     case Verb::exit: return phase_ == Phase::held;
     case Verb::ready: break;
@@ -94,7 +94,7 @@ void Supervisor::on_verb(Verb verb, int code) {
     case Verb::shell: hold_.ends_at = after(now_, config_.hold_timeout); return;
     case Verb::resume: leave_hold(); return go_on();
     case Verb::retry:
-      census_.narrow(true);
+      table_.narrow(true);
       out_.say(Notice::retrying);
       break;
     case Verb::exit: status_ = code; break;

@@ -15,9 +15,9 @@ void Drain::begin(const Terms& terms, Micros now) {
 bool Drain::round(std::optional<Micros> deadline, Micros now) {
   state_.next_step = never;
   // The command is reaped, so its pid is free once its group is empty, and may come back as another group's id.
-  const bool group_exists = census_.sighted() ? census_.find_group(state_.terms.group) != nullptr &&
-                                                    census_.find(state_.terms.group) == nullptr
-                                              : census_.presence.group;
+  const bool group_exists =
+      table_.has_proc() ? table_.find_group(state_.terms.group) != nullptr && table_.find(state_.terms.group) == nullptr
+                        : table_.presence.group;
   if (!group_exists) state_.terms.group = 0;
   if (!anyone_left()) return true;
   if (state_.killing_since != never) return kill_round(now);
@@ -26,7 +26,7 @@ bool Drain::round(std::optional<Micros> deadline, Micros now) {
   if (const Micros tell_at = state_.began_at + state_.terms.linger; now < tell_at) {
     step_at(tell_at, now);
   } else if (now < deadline.value_or(never)) {
-    limit = census_.sighted() ? tell_sighted(now) : tell_blind(deadline.has_value(), now);
+    limit = table_.has_proc() ? tell_sighted(now) : tell_blind(deadline.has_value(), now);
   }
   if (limit == never) state_.horizon = now;
   limit = deadline.value_or(limit);
@@ -34,7 +34,7 @@ bool Drain::round(std::optional<Micros> deadline, Micros now) {
   if (now < limit) return false;
 
   out_.say(Notice::killing);
-  if (census_.sighted() && census_.truncated() && !deadline) {
+  if (table_.has_proc() && table_.truncated() && !deadline) {
     kill_everyone_seen();  // which makes room for those who have not had their turn
     state_.horizon = now;
     return false;
@@ -60,8 +60,8 @@ bool Drain::in_family(const Process& process) const {
 
 // A child that /proc does not show has just ended or is hidden. It is waited for either way.
 bool Drain::anyone_left() const {
-  if (!census_.sighted()) return census_.narrowed() ? state_.terms.group != 0 : census_.presence.anyone;
-  return !census_.processes().empty() || (census_.presence.children && !census_.narrowed());
+  if (!table_.has_proc()) return table_.narrowed() ? state_.terms.group != 0 : table_.presence.anyone;
+  return !table_.processes().empty() || (table_.presence.children && !table_.narrowed());
 }
 
 bool Drain::others_are_due(bool family_is_busy, Micros now) {
@@ -76,7 +76,7 @@ bool Drain::others_are_due(bool family_is_busy, Micros now) {
 // Tells whoever is due, and returns the time at which everyone left has had their due.
 Micros Drain::tell_sighted(Micros now) {
   bool family_is_busy = false;
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     if (!process.met) process.newcomer = process.late || state_.others_told_at != never;
     process.met = true;
     family_is_busy = family_is_busy || (in_family(process) && !process.deaf());
@@ -85,8 +85,8 @@ Micros Drain::tell_sighted(Micros now) {
   tell_side(true, now);
   if (others_are_due(family_is_busy, now)) tell_side(false, now);
 
-  Micros limit = census_.processes().empty() ? after(state_.last_signal_at, config_.drain) : 0;
-  for (const Process& process : census_.processes()) limit = std::max(limit, limit_of(process, now));
+  Micros limit = table_.processes().empty() ? after(state_.last_signal_at, config_.drain) : 0;
+  for (const Process& process : table_.processes()) limit = std::max(limit, limit_of(process, now));
   return limit;
 }
 
@@ -105,7 +105,7 @@ bool Drain::is_due(Process& process, bool family, Micros now) {
 
 void Drain::tell_side(bool family, Micros now) {
   const int signal = family ? state_.terms.family_signal : SIGTERM;
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     Group& group = *process.in_group;
     const bool on_this_side = in_family(process) == family;
     if (process.told() || process.waits_for_jobs()) group.partly_told = true;
@@ -113,20 +113,20 @@ void Drain::tell_side(bool family, Micros now) {
       group.chosen = true;
     }
   }
-  for (Group& group : census_.groups()) {
+  for (Group& group : table_.groups()) {
     if (!group.chosen || group.told_at != never) continue;
     group.told_at = now;
     group.swept = group.whole && !group.partly_told;
     if (group.swept) send_and_wake(-group.id, signal, out_);
   }
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     const Group& group = *process.in_group;
     if (is_due(process, family, now) && !process.waits_for_jobs()) {
       mark_told(process, now);
       state_.last_signal_at = now;
       if (process.group == state_.terms.group) state_.group_told_at = now;
       if (!group.chosen || !group.swept) send_and_wake(process.pid, signal, out_);
-      if (process.forbidden) out_.say(Notice::forbidden, 0, &process);
+      if (process.no_permission) out_.say(Notice::no_permission, 0, &process);
     }
   }
   end_shells(family, now);
@@ -134,7 +134,7 @@ void Drain::tell_side(bool family, Micros now) {
 
 // Last, when everyone whom a sweep has reached is marked as told.
 void Drain::end_shells(bool family, Micros now) {
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     if (process.waits_for_jobs() && is_due(process, family, now)) shells_.tell_jobs(process, now);
     if (process.shell != Shell::interactive) continue;
     const Process* member = &process;
@@ -159,7 +159,7 @@ Micros Drain::tell_blind(bool has_deadline, Micros now) {
   if (terms.group != 0) {
     if (state_.group_told_at == never) {
       send_and_wake(-terms.group, terms.family_signal, out_);
-      census_.note_blind_sweep(terms.group, now);
+      table_.note_blind_sweep(terms.group, now);
       state_.group_told_at = state_.last_signal_at = now;
     }
     if (terms.patient || has_deadline) return never;
@@ -175,12 +175,12 @@ Micros Drain::tell_blind(bool has_deadline, Micros now) {
   }
   if (state_.others_told_at == never) {
     state_.others_told_at = state_.last_signal_at = now;
-    if (census_.self().is_init() && !census_.anyone_told_outside(0)) {
-      send_and_wake(Census::everyone, terms.heirs ? terms.family_signal : SIGTERM, out_);
-      census_.note_blind_sweep(Census::everyone, now);
+    if (table_.self().is_init() && !table_.anyone_told_outside(0)) {
+      send_and_wake(ProcessTable::everyone, terms.heirs ? terms.family_signal : SIGTERM, out_);
+      table_.note_blind_sweep(ProcessTable::everyone, now);
     }
   }
-  if (terms.heirs && terms.patient && census_.presence.children && census_.self().is_init()) return never;
+  if (terms.heirs && terms.patient && table_.presence.children && table_.self().is_init()) return never;
   return after(state_.last_signal_at, config_.drain);
 }
 
@@ -188,17 +188,17 @@ bool Drain::kill_round(Micros now) {
   state_.last_signal_at = state_.killing_since;
   if (now >= state_.killing_since + kill_wait) return true;
   step_at(state_.killing_since + kill_wait, now);
-  if (!census_.sighted()) {
-    const Pid target = census_.self().is_init() && !census_.narrowed() ? Census::everyone : -state_.terms.group;
+  if (!table_.has_proc()) {
+    const Pid target = table_.self().is_init() && !table_.narrowed() ? ProcessTable::everyone : -state_.terms.group;
     if (target != 0) out_.signal(target, SIGKILL);
     return target == 0;
   }
   kill_everyone_seen();
-  return std::ranges::all_of(census_.processes(), [](const Process& process) { return process.forbidden; });
+  return std::ranges::all_of(table_.processes(), [](const Process& process) { return process.no_permission; });
 }
 
 void Drain::kill_everyone_seen() {
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     if (!process.killed) out_.say(Notice::killed, 0, &process);
     process.killed = true;
     // A group is hit at once, so nobody in it can fork out from under the signal.

@@ -22,8 +22,8 @@ class Drain {
     Micros linger = 100 * millisecond;
   };
 
-  Drain(const Config& config, Census& census, Actions& out)
-      : config_(config), census_(census), out_(out), shells_(config, census, out) {}
+  Drain(const Config& config, ProcessTable& table, Actions& out)
+      : config_(config), table_(table), out_(out), shells_(config, table, out) {}
 
   void begin(const Terms& terms, Micros now);
 
@@ -62,7 +62,7 @@ class Drain {
   void step_at(Micros time, Micros now);
 
   const Config& config_;
-  Census& census_;
+  ProcessTable& table_;
   Actions& out_;
   Shells shells_;
   State state_;

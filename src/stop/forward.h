@@ -8,10 +8,10 @@ namespace podinit {
 
 class Forwarder {
  public:
-  Forwarder(const Config& config, Census& census, Actions& out) : config_(config), census_(census), out_(out) {}
+  Forwarder(const Config& config, ProcessTable& table, Actions& out) : config_(config), table_(table), out_(out) {}
 
   // Whether pass_on needs a fresh look. A request always does.
-  [[nodiscard]] bool needs_look(int signal) const;
+  [[nodiscard]] bool needs_scan(int signal) const;
 
   // A signal that is no stop request.
   void pass_on(Pid command, int signal);
@@ -35,7 +35,7 @@ class Forwarder {
   void send(Pid command, int signal, bool group);
 
   const Config& config_;
-  Census& census_;
+  ProcessTable& table_;
   Actions& out_;
 };
 

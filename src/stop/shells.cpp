@@ -17,7 +17,7 @@ bool can_shelter(const Process& shell) {
 }  // namespace
 
 void Shells::tell_successors(Micros now) {
-  for (Process& process : census_.processes()) {
+  for (Process& process : table_.processes()) {
     if (process.shell == Shell::interactive || !std::exchange(process.hang_up_put_off, false)) continue;
     process.told_at = never;  // that was the shell
     mark_told(process, now);
@@ -27,10 +27,10 @@ void Shells::tell_successors(Micros now) {
 
 void Shells::survey(Pid patient_group, Micros now) {
   tell_successors(now);
-  for (Process& job : census_.processes()) {
+  for (Process& job : table_.processes()) {
     // Remembered, since a program may give up its handler while it saves.
     job.may_save = job.may_save || job.catches(SIGTERM);
-    if (!job.may_save || job.forbidden || job.shell == Shell::interactive) continue;
+    if (!job.may_save || job.no_permission || job.shell == Shell::interactive) continue;
     const bool patient = patient_group != 0 && job.group == patient_group && job.told();
     for (Process* shell = job.above; shell != nullptr; shell = shell->above) {
       // Not what the shell starts later, or a loop would keep it for good.
@@ -50,12 +50,12 @@ void Shells::tell_job(Process& job, Micros now) {
 void Shells::tell_jobs(Process& shell, Micros now) {
   if (shell.jobs_told_at != never) return;
   shell.jobs_told_at = now;
-  for (Process& job : census_.processes()) {
+  for (Process& job : table_.processes()) {
     if (job.above != &shell) continue;
     tell_job(job, now);
     if (!config_.signals_groups() || job.in_group->told_at != never) continue;
     job.in_group->told_at = now;
-    for (Process& member : census_.processes()) {
+    for (Process& member : table_.processes()) {
       if (member.group == job.group) tell_job(member, now);
     }
   }

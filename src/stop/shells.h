@@ -10,7 +10,7 @@ namespace podinit {
 
 class Shells {
  public:
-  Shells(const Config& config, Census& census, Actions& out) : config_(config), census_(census), out_(out) {}
+  Shells(const Config& config, ProcessTable& table, Actions& out) : config_(config), table_(table), out_(out) {}
 
   // On a fresh look: sets `sheltering`, and tells any program that a waiting shell has executed in its own place.
   // Told members of `patient_group`, unless that is 0, have no limit.
@@ -27,7 +27,7 @@ class Shells {
   void tell_job(Process& job, Micros now);
 
   const Config& config_;
-  Census& census_;
+  ProcessTable& table_;
   Actions& out_;
 };
 

@@ -39,19 +39,19 @@ void write_http_request(const Target& target, Text& out) {
   out.add("\r\n");
 }
 
-std::optional<Finding> judge_http_reply(Str reply) {
+std::optional<ProbeResult> judge_http_reply(Str reply) {
   constexpr Str pattern = "HTTP/#.# ### ";  // the last may be the end of the line
   for (;;) {
     for (std::size_t i = 0; i < pattern.size(); ++i) {
       if (i == reply.size()) return std::nullopt;
       const bool ends_line = i + 1 == pattern.size() && is_blank(reply[i]);
       if (!(pattern[i] == '#' ? is_digit(reply[i]) : reply[i] == pattern[i] || ends_line)) {
-        return Finding{Finding::Kind::not_http};
+        return ProbeResult{ProbeResult::Kind::not_http};
       }
     }
     const auto code = static_cast<int>(parse_unsigned(first(skip(reply, 9), 3), 999).value_or(0));
-    if (code >= 200 && code < 400) return Finding{Finding::Kind::met};
-    if (code / 100 != 1 || code == 101) return Finding::with(Finding::Kind::http, code);
+    if (code >= 200 && code < 400) return ProbeResult{ProbeResult::Kind::met};
+    if (code / 100 != 1 || code == 101) return ProbeResult::with(ProbeResult::Kind::http, code);
     do {
       if (!contains(reply, '\n')) return std::nullopt;
     } while (!trim(take_until(reply, '\n')).empty());

@@ -14,17 +14,17 @@
 namespace podinit {
 namespace {
 
-using Kind = Finding::Kind;
+using Kind = ProbeResult::Kind;
 
 constexpr std::size_t most_addresses = 48;  // as many as musl's resolver returns
 constexpr Micros connect_limit = 2 * second;
 constexpr Micros reply_limit = 5 * second;
 
 // A host with no IPv6 fails on those addresses at once. That must not hide what its IPv4 addresses said.
-Finding from_error(int code) {
+ProbeResult from_error(int code) {
   if (code == ECONNRESET || code == EPIPE) return {Kind::closed};
   const bool no_route = code == EAFNOSUPPORT || code == ENETUNREACH || code == EADDRNOTAVAIL;
-  return Finding::with(no_route ? Kind::unreachable : Kind::error, code);
+  return ProbeResult::with(no_route ? Kind::unreachable : Kind::error, code);
 }
 
 // The talk with one address.
@@ -34,20 +34,20 @@ class Exchange {
     Result<Fd> socket = Fd::adopt(SYS(socket, address.ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     const int code = socket ? SYS(connect, socket->get(), address.ai_addr, address.ai_addrlen).code() : socket.code();
     socket_ = std::move(*socket);
-    finding_ = {Kind::connect_silent};
+    result_ = {Kind::connect_silent};
     if (code != 0 && code != EINPROGRESS) end(from_error(code));
   }
 
   [[nodiscard]] pollfd watch() const { return {socket_.get(), static_cast<short>(connected() ? POLLIN : POLLOUT), 0}; }
-  [[nodiscard]] Finding finding() const { return finding_; }
-  [[nodiscard]] bool connected() const { return finding_.kind == Kind::no_reply; }
+  [[nodiscard]] ProbeResult result() const { return result_; }
+  [[nodiscard]] bool connected() const { return result_.kind == Kind::no_reply; }
 
   // With no request, a connection is enough.
   void advance(Str request) { connected() ? read_reply() : send_request(request); }
 
  private:
-  void end(Finding finding) {
-    finding_ = finding;
+  void end(ProbeResult result) {
+    result_ = result;
     socket_.close();
   }
 
@@ -58,11 +58,11 @@ class Exchange {
       code = asked.code();
     }
     if (request.empty()) {
-      return end(code == 0 || code == ECONNRESET || code == EPIPE ? Finding{Kind::met} : from_error(code));
+      return end(code == 0 || code == ECONNRESET || code == EPIPE ? ProbeResult{Kind::met} : from_error(code));
     }
     if (code == 0) code = SYS(send, socket_.get(), request.data(), request.size(), MSG_NOSIGNAL).code();
     if (code != 0) return end(from_error(code));
-    finding_ = {Kind::no_reply};
+    result_ = {Kind::no_reply};
   }
 
   void read_reply() {
@@ -74,23 +74,23 @@ class Exchange {
   }
 
   Fd socket_;
-  Finding finding_;
+  ProbeResult result_;
   std::size_t size_ = 0;
   std::array<char, 4096> reply_;
 };
 
 // All at once, so that a silent address holds up none of the others.
-Finding try_addresses(const addrinfo* address, Str request, Finding& progress) {
+ProbeResult try_addresses(const addrinfo* address, Str request, ProbeResult& progress) {
   std::array<Exchange, most_addresses> exchanges;
   std::array<pollfd, most_addresses> watched;
   std::size_t count = 0;
   for (; address != nullptr && count < most_addresses; address = address->ai_next) exchanges[count++].begin(*address);
   for (const Micros start = read_clock();;) {
-    Finding best;
+    ProbeResult best;
     Micros limit = 0;
     for (std::size_t i = 0; i < count; ++i) {
       watched[i] = exchanges[i].watch();
-      if (exchanges[i].finding().kind > best.kind) best = exchanges[i].finding();
+      if (exchanges[i].result().kind > best.kind) best = exchanges[i].result();
       if (watched[i].fd >= 0) limit = std::max(limit, exchanges[i].connected() ? reply_limit : connect_limit);
     }
     progress = best;
@@ -102,7 +102,7 @@ Finding try_addresses(const addrinfo* address, Str request, Finding& progress) {
   }
 }
 
-Finding probe_network(const Target& target, Finding& progress) {
+ProbeResult probe_network(const Target& target, ProbeResult& progress) {
   progress = {Kind::lookup_silent};
   const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   const FixedText<256> host("{}", {target.host});
@@ -132,14 +132,14 @@ Result<> connect_to_path(Str path) {
 
 }  // namespace
 
-Finding probe(const Target& target, Finding& progress) {
+ProbeResult probe(const Target& target, ProbeResult& progress) {
   if (target.kind != Target::Kind::file && target.kind != Target::Kind::unix_socket) {
     return probe_network(target, progress);
   }
   struct stat file {};
   const Result<> there =
       target.kind == Target::Kind::file ? SYS(stat, Path(target.path).c_str(), &file) : connect_to_path(target.path);
-  return there ? Finding{Kind::met} : Finding::with(Kind::error, there.code());
+  return there ? ProbeResult{Kind::met} : ProbeResult::with(Kind::error, there.code());
 }
 
 }  // namespace podinit

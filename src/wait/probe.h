@@ -2,11 +2,11 @@
 #pragma once
 
 #include "config/target.h"
-#include "wait/finding.h"
+#include "wait/probe_result.h"
 
 namespace podinit {
 
 // `progress` is kept up to date with what to report if the attempt is killed.
-Finding probe(const Target& target, Finding& progress);
+ProbeResult probe(const Target& target, ProbeResult& progress);
 
 }  // namespace podinit

@@ -29,7 +29,7 @@ Result<> spawn_command(Str line, Launch terms) {
   return diagnose_launch(words.c_str(), environment, out);
 }
 
-Result<> fork_probe(const Target& target, Finding& progress) {
+Result<> fork_probe(const Target& target, ProbeResult& progress) {
   const Result<> child = SYS(fork);
   if (!child || *child != 0) return child;
   progress = probe(target, progress);
@@ -40,18 +40,18 @@ Result<> fork_probe(const Target& target, Finding& progress) {
 
 Result<std::span<Dependency>> Prober::prepare() {
   tables_ = Pages::map(sizeof(Tables)).value_or({});
-  progress_ = Pages::map(Config::most_targets * sizeof(Finding), Pages::Sharing::with_children).value_or({});
+  progress_ = Pages::map(Config::most_targets * sizeof(ProbeResult), Pages::Sharing::with_children).value_or({});
   if (tables_.empty() || progress_.empty()) return Error{"mmap", ENOMEM};
   return std::span<Dependency>(tables().dependencies).first(config_.targets.size());
 }
 
-std::optional<Finding> Prober::start(std::size_t index, Launch terms) {
+std::optional<ProbeResult> Prober::start(std::size_t index, Launch terms) {
   Target target;
   parse_target(config_.targets[index], target);
   const bool is_command = target.kind == Target::Kind::exec;
   progress(index) = {};
   const Result<> child = is_command ? spawn_command(target.path, terms) : fork_probe(target, progress(index));
-  if (!child) return Finding::with(Finding::Kind::cannot_try, child.code());
+  if (!child) return ProbeResult::with(ProbeResult::Kind::cannot_try, child.code());
   tables().attempts[index] = {*child, is_command};
   return std::nullopt;
 }
@@ -71,23 +71,24 @@ std::optional<std::size_t> Prober::index_of(Pid child) const {
   return std::nullopt;
 }
 
-Finding Prober::finish(std::size_t index, const ChildChange& change) {
+ProbeResult Prober::finish(std::size_t index, const ChildChange& change) {
   const Attempt attempt = std::exchange(tables().attempts[index], {});
   if (!attempt.is_command || attempt.cancelled) return progress(index);
-  return change.status == 0 ? Finding{Finding::Kind::met} : Finding::with(Finding::Kind::exited, change.status);
+  return change.status == 0 ? ProbeResult{ProbeResult::Kind::met}
+                            : ProbeResult::with(ProbeResult::Kind::exited, change.status);
 }
 
 void Prober::describe(std::size_t index, Text& out) const {
   FixedText<256> target;  // so that a long one leaves room for the reason
   add_redacted(target, config_.targets[index]);
   out.format("{}: ", {target.view()});
-  const bool not_started = reason(index).kind == Finding::Kind::cannot_try;
+  const bool not_started = reason(index).kind == ProbeResult::Kind::cannot_try;
   if (!not_started || !diagnose_command(config_.targets[index], environment_, out)) reason(index).describe(out);
 }
 
-Finding Prober::reason(std::size_t index) const {
-  const Finding last = tables().dependencies[index].finding;
-  return last == Finding{} ? progress(index) : last;
+ProbeResult Prober::reason(std::size_t index) const {
+  const ProbeResult last = tables().dependencies[index].result;
+  return last == ProbeResult{} ? progress(index) : last;
 }
 
 }  // namespace podinit

@@ -17,16 +17,16 @@ class Prober {
   // Returns the storage for the core's Wait.
   Result<std::span<Dependency>> prepare();
 
-  // A finding, if the attempt could not even begin. `terms` describes a launch but for its arguments.
-  std::optional<Finding> start(std::size_t index, Launch terms);
+  // A result, if the attempt could not even begin. `terms` describes a launch but for its arguments.
+  std::optional<ProbeResult> start(std::size_t index, Launch terms);
   void cancel(std::size_t index);
 
   // Which attempt this child was, if any, and then what it found.
   [[nodiscard]] std::optional<std::size_t> index_of(Pid child) const;
-  Finding finish(std::size_t index, const ChildChange& change);
+  ProbeResult finish(std::size_t index, const ChildChange& change);
 
-  // Why a dependency is not met: its last finding or, before it has one, how far the first attempt has come.
-  [[nodiscard]] Finding reason(std::size_t index) const;
+  // Why a dependency is not met: its last result or, before it has one, how far the first attempt has come.
+  [[nodiscard]] ProbeResult reason(std::size_t index) const;
   // "TARGET: reason"
   void describe(std::size_t index, Text& out) const;
 
@@ -42,7 +42,7 @@ class Prober {
   };
 
   [[nodiscard]] Tables& tables() const { return tables_.as<Tables>().front(); }
-  [[nodiscard]] Finding& progress(std::size_t index) const { return progress_.as<Finding>()[index]; }
+  [[nodiscard]] ProbeResult& progress(std::size_t index) const { return progress_.as<ProbeResult>()[index]; }
 
   const Config& config_;
   char** environment_;

@@ -31,23 +31,23 @@ void Wait::on_time(Micros now) {
   out_.probe(index);
 }
 
-void Wait::on_probed(std::size_t index, Finding finding, Micros now) {
+void Wait::on_probed(std::size_t index, ProbeResult result, Micros now) {
   Dependency& dependency = dependencies_[index];
   dependency.trying = false;
   if (dependency.started_at == never) return;  // cancelled with the whole wait, and no word on the target
-  const bool is_news = finding != dependency.finding;
-  dependency.finding = finding;
+  const bool is_news = result != dependency.result;
+  dependency.result = result;
   dependency.pause = std::clamp(2 * dependency.pause, 25 * millisecond, second);
-  dependency.next_at = finding.is_met() ? never : dependency.started_at + dependency.pause;
+  dependency.next_at = result.is_met() ? never : dependency.started_at + dependency.pause;
   const bool said = dependency.said_at != never;
-  if (finding.is_met() ? said : is_news || !said || now - dependency.said_at >= 30 * second) {
+  if (result.is_met() ? said : is_news || !said || now - dependency.said_at >= 30 * second) {
     dependency.said_at = now;
     out_.say(Notice::dependency, static_cast<std::int64_t>(index));
   }
 }
 
 bool Wait::all_met() const {
-  return std::ranges::all_of(dependencies_, [](const Dependency& dependency) { return dependency.finding.is_met(); });
+  return std::ranges::all_of(dependencies_, [](const Dependency& dependency) { return dependency.result.is_met(); });
 }
 
 void Wait::cancel() {

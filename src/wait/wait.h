@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/actions.h"
-#include "wait/finding.h"
+#include "wait/probe_result.h"
 
 namespace podinit {
 
@@ -11,7 +11,7 @@ struct Dependency {
   Micros next_at = 0;  // of the next attempt or, during one, of its end
   Micros pause = 0;
   Micros said_at = never;
-  Finding finding;
+  ProbeResult result;
   bool trying = false;
 };
 
@@ -30,7 +30,7 @@ class Wait {
   [[nodiscard]] Micros deadline() const;
   // Starts or ends one attempt that is due.
   void on_time(Micros now);
-  void on_probed(std::size_t index, Finding finding, Micros now);
+  void on_probed(std::size_t index, ProbeResult result, Micros now);
   [[nodiscard]] bool all_met() const;
   void cancel();
 

@@ -92,7 +92,7 @@ void control(Str input) {
 void proc(Str input) {
   const auto process = parse_stat(input);
   if (process) require(process->pid > 0 && process->name.back() == '\0' && process->started >= 0);
-  classify_shell(process.value_or(Sighting{}), input);
+  classify_shell(process.value_or(ProcStat{}), input);
   std::array<Id, 4> groups{};
   if (const auto privileges = parse_privileges(input, groups)) require(privileges->groups.size() <= groups.size());
   if (const auto counter = find_oom_counter(input)) require(lies_in(counter->group, input));

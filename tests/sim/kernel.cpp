@@ -20,7 +20,7 @@ Task* Kernel::create(Pid parent, Pid group, Origin origin) {
     Task task{last_pid_, parent, group < 0 ? last_pid_ : group, origin};
     task.manner = dice_.pick({Manner::dies, Manner::dies, Manner::dies, Manner::saves, Manner::saves, Manner::ignores,
                               Manner::saves_and_forks, Manner::interactive});
-    task.forbidden = dice_.one_in(30);
+    task.no_permission = dice_.one_in(30);
     task.is_shell = dice_.one_in(3);
     task.suspended = dice_.one_in(20);
     task.status = dice_.pick({0, 0, 1, 3});
@@ -38,7 +38,7 @@ void Kernel::deliver(Task& task, int signal) {
     task.ends_at = now;
     task.status = 128 + of;
   };
-  if (task.zombie || task.forbidden) return;
+  if (task.zombie || task.no_permission) return;
   if (signal == SIGKILL || (signal == SIGHUP && task.manner == Manner::interactive)) die(signal);
   if (signal == SIGCONT) task.suspended = false;
   if (signal == SIGTERM) task.term_pending = true;
@@ -53,7 +53,7 @@ void Kernel::deliver(Task& task, int signal) {
 void Kernel::end(Task& task) {
   task.zombie = true;
   for (Task& child : tasks) {
-    if (child.parent == task.pid) child.parent = child.origin == Origin::stranger ? 1 : self_.pid;
+    if (child.parent == task.pid) child.parent = child.origin == Origin::unrelated ? 1 : self_.pid;
   }
   for (bool changed = true; std::exchange(changed, false);) {
     for (Task& child : tasks) {
@@ -101,29 +101,29 @@ bool Kernel::has_children() const {
   return std::ranges::any_of(tasks, [&](const Task& task) { return task.parent == self_.pid; });
 }
 
-void Kernel::look(Census& census, Pid command_group, bool has_proc) const {
+void Kernel::scan(ProcessTable& table, Pid command_group, bool has_proc) const {
   const auto in_group = [&](const Task& task) {
     return has_children() && (self_.is_init() || task.parent == self_.pid) && command_group != 0 &&
            task.group == command_group;
   };
-  census.presence = {has_children(),
-                     std::ranges::any_of(tasks, in_group) && std::ranges::count(tasks, command_group, &Task::pid) == 0,
-                     has_children() || (self_.is_init() && !tasks.empty())};
-  census.go_blind();
-  if (!has_proc || !census.presence.anyone) return;
-  census.begin();
+  table.presence = {has_children(),
+                    std::ranges::any_of(tasks, in_group) && std::ranges::count(tasks, command_group, &Task::pid) == 0,
+                    has_children() || (self_.is_init() && !tasks.empty())};
+  table.scan_without_proc();
+  if (!has_proc || !table.presence.anyone) return;
+  table.begin();
   for (const Task& task : tasks) {
     if (task.zombie) continue;
-    Sighting seen{task.born_at / start_time_step * start_time_step, task.pid, task.parent, task.group};
+    ProcStat seen{task.born_at / start_time_step * start_time_step, task.pid, task.parent, task.group};
     if (task.manner == Manner::ignores || task.manner == Manner::interactive) seen.ignored = signal_bit(SIGTERM);
     if (task.saves()) seen.caught = signal_bit(SIGTERM);
-    seen.leads_terminal = task.origin == Origin::visitor && task.pid == task.group;
-    seen.forbidden = task.forbidden;
+    seen.leads_terminal = task.origin == Origin::exec_session && task.pid == task.group;
+    seen.no_permission = task.no_permission;
     if (task.is_shell) seen.shell = Shell::script;
     if (task.manner == Manner::interactive) seen.shell = Shell::interactive;
-    census.add(seen);
+    table.add(seen);
   }
-  census.finish();
+  table.finish();
 }
 
 }  // namespace sim

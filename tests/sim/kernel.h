@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "proc/census.h"
+#include "proc/table.h"
 
 namespace sim {
 
@@ -35,7 +35,7 @@ struct Task {
   Pid group = 0;
   Origin origin = Origin::descendant;
   Manner manner = Manner::dies;
-  bool forbidden = false;
+  bool no_permission = false;
   bool is_shell = false;
   bool suspended = false;
   bool term_pending = false;  // any number of them merge
@@ -47,7 +47,9 @@ struct Task {
   Micros told_at = never;  // by SIGTERM
 
   [[nodiscard]] bool saves() const { return manner == Manner::saves || manner == Manner::saves_and_forks; }
-  [[nodiscard]] bool deaf() const { return forbidden || manner == Manner::ignores || manner == Manner::interactive; }
+  [[nodiscard]] bool deaf() const {
+    return no_permission || manner == Manner::ignores || manner == Manner::interactive;
+  }
 };
 
 class Kernel {
@@ -64,7 +66,7 @@ class Kernel {
   // Removes one of podinit's dead children, and returns it.
   std::optional<Task> reap();
   [[nodiscard]] bool has_children() const;
-  void look(Census& census, Pid command_group, bool has_proc) const;
+  void scan(ProcessTable& table, Pid command_group, bool has_proc) const;
 
   Micros now = 100 * second;
   Micros forking_ends_at = never;

@@ -46,9 +46,9 @@ class Simulation final : Actions {
         narrate_(narrate),
         config_(random_config(dice_, lists, command_.data())),
         kernel_(dice_, self_),
-        census_(self_),
-        core_(config_, census_, *this) {
-    census_.use_storage(processes_, groups_);
+        table_(self_),
+        core_(config_, table_, *this) {
+    table_.use_storage(processes_, groups_);
     core_.use_storage(std::span(&dependency_, config_.targets.size()));
   }
 
@@ -96,16 +96,16 @@ class Simulation final : Actions {
     }
   }
 
-  // An exec session, a stranger, or someone at `ctl`.
+  // An exec session, a unrelated, or someone at `ctl`.
   Micros act_from_outside() {
     if (kernel_.now >= kernel_.forking_ends_at) return never;
     const Verb verb = dice_.pick({Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
     if (dice_.one_in(2)) {
-      self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::visitor)
-                      : kernel_.create(1, dice_.pick({-1, 3}), Origin::stranger);
+      self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::exec_session)
+                      : kernel_.create(1, dice_.pick({-1, 3}), Origin::unrelated);
     } else if (core_.accepts(verb)) {
       if (verb == Verb::exit) status_ = 42;
-      if (verb == Verb::status) kernel_.look(census_, core_.command_group(), has_proc_);
+      if (verb == Verb::status) kernel_.scan(table_, core_.command_group(), has_proc_);
       dispatch({.kind = Kind::verb, .value = 42, .verb = verb});
     }
     return kernel_.now + dice_.up_to(500 * millisecond);
@@ -128,7 +128,7 @@ class Simulation final : Actions {
 
   void end_probe() {
     probe_ends_at_ = never;
-    dispatch({.kind = Kind::probed, .finding = {dice_.one_in(3) ? Finding::Kind::met : Finding::Kind::closed}});
+    dispatch({.kind = Kind::probed, .result = {dice_.one_in(3) ? ProbeResult::Kind::met : ProbeResult::Kind::closed}});
   }
 
   void reap() {
@@ -170,7 +170,7 @@ class Simulation final : Actions {
     require(core_.exit_status() == status_, "the exit status is right");
     for (const Task& task : kernel_.tasks) {
       const bool left =
-          !task.zombie && task.ends_at > kernel_.now && task.origin != Origin::stranger && !task.forbidden;
+          !task.zombie && task.ends_at > kernel_.now && task.origin != Origin::unrelated && !task.no_permission;
       require(!left || !has_proc_, "nobody is left behind unnamed");
     }
   }
@@ -183,7 +183,7 @@ class Simulation final : Actions {
     }
     if (!has_proc_) return require(kernel_.now >= drain_began_at_ + config_.drain, "nobody is killed before --drain");
     require(!has_no_limit(task), "the command's group has no limit after a request");
-    if (task.born_at + start_time_step >= std::min(drain_began_at_, first_signal_at_) || task.forbidden) {
+    if (task.born_at + start_time_step >= std::min(drain_began_at_, first_signal_at_) || task.no_permission) {
       return;  // a newcomer's time is capped
     }
     const bool has_parent = task.parent != 0 && task.parent != self_.pid;
@@ -195,7 +195,7 @@ class Simulation final : Actions {
     require(shell.manner == Task::Manner::interactive, "only an interactive shell is hung up");
     for (const Task& job : kernel_.tasks) {
       const bool was_there = job.born_at + start_time_step < first_signal_at_;
-      if (job.parent != shell.pid || !job.saves() || !was_there || job.forbidden || job.zombie) continue;
+      if (job.parent != shell.pid || !job.saves() || !was_there || job.no_permission || job.zombie) continue;
       require(job.told_at != never && kernel_.now >= job.told_at + config_.drain, "a shell's jobs get time to save");
     }
   }
@@ -209,13 +209,13 @@ class Simulation final : Actions {
     for (Task& task : kernel_.tasks) {
       if (target != -1 && target != task.pid && target != -task.group) continue;
       found = true;
-      require(task.origin != Origin::stranger, "no stranger is signalled");
-      require(task.origin != Origin::visitor || !core_.is_retrying(), "a retry spares whoever is debugging");
+      require(task.origin != Origin::unrelated, "no unrelated is signalled");
+      require(task.origin != Origin::exec_session || !core_.is_retrying(), "a retry spares whoever is debugging");
       if (signal == SIGHUP) check_hang_up(task);
       if (signal == SIGKILL) check_kill(task);
       if (signal == SIGKILL) killing_since_ = std::min(killing_since_, kernel_.now);
-      if (signal == SIGKILL && task.pid == core_.command() && task.forbidden) note_command_status(128 + SIGKILL);
-      if (signal == SIGTERM && !task.zombie && !task.forbidden && task.ends_at > kernel_.now) {
+      if (signal == SIGKILL && task.pid == core_.command() && task.no_permission) note_command_status(128 + SIGKILL);
+      if (signal == SIGTERM && !task.zombie && !task.no_permission && task.ends_at > kernel_.now) {
         require(task.told_at == never || core_.command() != 0, "nobody is told twice");
         task.told_at = std::min(task.told_at, kernel_.now);
       }
@@ -233,9 +233,9 @@ class Simulation final : Actions {
     answer_ = command != nullptr ? Event{Kind::launched, command->pid} : Event{Kind::launch_failed, 127};
   }
 
-  void look() override {
-    kernel_.look(census_, core_.command_group(), has_proc_);
-    answer_ = {Kind::looked};
+  void scan() override {
+    kernel_.scan(table_, core_.command_group(), has_proc_);
+    answer_ = {Kind::scanned};
   }
 
   void say(Notice notice, std::int64_t /*value*/, const Process* /*process*/) override {
@@ -268,7 +268,7 @@ class Simulation final : Actions {
   std::array<Process, 64> processes_;
   std::array<Group, 64> groups_;
   Dependency dependency_;
-  Census census_;
+  ProcessTable table_;
   Supervisor core_;
   std::optional<Event> answer_;
 

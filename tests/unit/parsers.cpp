@@ -55,10 +55,10 @@ TEST_CASE("a request carries the path, the host and decoded credentials") {
 TEST_CASE("a reply is judged by its final status, as soon as that is whole") {
   CHECK(!judge_http_reply("HTTP/1.1 200"));
   CHECK(!judge_http_reply("HTTP/1.1 103 Early\r\nA: b\r\n"));
-  CHECK(judge_http_reply("HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == Finding{Finding::Kind::met});
-  CHECK(judge_http_reply("HTTP/1.1 400 Bad") == Finding{Finding::Kind::http, 400});
-  CHECK(judge_http_reply("HTTP/1.1 2000") == Finding{Finding::Kind::not_http});
-  CHECK(judge_http_reply("S") == Finding{Finding::Kind::not_http});
+  CHECK(judge_http_reply("HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == ProbeResult{ProbeResult::Kind::met});
+  CHECK(judge_http_reply("HTTP/1.1 400 Bad") == ProbeResult{ProbeResult::Kind::http, 400});
+  CHECK(judge_http_reply("HTTP/1.1 2000") == ProbeResult{ProbeResult::Kind::not_http});
+  CHECK(judge_http_reply("S") == ProbeResult{ProbeResult::Kind::not_http});
 }
 
 TEST_CASE("a control request is one verb with nothing to spare") {
@@ -70,7 +70,7 @@ TEST_CASE("a control request is one verb with nothing to spare") {
 }
 
 TEST_CASE("a stat line is read past any name, and a process is gone when all its threads are") {
-  const Sighting seen = parse_stat(stat_line("T", 1)).value_or(Sighting{});
+  const ProcStat seen = parse_stat(stat_line("T", 1)).value_or(ProcStat{});
   CHECK(Str(seen.name.data()) == "a) S (b");
   CHECK((seen.pid == 7 && seen.parent == 1 && seen.group == 5 && seen.state == 'T' && seen.started == 5 * second));
   CHECK((seen.ignores(SIGTERM) && seen.catches(SIGINT) && seen.has_terminal));
@@ -80,7 +80,7 @@ TEST_CASE("a stat line is read past any name, and a process is gone when all its
 }
 
 TEST_CASE("only a shell with a prompt counts as interactive") {
-  const Sighting shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
+  const ProcStat shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
   for (const Str line :
        {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv}) {
     CHECK(classify_shell(shielded, line) == Shell::interactive);

@@ -16,7 +16,7 @@ struct Stage : Actions {
 
   void start() {
     config.command = command.data();
-    census.use_storage(processes, groups);
+    table.use_storage(processes, groups);
     send({Kind::start});
   }
   void send(Event event) {
@@ -34,8 +34,8 @@ struct Stage : Actions {
     now = time;
   }
   void end(Pid pid, int status = 0) {
-    std::erase_if(world, [&](const Sighting& seen) { return seen.pid == pid; });
-    for (Sighting& seen : world) seen.parent = seen.parent == pid ? 1 : seen.parent;
+    std::erase_if(world, [&](const ProcStat& seen) { return seen.pid == pid; });
+    for (ProcStat& seen : world) seen.parent = seen.parent == pid ? 1 : seen.parent;
     if (pid == 2) send({Kind::ended, status});
     send({Kind::reaped, world.empty() ? 0 : 1});
   }
@@ -44,16 +44,16 @@ struct Stage : Actions {
   void signal(Pid target, int signal) override {
     if (signal != SIGCONT) note(formatted("{s}>{}", {signal, target}));
     if (signal == SIGKILL) {
-      std::erase_if(world, [&](const Sighting& seen) { return seen.pid == target || seen.group == -target; });
+      std::erase_if(world, [&](const ProcStat& seen) { return seen.pid == target || seen.group == -target; });
     }
   }
   void launch() override { answer = {Kind::launched, 2}; }
-  void look() override {
-    census.presence = {!world.empty(), true, !world.empty()};
-    census.begin();
-    for (const Sighting& seen : world) census.add(seen);
-    census.finish();
-    answer = {Kind::looked};
+  void scan() override {
+    table.presence = {!world.empty(), true, !world.empty()};
+    table.begin();
+    for (const ProcStat& seen : world) table.add(seen);
+    table.finish();
+    answer = {Kind::scanned};
   }
   void say(Notice notice, std::int64_t /*value*/, const Process* /*process*/) override {
     if (notice == Notice::slow_stop) note("slow");
@@ -61,7 +61,7 @@ struct Stage : Actions {
   }
   void probe(std::size_t /*index*/) override {
     if (now < 4 * second) note("try");
-    answer = {.kind = Kind::probed, .finding = {Finding::Kind::closed}};
+    answer = {.kind = Kind::probed, .result = {ProbeResult::Kind::closed}};
   }
   void cancel_probe(std::size_t /*index*/) override { note("cancel"); }
   void suspend(int /*signal*/) override { note("suspend"); }
@@ -72,9 +72,9 @@ struct Stage : Actions {
   std::array<Process, 16> processes;
   std::array<Group, 16> groups;
   Config config;
-  Census census{{1, 1}};
-  Supervisor core{config, census, *this};
-  std::vector<Sighting> world{{0, 2, 1, 2}};
+  ProcessTable table{{1, 1}};
+  Supervisor core{config, table, *this};
+  std::vector<ProcStat> world{{0, 2, 1, 2}};
   std::optional<Event> answer;
   Micros now = 0;
   std::string story;

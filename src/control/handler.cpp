@@ -1,4 +1,4 @@
-#include "control/desk.h"
+#include "control/handler.h"
 
 #include "config/values.h"
 #include "control/shell.h"
@@ -6,19 +6,19 @@
 
 namespace podinit {
 
-void Desk::watch(std::span<pollfd> entries) const {
+void ControlHandler::watch(std::span<pollfd> entries) const {
   entries[0] = prompt.watch();
   server.watch(entries.subspan(1));
 }
 
-void Desk::serve(std::span<const pollfd> entries) {
-  prompt.serve(entries[0].revents, *this, office_.launch_terms());
+void ControlHandler::serve(std::span<const pollfd> entries) {
+  prompt.serve(entries[0].revents, *this, host_.launch_terms());
   server.serve(entries.subspan(1), *this);
 }
 
-int Desk::respond(Str line, Text& reply) {
+int ControlHandler::respond(Str line, Text& reply) {
   const std::optional<Request> request = parse_request(line);
-  const Status before = office_.status(false);
+  const Status before = host_.status(false);
   if (!request) {
     reply.format("{}podinit is {}. The verbs:\n", {trim(line).empty() ? "" : "Not understood. ", before.state()});
     before.write_verbs(reply);
@@ -31,8 +31,8 @@ int Desk::respond(Str line, Text& reply) {
                  {word_at(verb_words, static_cast<int>(verb)), before.state(), advice});
     return 1;
   }
-  office_.dispatch({.kind = Event::Kind::verb, .value = request->code, .verb = verb});
-  const Status now = office_.status(verb == Verb::status);
+  host_.dispatch({.kind = Event::Kind::verb, .value = request->code, .verb = verb});
+  const Status now = host_.status(verb == Verb::status);
   switch (verb) {
     case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
     case Verb::shell: describe_shell(reply, now.directory); break;
@@ -50,8 +50,8 @@ int Desk::respond(Str line, Text& reply) {
   return 0;
 }
 
-void Desk::describe_shell(Text& reply, Str directory) const {
-  const Launch launch = office_.launch_terms();
+void ControlHandler::describe_shell(Text& reply, Str directory) const {
+  const Launch launch = host_.launch_terms();
   const ShellHeader header{launch.confinement.surplus, launch.confinement.filter.size()};
   reply.add({reinterpret_cast<const char*>(&header), sizeof header});
   reply.add(launch.confinement.filter);

@@ -31,8 +31,8 @@ struct Group {
 enum class Origin : std::uint8_t {
   unknown,
   descendant,
-  visitor,  // came in by `docker exec`, or descends from one that did
-  stranger,
+  exec_session,  // came in by `docker exec`, or descends from one that did
+  unrelated,
 };
 
 // What is carried from one look to the next.
@@ -56,7 +56,7 @@ struct History {
   bool leftover = false;  // of the command's last run, as opposed to someone's who is debugging
 };
 
-struct Process : Sighting, History {
+struct Process : ProcStat, History {
   // Of one look.
   Process* above = nullptr;  // its parent, unless that is podinit or out of sight
   Group* in_group = nullptr;
@@ -64,7 +64,7 @@ struct Process : Sighting, History {
   bool sheltering = false;  // see stop/shells.h
 
   [[nodiscard]] bool told() const { return told_at != never; }
-  [[nodiscard]] bool deaf() const { return forbidden || (told() ? was_deaf : ignores(SIGTERM)); }
+  [[nodiscard]] bool deaf() const { return no_permission || (told() ? was_deaf : ignores(SIGTERM)); }
   // SIGTERM would end this one, and so has to wait.
   [[nodiscard]] bool waits_for_jobs() const { return sheltering && shell == Shell::script; }
   // A parent that one look missed may have died during that look: the next one settles it.
@@ -78,9 +78,9 @@ struct Presence {
   bool anyone = false;
 };
 
-class Census {
+class ProcessTable {
  public:
-  explicit Census(Identity self) : self_(self) {}
+  explicit ProcessTable(Identity self) : self_(self) {}
 
   // Each span is used as two halves, for this look and the last. With no storage there are only blind looks.
   void use_storage(std::span<Process> processes, std::span<Group> groups);
@@ -88,17 +88,17 @@ class Census {
 
   // A look at /proc: begin, add in the order of pids, then finish, or abandon if the list is incomplete.
   void begin();
-  void add(const Sighting& sighting);
+  void add(const ProcStat& stat);
   void finish();
   void abandon();
   // A look without /proc. What is known of each process is kept for the next one with it.
-  void go_blind() { sighted_ = false; }
+  void scan_without_proc() { has_proc_ = false; }
 
-  [[nodiscard]] bool sighted() const { return sighted_; }
+  [[nodiscard]] bool has_proc() const { return has_proc_; }
   [[nodiscard]] bool truncated() const { return truncated_; }
   [[nodiscard]] Identity self() const { return self_; }
-  [[nodiscard]] std::span<Process> processes() const { return {current_.begin(), sighted_ ? current_.size() : 0}; }
-  [[nodiscard]] std::span<Group> groups() const { return {groups_.begin(), sighted_ ? groups_.size() : 0}; }
+  [[nodiscard]] std::span<Process> processes() const { return {current_.begin(), has_proc_ ? current_.size() : 0}; }
+  [[nodiscard]] std::span<Group> groups() const { return {groups_.begin(), has_proc_ ? groups_.size() : 0}; }
   [[nodiscard]] Process* find(Pid pid) const;
   [[nodiscard]] Group* find_group(Pid id) const;
 
@@ -131,7 +131,7 @@ class Census {
   std::size_t merged_ = 0;  // how many of previous_ lie behind the pid last added
   Group blind_group_;
   Micros everyone_told_at_ = never;
-  bool sighted_ = false;
+  bool has_proc_ = false;
   bool truncated_ = false;
   bool narrowed_ = false;
 };

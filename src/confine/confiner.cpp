@@ -1,4 +1,4 @@
-#include "confine/warden.h"
+#include "confine/confiner.h"
 
 #include <linux/capability.h>
 #include <linux/seccomp.h>
@@ -41,9 +41,9 @@ CapSet read_capability_list(std::span<const Str> names, const char* option, Str 
 
 }  // namespace
 
-int Warden::confine(Inbox& inbox, Log& log) {
+int Confiner::confine(SignalQueue& signals, Log& log) {
   FixedText<longest_error> error;
-  const Result<> stop_signal = apply(inbox, error);
+  const Result<> stop_signal = apply(signals, error);
   if (!stop_signal) {
     error.format("cannot confine the command: {}: {e}", {stop_signal.error().operation, stop_signal.code()});
   }
@@ -52,13 +52,13 @@ int Warden::confine(Inbox& inbox, Log& log) {
   return status::refused;
 }
 
-Result<> Warden::apply(Inbox& inbox, Text& error) {
+Result<> Confiner::apply(SignalQueue& signals, Text& error) {
   Result<Pages> room = Pages::map(2 * Privileges::most_groups * sizeof(Id));
   if (!room) return room.error();
   const Result<Privileges> current = read_privileges(room->as<Id>().first(Privileges::most_groups));
   if (!current) return current.error();
-  const Wishes wishes = read_wishes(room->as<Id>().last(Privileges::most_groups), error);
-  const Plan plan = plan_confinement(*current, wishes);
+  const ConfineOptions options = read_options(room->as<Id>().last(Privileges::most_groups), error);
+  const Plan plan = plan_confinement(*current, options);
   if (plan.missing != 0 && error.empty()) {
     error.add("cannot confine the command as asked: podinit is missing ");
     add_capability_names(error, plan.missing);
@@ -66,9 +66,9 @@ Result<> Warden::apply(Inbox& inbox, Text& error) {
     error.add("; start the container as root with that, or ask for less");
   }
   if (!error.empty()) return {};
-  if (wishes.filtered) {
+  if (options.filtered) {
     // Before the drop: the profile may be for root's eyes only.
-    const Result<> stop_signal = compile(plan.command.caps.bounding, inbox, error);
+    const Result<> stop_signal = compile(plan.command.caps.bounding, signals, error);
     if (!stop_signal || *stop_signal != 0 || !error.empty()) return stop_signal;
     // Asked here because, under an emulator, a child could not report that it failed to load the filter.
     const std::uint32_t action = SECCOMP_RET_ALLOW;
@@ -77,24 +77,24 @@ Result<> Warden::apply(Inbox& inbox, Text& error) {
   TRY(assume_privileges(*current, plan.command, plan.surplus));
   confinement_.surplus = plan.surplus;
   // After the drop, which resets it. The command could otherwise trace podinit, which has no filter.
-  if (wishes.filtered) TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));
+  if (options.filtered) TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));
   return {};
 }
 
-Wishes Warden::read_wishes(std::span<Id> groups, Text& error) {
-  Wishes wishes{.no_new_privs = config_.no_new_privs, .filtered = config_.filters()};
-  if (!config_.user.empty()) wishes.account = read_account(groups, error);
+ConfineOptions Confiner::read_options(std::span<Id> groups, Text& error) {
+  ConfineOptions options{.no_new_privs = config_.no_new_privs, .filtered = config_.filters()};
+  if (!config_.user.empty()) options.account = read_account(groups, error);
   const CapSet keep = read_capability_list(config_.kept_capabilities, "--cap-keep", "none", 0, error);
-  if (!config_.kept_capabilities.empty()) wishes.keep = keep;
-  wishes.drop = read_capability_list(config_.dropped_capabilities, "--cap-drop", "all", every_capability, error);
-  if (wishes.drop != every_capability && (wishes.drop & keep) != 0 && error.empty()) {
+  if (!config_.kept_capabilities.empty()) options.keep = keep;
+  options.drop = read_capability_list(config_.dropped_capabilities, "--cap-drop", "all", every_capability, error);
+  if (options.drop != every_capability && (options.drop & keep) != 0 && error.empty()) {
     error.add("--cap-keep and --cap-drop both name ");
-    add_capability_names(error, wishes.drop & keep);
+    add_capability_names(error, options.drop & keep);
   }
-  return wishes;
+  return options;
 }
 
-Account Warden::read_account(std::span<Id> groups, Text& error) {
+Account Confiner::read_account(std::span<Id> groups, Text& error) {
   const Pages room = Pages::map(2 * longest_account_file).value_or({});
   const auto read = [&](const char* path, std::size_t offset) {
     Result<Str> text =
@@ -113,7 +113,7 @@ Account Warden::read_account(std::span<Id> groups, Text& error) {
   return account;
 }
 
-Result<> Warden::set_home(Str folder) {
+Result<> Confiner::set_home(Str folder) {
   std::size_t count = 0;
   while (environment_[count] != nullptr) ++count;
   const std::size_t table_size = (count + 2) * sizeof(char*);
@@ -132,7 +132,7 @@ Result<> Warden::set_home(Str folder) {
 }
 
 // In a child, so that all the memory goes back, and a profile that never ends cannot hold up a stop.
-Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
+Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
   Result<Pages> shared = Pages::map(sizeof(Compiled), Pages::Sharing::with_children);
   if (!shared) return shared.error();
   filter_ = std::move(*shared);
@@ -151,7 +151,7 @@ Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
     }
   }
   while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {
-    const int signal = inbox.take(awaited, never);
+    const int signal = signals.take(awaited, never);
     if (signal == 0 || signal == SIGCHLD) continue;
     SYS(kill, *child, SIGKILL).ignore();
     return signal;
@@ -162,7 +162,7 @@ Result<> Warden::compile(CapSet bounding, Inbox& inbox, Text& error) {
   return {};
 }
 
-void Warden::release() {
+void Confiner::release() {
   confinement_.filter = {};
   filter_ = {};
 }

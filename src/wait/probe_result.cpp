@@ -1,8 +1,8 @@
-#include "wait/finding.h"
+#include "wait/probe_result.h"
 
 namespace podinit {
 
-void Finding::describe(Text& out) const {
+void ProbeResult::describe(Text& out) const {
   switch (kind) {
     case Kind::no_answer: return out.add("no answer");
     case Kind::cannot_try: out.add("cannot try: "); [[fallthrough]];

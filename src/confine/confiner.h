@@ -8,12 +8,12 @@
 
 namespace podinit {
 
-class Warden {
+class Confiner {
  public:
-  Warden(const Config& config, char** environment) : config_(config), environment_(environment) {}
+  Confiner(const Config& config, char** environment) : config_(config), environment_(environment) {}
 
   // 0, or else the status with which to exit at once; the reason is logged.
-  [[nodiscard]] int confine(Inbox& inbox, Log& log);
+  [[nodiscard]] int confine(SignalQueue& signals, Log& log);
 
   [[nodiscard]] char** environment() const { return environment_; }
   [[nodiscard]] Confinement confinement() const { return confinement_; }
@@ -22,12 +22,12 @@ class Warden {
   void release();
 
  private:
-  Wishes read_wishes(std::span<Id> groups, Text& error);
+  ConfineOptions read_options(std::span<Id> groups, Text& error);
   Account read_account(std::span<Id> groups, Text& error);
   Result<> set_home(Str folder);
   // The stop signal that cut it short, or 0.
-  Result<> compile(CapSet bounding, Inbox& inbox, Text& error);
-  Result<> apply(Inbox& inbox, Text& error);
+  Result<> compile(CapSet bounding, SignalQueue& signals, Text& error);
+  Result<> apply(SignalQueue& signals, Text& error);
 
   const Config& config_;
   char** environment_;

@@ -1,4 +1,4 @@
-#include "launch/coroner.h"
+#include "launch/exit_reporter.h"
 
 #include <cerrno>
 
@@ -43,13 +43,13 @@ void report_failed_launch(const Launch& launch, Error error, Log& log) {
 }
 
 // Not before the launch, which it would delay. A command that is dead already may be in the count itself.
-void Coroner::after_launch(const Spawned& child) {
+void ExitReporter::after_launch(const Spawned& child) {
   confirmed_ = child.confirmed;
   const std::uint64_t count = count_oom_kills();
   if (count != oom_kills_ && !has_ended(child.pid)) oom_kills_ = count;
 }
 
-void Coroner::examine(const Launch& launch, const ChildChange& end, bool expected) {
+void ExitReporter::examine(const Launch& launch, const ChildChange& end, bool expected) {
   const Str name = program_name(launch.arguments);
   FixedText<longest_cause> cause;
   const bool may_have_failed = !confirmed_ && (end.status == status::cannot_execute || end.status == status::not_found);

@@ -9,9 +9,9 @@ namespace podinit {
 
 void report_failed_launch(const Launch& launch, Error error, Log& log);
 
-class Coroner {
+class ExitReporter {
  public:
-  explicit Coroner(Log& log) : log_(log) {}
+  explicit ExitReporter(Log& log) : log_(log) {}
 
   // Notes the OOM kills that the cgroup counted before this run.
   void after_launch(const Spawned& child);

@@ -1,4 +1,4 @@
-#include "stop/stop.h"
+#include "stop/clock.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,37 +10,37 @@ constexpr Micros slow = 5 * second;
 
 }  // namespace
 
-void Stop::limit_to(Micros time) { deadline_ = std::min(deadline_.value_or(never), time); }
+void StopClock::limit_to(Micros time) { deadline_ = std::min(deadline_.value_or(never), time); }
 
-void Stop::request(Micros now) {
+void StopClock::request(Micros now) {
   requested_ = true;
   if (config_->grace) limit_to(after(now, *config_->grace));
 }
 
-void Stop::time_out(Micros now) {
+void StopClock::time_out(Micros now) {
   timed_out_ = true;
   limit_to(after(now, config_->grace.value_or(config_->drain)));
 }
 
-bool Stop::hold_back(int signal, Micros now) {
+bool StopClock::hold_back(int signal, Micros now) {
   if (config_->stop_delay == 0) return false;
   held_back_ = signal;
   release_at_ = after(now, config_->stop_delay);
   return true;
 }
 
-int Stop::release() {
+int StopClock::release() {
   release_at_ = never;
   return std::exchange(held_back_, 0);
 }
 
-void Stop::begin_waiting(Micros now) {
+void StopClock::begin_waiting(Micros now) {
   if (waiting_since_ != never) return;
   waiting_since_ = now;
   report_at_ = now + slow;
 }
 
-bool Stop::take_report(Micros now) {
+bool StopClock::take_report(Micros now) {
   if (now < report_at_) return false;
   while (report_at_ <= now) report_at_ += report_at_ - waiting_since_;
   return true;

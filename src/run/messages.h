@@ -7,10 +7,10 @@
 
 namespace podinit {
 
-class Narrator {
+class Messages {
  public:
-  Narrator(const Config& config, const Census& census, const Prober& prober, Log& log)
-      : config_(config), census_(census), prober_(prober), log_(log) {}
+  Messages(const Config& config, const ProcessTable& table, const Prober& prober, Log& log)
+      : config_(config), table_(table), prober_(prober), log_(log) {}
 
   void say(Notice notice, std::int64_t value, const Process* process);
   // Says so the first time only.
@@ -22,11 +22,11 @@ class Narrator {
   void say_unmet();
 
   const Config& config_;
-  const Census& census_;
+  const ProcessTable& table_;
   const Prober& prober_;
   Log& log_;
   int named_ = 0;  // since the last heading
-  bool said_forbidden_ = false;
+  bool said_no_permission_ = false;
 };
 
 }  // namespace podinit

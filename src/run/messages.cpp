@@ -1,4 +1,4 @@
-#include "run/narrator.h"
+#include "run/messages.h"
 
 #include <utility>
 
@@ -19,14 +19,14 @@ const char* state_of(const Process& process) {
 }
 
 const char* attitude_of(const Process& process) {
-  if (process.forbidden) return "may not be sent";
+  if (process.no_permission) return "may not be sent";
   if (process.ignores(SIGTERM)) return "ignores";
   return process.catches(SIGTERM) ? "catches" : "has no handler for";
 }
 
 }  // namespace
 
-void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
+void Messages::say(Notice notice, std::int64_t value, const Process* process) {
   switch (notice) {
     case Notice::requested: return log_.info("stop requested by {s}", {value});
     case Notice::delaying: return log_.info("holding the request back for {t}", {value});
@@ -36,15 +36,15 @@ void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
     case Notice::slow_stop:
       named_ = 0;
       return log_.warning("still stopping after {t}{}",
-                          {value, census_.sighted() ? "" : "; /proc does not show who is left"});
+                          {value, table_.has_proc() ? "" : "; /proc does not show who is left"});
     case Notice::still_here: return name("waiting for", *process, false);
     case Notice::killing:
       named_ = 0;
-      if (census_.sighted()) return;
+      if (table_.has_proc()) return;
       return log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
     case Notice::killed:
-      return name(process->forbidden ? "time is up: giving up on" : "time is up: killing", *process, true);
-    case Notice::forbidden: return cannot_signal(process->pid);
+      return name(process->no_permission ? "time is up: giving up on" : "time is up: killing", *process, true);
+    case Notice::no_permission: return cannot_signal(process->pid);
     case Notice::hold_began: return;
     case Notice::retrying: return log_.forget_failures();
     case Notice::dependency: return say_dependency(static_cast<std::size_t>(value));
@@ -53,21 +53,21 @@ void Narrator::say(Notice notice, std::int64_t value, const Process* process) {
   }
 }
 
-void Narrator::name(const char* what, const Process& process, bool is_failure) {
-  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, census_.processes().size()});
+void Messages::name(const char* what, const Process& process, bool is_failure) {
+  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, table_.processes().size()});
   if (named_ > most_named) return;
   const Args facts{what, process.pid, process.name.data(), state_of(process), attitude_of(process)};
   const char* pattern = "{} pid {} ({}): {}, {} SIGTERM";
   is_failure ? log_.failure(Log::Level::warning, pattern, facts) : log_.warning(pattern, facts);
 }
 
-void Narrator::say_dependency(std::size_t index) {
+void Messages::say_dependency(std::size_t index) {
   FixedText<512> text;
   prober_.describe(index, text);
   log_.warning(prober_.reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});
 }
 
-void Narrator::say_unmet() {
+void Messages::say_unmet() {
   for (std::size_t index = 0; index < config_.targets.size(); ++index) {
     if (prober_.reason(index).is_met()) continue;
     FixedText<512> text;
@@ -76,8 +76,8 @@ void Narrator::say_unmet() {
   }
 }
 
-void Narrator::cannot_signal(Pid target) {
-  if (std::exchange(said_forbidden_, true)) return;
+void Messages::cannot_signal(Pid target) {
+  if (std::exchange(said_no_permission_, true)) return;
   log_.warning("cannot signal pid {}: it runs as another user; give the container CAP_KILL",
                {target < 0 ? -target : target});
 }

@@ -5,7 +5,7 @@
 
 namespace podinit {
 
-struct Finding {
+struct ProbeResult {
   // Of several addresses, the one that got furthest down this list speaks for all.
   enum class Kind : std::uint8_t {
     no_answer,
@@ -27,9 +27,9 @@ struct Finding {
   Kind kind = Kind::no_answer;
   std::uint16_t detail = 0;
 
-  static Finding with(Kind kind, int detail) { return {kind, static_cast<std::uint16_t>(detail)}; }
+  static ProbeResult with(Kind kind, int detail) { return {kind, static_cast<std::uint16_t>(detail)}; }
   [[nodiscard]] bool is_met() const { return kind == Kind::met; }
-  bool operator==(const Finding&) const = default;
+  bool operator==(const ProbeResult&) const = default;
 
   // "connection refused", "HTTP 404"
   void describe(Text& out) const;

@@ -1,4 +1,4 @@
-#include "proc/census.h"
+#include "proc/table.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -20,7 +20,7 @@ std::uint8_t count_to_two(std::uint8_t count) { return count == 0 ? 1 : 2; }
 
 }  // namespace
 
-void Census::use_storage(std::span<Process> processes, std::span<Group> groups) {
+void ProcessTable::use_storage(std::span<Process> processes, std::span<Group> groups) {
   const std::size_t half = std::min(processes.size(), groups.size()) / 2;
   current_ = Vector(processes.first(half));
   previous_ = Vector(processes.last(half));
@@ -28,19 +28,19 @@ void Census::use_storage(std::span<Process> processes, std::span<Group> groups) 
   previous_groups_ = Vector(groups.last(half));
 }
 
-void Census::begin() {
+void ProcessTable::begin() {
   std::swap(current_, previous_);
   current_.cut_to(0);
   merged_ = 0;
   truncated_ = false;
 }
 
-void Census::add(const Sighting& sighting) {
-  if (sighting.pid == self_.pid || (!current_.empty() && sighting.pid <= current_[current_.size() - 1].pid)) return;
-  Process process{sighting, {}};
-  for (; merged_ < previous_.size() && previous_[merged_].pid <= sighting.pid; ++merged_) {
+void ProcessTable::add(const ProcStat& stat) {
+  if (stat.pid == self_.pid || (!current_.empty() && stat.pid <= current_[current_.size() - 1].pid)) return;
+  Process process{stat, {}};
+  for (; merged_ < previous_.size() && previous_[merged_].pid <= stat.pid; ++merged_) {
     const Process& earlier = previous_[merged_];
-    if (earlier.pid == sighting.pid && earlier.started == sighting.started) static_cast<History&>(process) = earlier;
+    if (earlier.pid == stat.pid && earlier.started == stat.started) static_cast<History&>(process) = earlier;
   }
   // Room is kept for those already known: one that dropped out could be told twice.
   if (current_.size() + (previous_.size() - merged_) < current_.capacity()) {
@@ -50,13 +50,13 @@ void Census::add(const Sighting& sighting) {
   }
 }
 
-void Census::abandon() {
+void ProcessTable::abandon() {
   std::swap(current_, previous_);
-  go_blind();
+  scan_without_proc();
 }
 
-void Census::finish() {
-  sighted_ = true;
+void ProcessTable::finish() {
+  has_proc_ = true;
   link_parents();
   for (Process& process : current_) resolve_origin(process);
   for (Process& process : current_) inherit_leftover(process);
@@ -72,7 +72,7 @@ void Census::finish() {
 }
 
 // A look is no snapshot: a parent's pid may have passed to a younger process by the time it is read.
-void Census::link_parents() {
+void ProcessTable::link_parents() {
   for (Process& process : current_) {
     Process* parent = find(process.parent);
     process.above = parent != nullptr && parent != &process && parent->started <= process.started ? parent : nullptr;
@@ -80,7 +80,7 @@ void Census::link_parents() {
 }
 
 // Walks up to the first ancestor whose origin is known, and hands that down, so each process is walked once.
-void Census::resolve_origin(Process& process) const {
+void ProcessTable::resolve_origin(Process& process) const {
   Process* top = &process;
   for (std::size_t steps = 0; top->origin == Origin::unknown && top->above != nullptr; ++steps) {
     if (steps == current_.size()) {
@@ -90,7 +90,7 @@ void Census::resolve_origin(Process& process) const {
     }
   }
   if (top->origin == Origin::unknown) {
-    const Origin outsider = self_.is_init() ? Origin::visitor : Origin::stranger;
+    const Origin outsider = self_.is_init() ? Origin::exec_session : Origin::unrelated;
     const bool ours = top->parent == self_.pid || top->known_origin == Origin::descendant;
     top->origin = ours ? Origin::descendant : outsider;
   }
@@ -98,21 +98,21 @@ void Census::resolve_origin(Process& process) const {
 }
 
 // By descent, or by the groups of the last look: an orphan's parent may never have been seen.
-void Census::inherit_leftover(Process& process) const {
+void ProcessTable::inherit_leftover(Process& process) const {
   if (!narrowed_) return;
   for (const Process* member = &process; member != nullptr && !process.leftover; member = member->above) {
     const Group* group = find_group(member->group);
     process.leftover = member->leftover || (group != nullptr && group->leftover);
   }
-  if (!process.leftover || process.origin == Origin::visitor) process.origin = Origin::stranger;
+  if (!process.leftover || process.origin == Origin::exec_session) process.origin = Origin::unrelated;
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the records
-void Census::note_leftovers(Micros launched_at) {
+void ProcessTable::note_leftovers(Micros launched_at) {
   for (Group& group : groups()) group.leftover = group.whole;
   // An exec session's orphans come to podinit too, and are still that session's.
   for (const Process& process : processes()) {
-    if (process.origin == Origin::visitor) process.in_group->leftover = false;
+    if (process.origin == Origin::exec_session) process.in_group->leftover = false;
   }
   for (Process& process : processes()) {
     const Process* top = &process;
@@ -125,11 +125,11 @@ void Census::note_leftovers(Micros launched_at) {
   }
 }
 
-void Census::collect_groups() {
+void ProcessTable::collect_groups() {
   std::swap(groups_, previous_groups_);
   groups_.cut_to(0);
   for (const Process& process : current_) {
-    if (process.origin != Origin::stranger) groups_.push({.id = process.group});
+    if (process.origin != Origin::unrelated) groups_.push({.id = process.group});
   }
   std::qsort(groups_.begin(), groups_.size(), sizeof(Group), compare_groups);
   const Group* end = std::unique(groups_.begin(), groups_.end(), [](auto& a, auto& b) { return a.id == b.id; });
@@ -145,13 +145,13 @@ void Census::collect_groups() {
   blind_group_ = {};
   for (Process& process : current_) {
     process.in_group = find_group(process.group);
-    if (process.origin == Origin::stranger && process.in_group != nullptr) process.in_group->whole = false;
+    if (process.origin == Origin::unrelated && process.in_group != nullptr) process.in_group->whole = false;
   }
 }
 
-void Census::drop_strangers() {
+void ProcessTable::drop_strangers() {
   const Process* end = std::remove_if(current_.begin(), current_.end(),
-                                      [](const Process& process) { return process.origin == Origin::stranger; });
+                                      [](const Process& process) { return process.origin == Origin::unrelated; });
   current_.cut_to(static_cast<std::size_t>(end - current_.begin()));
   for (Process& process : current_) {
     if (process.above != nullptr) process.above = find(process.parent);
@@ -159,7 +159,7 @@ void Census::drop_strangers() {
 }
 
 // A process that turns up in a group that was told either got that signal unseen, or was born after it.
-void Census::judge_arrival(Process& process) const {
+void ProcessTable::judge_arrival(Process& process) const {
   const Group& group = *process.in_group;
   const auto was_there = [&](Micros time) { return time != never && process.started + start_time_step <= time; };
   if (was_there(everyone_told_at_)) process.told_at = everyone_told_at_;
@@ -168,15 +168,15 @@ void Census::judge_arrival(Process& process) const {
   process.late = !process.told() && !was_there(group.told_at);
 }
 
-Process* Census::find(Pid pid) const {
+Process* ProcessTable::find(Pid pid) const {
   const auto all = processes();
   const auto found = std::partition_point(all.begin(), all.end(), [&](const Process& p) { return p.pid < pid; });
   return found != all.end() && found->pid == pid ? &*found : nullptr;
 }
 
-Group* Census::find_group(Pid id) const { return find_in(groups(), id); }
+Group* ProcessTable::find_group(Pid id) const { return find_in(groups(), id); }
 
-void Census::note_blind_sweep(Pid id, Micros now) {
+void ProcessTable::note_blind_sweep(Pid id, Micros now) {
   if (id == everyone) {
     everyone_told_at_ = now;
   } else {
@@ -187,7 +187,7 @@ void Census::note_blind_sweep(Pid id, Micros now) {
   }
 }
 
-bool Census::anyone_told_outside(Pid group) const {
+bool ProcessTable::anyone_told_outside(Pid group) const {
   return everyone_told_at_ != never ||
          std::any_of(current_.begin(), current_.end(), [&](const Process& p) { return p.told() && p.group != group; });
 }

@@ -6,8 +6,8 @@
 
 namespace podinit {
 
-// What the desk needs of the loop.
-class Office {
+// What the control handler needs of the loop.
+class ControlHost {
  public:
   virtual void dispatch(Event event) = 0;
   // With `fresh`, after a look at the processes.
@@ -16,14 +16,14 @@ class Office {
   [[nodiscard]] virtual Launch launch_terms() const = 0;
 
  protected:
-  ~Office() = default;
+  ~ControlHost() = default;
 };
 
-class Desk final : private Responder {
+class ControlHandler final : private Responder {
  public:
   static constexpr std::size_t most_descriptors = ControlServer::most_descriptors + 1;
 
-  Desk(Office& office, Terminal& terminal) : prompt(terminal), office_(office) {}
+  ControlHandler(ControlHost& host, Terminal& terminal) : prompt(terminal), host_(host) {}
 
   void watch(std::span<pollfd> entries) const;
   void serve(std::span<const pollfd> entries);
@@ -35,7 +35,7 @@ class Desk final : private Responder {
   int respond(Str line, Text& reply) override;
   void describe_shell(Text& reply, Str directory) const;
 
-  Office& office_;
+  ControlHost& host_;
 };
 
 // The words in --hold-file. What is wrong with the file is a warning, and no reason for a hold.

@@ -5,9 +5,9 @@
 
 namespace podinit {
 
-class Stop {
+class StopClock {
  public:
-  explicit Stop(const Config& config) : config_(&config) {}
+  explicit StopClock(const Config& config) : config_(&config) {}
 
   // Records a request from outside, or a command's end that counts as one.
   void request(Micros now);
