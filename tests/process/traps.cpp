@@ -56,7 +56,8 @@ TEST_CASE("a trap finds its server alive") {
 TEST_CASE("a trap that sends nginx SIGQUIT gets a graceful shutdown") {
   write_file("nginx.conf", "user root; pid nginx.pid; error_log stderr notice; events {}");
   const std::string script =
-      "trap 'sleep 0.2; kill -QUIT $!; wait $!; exit' TERM; nginx -e stderr -p $PWD -c nginx.conf -g 'daemon off;' & "
+      "trap 'sleep 0.2; kill -QUIT $!; wait $!; exit $?' TERM; nginx -e stderr -p $PWD -c nginx.conf -g 'daemon off;' "
+      "& "
       "wait";
   Container container = start(no_timers + sh(script), 0);
   container.await("start worker process ");
