@@ -139,7 +139,7 @@ class Bench {
       command.insert(command.end(), {subject_, "stay"});
       chains.push_back(podinit(std::to_string(length), command));
     }
-    const auto m = race("SIGTERM to exit with a chain of N `setsid -w` wrappers, ms", chains, 5, [](const Entrant& e) {
+    const auto m = race("SIGTERM to exit with a chain of N `setsid -w` wrappers, ms", chains, 3, [](const Entrant& e) {
       Rig rig(e.prefix);
       rig.await_line();
       rest(0.1);
