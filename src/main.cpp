@@ -3,7 +3,6 @@
 #include "config/command_line.h"
 #include "config/options.h"
 #include "control/ctl.h"
-#include "launch/environment.h"
 #include "launch/install.h"
 #include "licences.h"
 #include "os/sys.h"
@@ -31,7 +30,7 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 int run(const Config& config, char** environment, Log& log) {
   for (char* const* entry = environment; *entry != nullptr; ++entry) {
     Str text = *entry;
-    if (classify_variable(text) == Variable::unknown) {
+    if (classify_variable(text, config.alias) == Variable::unknown) {
       log.warning("ignoring {}: no such option", {take_until(text, '=')});
     }
   }
@@ -39,7 +38,7 @@ int run(const Config& config, char** environment, Log& log) {
   if (config.grace_ends_within_delay()) {
     log.warning("--grace ends within --stop-delay: a stop will kill with no SIGTERM first");
   }
-  remove_own_variables(environment);
+  remove_own_variables(environment, config.alias);
   return Loop(config, environment, log).run();
 }
 

@@ -33,11 +33,13 @@ quietly() {
 
 # Installs those of the named packages that are missing.
 need_packages() {
-  local package missing=() how=""
+  local package present missing=() how=""
   command -v apt-get >/dev/null ||
     die "this script needs Debian; elsewhere, build with the Containerfile or with plain meson (see README.md)"
+  # With what installed packages provide: another vendor's nodejs brings npm, and conflicts with Debian's.
+  present=$(dpkg-query -Wf '${db:Status-Status} ${Package} ${Provides}\n' | sed -n 's/^installed //p' | tr -s ' ,' '\n')
   for package in $(printf '%s\n' "$@" | sort -u); do
-    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    grep -qxF "$package" <<<"$present" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || how=" with sudo"

@@ -133,7 +133,8 @@ class Reader {
 void read_config(char** arguments, char* const* environment, Config& config, Text& error) {
   Reader reader(config, error);
   if (*arguments != nullptr) {
-    config.signal_to = default_signal_to(*arguments);
+    config.alias = alias_of(*arguments);
+    config.signal_to = default_signal_to(config.alias);
     reader.read_flags(arguments + 1);
   }
   if (config.job == Job::install && config.command != nullptr) {
@@ -143,6 +144,7 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
   reader.read_variables(environment, false);
   reader.read_variables(environment, true);
+  follow_job_control_of_alias(config);
   // An image brings its command along, so the variable has to be able to replace it.
   config.pause_replaces_command = config.pause && config.command != nullptr;
   if (config.pause) config.command = nullptr;
@@ -151,10 +153,18 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   }
 }
 
-Variable classify_variable(Str entry) {
+Variable classify_variable(Str entry, Alias alias) {
   const Str name = take_until(entry, '=');
-  if (option_of_variable(name) != nullptr || translate_variable(name, entry)) return Variable::known;
+  if (option_of_variable(name) != nullptr || is_variable_of(alias, name)) return Variable::known;
   return first(name, variable_prefix.size()) == variable_prefix ? Variable::unknown : Variable::foreign;
+}
+
+void remove_own_variables(char** environment, Alias alias) {
+  char** kept = environment;
+  for (; *environment != nullptr; ++environment) {
+    if (classify_variable(*environment, alias) != Variable::known) *kept++ = *environment;
+  }
+  *kept = nullptr;
 }
 
 }  // namespace podinit

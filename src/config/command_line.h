@@ -16,7 +16,10 @@ enum class Variable : std::uint8_t {
   unknown,  // PODINIT_*, but no option's
 };
 
-// `entry` is NAME=VALUE.
-Variable classify_variable(Str entry);
+// `entry` is NAME=VALUE. Another init's variable is left for that init, unless podinit runs under its name.
+Variable classify_variable(Str entry, Alias alias);
+
+// Takes out the known variables, so that a nested podinit does not apply them again.
+void remove_own_variables(char** environment, Alias alias);
 
 }  // namespace podinit

@@ -1,6 +1,7 @@
 // Everything that the options and the environment can set, with the defaults.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,26 +9,28 @@
 #include "base/signals.h"
 #include "base/time.h"
 #include "base/vector.h"
+#include "os/log_options.h"
 
 namespace podinit {
 
 enum class Job : std::uint8_t { run, help, version, licence, install };
 enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
+// The other init whose name podinit runs under.
+enum class Alias : std::uint8_t { none, tini, catatonit, dumb_init };
 
 using HoldSet = unsigned;
 inline constexpr HoldSet hold_before = 1;
 inline constexpr HoldSet hold_failure = 2;
 inline constexpr HoldSet hold_exit = 4;
 
-enum class LogFormat : std::uint8_t { text, json };
-
-struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, grouped for the reader
+struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, grouped for the reader
   static constexpr std::size_t most_targets = 64;
   static constexpr std::size_t most_listed = 1024;  // in each of the other lists
   static constexpr std::size_t list_room = most_targets + 3 * most_listed;
   static constexpr std::int8_t dropped = -1;
 
   Job job = Job::run;
+  Alias alias = Alias::none;
   char** command = nullptr;  // NULL-terminated; null with no command
   Str install_to;
   bool pause = false;
@@ -36,9 +39,12 @@ struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is o
   SignalTo signal_to = SignalTo::group;
   std::array<std::int8_t, last_signal + 1> rewrites{};  // by signal: 0 for none, `dropped`, or the new signal
   SignalSet stop_signals = signal_bit(SIGTERM) | signal_bit(SIGINT);
+  bool declares_interrupt = false;  // as a --stop-signal
   Micros stop_delay = 0;
+  std::optional<Micros> head_start;
   std::optional<Micros> grace;
   Micros drain = 5 * second;
+  bool drain_given = false;
   Micros timeout = never;
   bool wait_all = false;
   std::array<std::uint8_t, 256 / 8> ok_statuses{};  // a bit each
@@ -60,11 +66,6 @@ struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is o
   bool no_new_privs = false;
   Str seccomp;
   Vector<Str> denied_calls;
-
-  Str termination_log;  // empty for the default
-  LogFormat log_format = LogFormat::text;
-  int verbosity = 0;
-  bool quiet = false;
 
   // Before the options are read: `room` holds list_room items.
   void use_storage(std::span<Str> room) {
@@ -95,6 +96,15 @@ struct Config {  // NOLINT(clang-analyzer-optin.performance.Padding): there is o
   }
   [[nodiscard]] bool is_ok(int status) const {
     return (ok_statuses[static_cast<std::size_t>(status / 8)] >> status % 8 & 1) != 0;
+  }
+  // For a stop that is cut off after `limit`.
+  [[nodiscard]] Micros head_start_within(Micros limit) const {
+    return signal_to == SignalTo::group_all ? 0 : head_start.value_or(std::min(5 * second, limit / 2));
+  }
+  // For bystanders, and what a command leaves: all are signalled well before the first has had its --drain.
+  [[nodiscard]] Micros head_start_within_drain() const {
+    const Micros usual = head_start_within(never);
+    return usual == never ? never : std::min(usual, drain / 2);
   }
   [[nodiscard]] bool signals_groups() const { return signal_to == SignalTo::group || signal_to == SignalTo::group_all; }
 };

@@ -66,6 +66,7 @@ Expected add_stop_signal(Config& config, Str value) {
   const auto signal = parse_forwardable(value);
   if (!signal) return "a signal such as QUIT, sigquit, 3 or RTMIN+3, but not KILL, STOP or CHLD";
   config.stop_signals |= signal_bit(*signal);
+  config.declares_interrupt = config.declares_interrupt || signal == SIGINT;
   return nullptr;
 }
 
@@ -130,10 +131,15 @@ constexpr Option table[] = {
     {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Kind::list},
     {"stop-delay", "DUR", "hold a stop request back this long",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
+    {"head-start", "DUR", "time for a parent to stop its own children (default 5s)",
+     [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "time for leftovers to end once told (default 5s)",
-     [](Config& c, Str v) { return set_duration(c.drain, v); }},
+    {"drain", "DUR", "time for leftovers to end once signalled (default 5s)",
+     [](Config& c, Str v) {
+       c.drain_given = true;
+       return set_duration(c.drain, v);
+     }},
     {"wait-all", "", "keep running what a successful command leaves",
      [](Config& c, Str v) { return set_switch(c.wait_all, v); }},
     {"timeout", "DUR", "stop the command after this long, and exit 124",

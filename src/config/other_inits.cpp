@@ -4,10 +4,32 @@
 
 namespace podinit {
 
-SignalTo default_signal_to(Str program) {
+Alias alias_of(Str program) {
   const Str name = base_name(program);
-  if (name == "dumb-init") return SignalTo::group_all;
-  return index_in("tini tini-static catatonit", name) >= 0 ? SignalTo::child : SignalTo::group;
+  if (name == "tini" || name == "tini-static") return Alias::tini;
+  if (name == "catatonit") return Alias::catatonit;
+  return name == "dumb-init" ? Alias::dumb_init : Alias::none;
+}
+
+SignalTo default_signal_to(Alias alias) {
+  if (alias == Alias::none) return SignalTo::group;
+  return alias == Alias::dumb_init ? SignalTo::group_all : SignalTo::child;
+}
+
+bool is_variable_of(Alias alias, Str name) {
+  const Alias owner = name.starts_with("TINI_") ? Alias::tini : Alias::dumb_init;
+  return alias == owner && translate_variable(name, "");
+}
+
+void follow_job_control_of_alias(Config& config) {
+  for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU}) {
+    std::int8_t& rewrite = config.rewrites[static_cast<std::size_t>(signal)];
+    if (rewrite != 0) continue;
+    if (config.alias == Alias::catatonit || (config.alias == Alias::tini && signal != SIGTSTP)) {
+      rewrite = Config::dropped;
+    }
+    if (config.alias == Alias::dumb_init && config.signal_to != SignalTo::child) rewrite = SIGSTOP;
+  }
 }
 
 std::optional<Translation> translate_variable(Str name, Str value) {

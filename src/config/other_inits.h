@@ -5,8 +5,12 @@
 
 namespace podinit {
 
-// The default under this program name.
-SignalTo default_signal_to(Str program);
+Alias alias_of(Str program);
+SignalTo default_signal_to(Alias alias);
+bool is_variable_of(Alias alias, Str name);
+
+// Adds the rewrites by which TSTP, TTIN and TTOU go as they do under that init, where the user has given none.
+void follow_job_control_of_alias(Config& config);
 
 // A variable of theirs, as the podinit option that it amounts to.
 struct Translation {

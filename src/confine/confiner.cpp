@@ -9,7 +9,7 @@
 #include "confine/accounts.h"
 #include "confine/credentials.h"
 #include "confine/seccomp.h"
-#include "launch/environment.h"
+#include "os/environment.h"
 #include "os/sys.h"
 
 namespace podinit {
@@ -152,7 +152,7 @@ Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
   }
   while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {
     const int signal = signals.take(awaited, never);
-    if (signal == 0 || signal == SIGCHLD) continue;
+    if (signal == 0 || signal == SIGCHLD || (signal == SIGWINCH && signals.from_terminal())) continue;
     SYS(kill, *child, SIGKILL).ignore();
     return signal;
   }

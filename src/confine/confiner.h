@@ -1,8 +1,8 @@
 // Applies the confinement options, once and before anything runs, and keeps what each later launch needs.
 #pragma once
 
+#include "config/config.h"
 #include "confine/plan.h"
-#include "launch/spawn.h"
 #include "os/log.h"
 #include "os/signals.h"
 

@@ -35,6 +35,12 @@ struct Privileges {
   bool no_new_privs = false;
 };
 
+// What binds a program beyond the privileges that it inherits.
+struct Confinement {
+  CapSet surplus = 0;  // capabilities that podinit keeps for itself
+  Str filter;          // a seccomp program; empty for none
+};
+
 // Whether both give membership of the same groups, the primary one included.
 bool same_groups(const Privileges& a, const Privileges& b);
 

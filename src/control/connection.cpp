@@ -25,7 +25,7 @@ int rank_of(Pid pid, uid_t user) {
     if (above == pid) return std::numeric_limits<int>::max() - depth;
     std::array<char, 1024> buffer;
     const Str stat = read_file(FixedText<32>("/proc/{}/stat", {above}).c_str(), buffer).value_or("");
-    above = parse_stat(stat).value_or(ProcStat{}).parent;
+    above = parse_stat(stat).value_or(ProcStat{}).parent_pid;
   }
   constexpr int above_any_pid = 1 << 24;
   return pid + (pid == 1 || user == 0 || user == ::geteuid() ? above_any_pid : 0);

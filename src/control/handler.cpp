@@ -25,13 +25,13 @@ int ControlHandler::respond(Str line, Text& reply) {
     return 1;
   }
   const Verb verb = request->verb;
-  if (!before.core.accepts(verb)) {
-    const char* advice = before.core.phase() == Phase::held ? "; nothing has run yet, so use continue" : "";
+  if (!before.run.accepts(verb)) {
+    const char* advice = before.run.phase == Phase::held ? "; nothing has run yet, so use continue" : "";
     reply.format(verb == Verb::ready ? "podinit: not {}: the state is {}\n" : "podinit: cannot {}: the state is {}{}\n",
                  {word_at(verb_words, static_cast<int>(verb)), before.state(), advice});
     return 1;
   }
-  host_.dispatch({.kind = Event::Kind::verb, .value = request->code, .verb = verb});
+  host_.carry_out(*request);
   const Status now = host_.status(verb == Verb::status);
   switch (verb) {
     case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
@@ -39,12 +39,12 @@ int ControlHandler::respond(Str line, Text& reply) {
     case Verb::retry: reply.add("running the command again; its output goes to the container's log\n"); break;
     case Verb::resume:
     case Verb::exit:
-      reply.format(now.core.phase() == Phase::draining ? "leaving the hold with status {}\n" : "starting the command\n",
-                   {now.core.exit_status().value_or(0)});
+      reply.format(now.run.phase == Phase::draining ? "leaving the hold with status {}\n" : "starting the command\n",
+                   {now.run.exit_status.value_or(0)});
       break;
     case Verb::ready: break;
     case Verb::live:  // any text tells `ctl` to skip its CMD
-      if (now.core.phase() == Phase::held || now.core.is_waiting()) reply.format("{}\n", {now.state()});
+      if (now.run.phase == Phase::held || now.run.is_waiting()) reply.format("{}\n", {now.state()});
       break;
   }
   return 0;

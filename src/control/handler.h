@@ -9,8 +9,9 @@ namespace podinit {
 // What the control handler needs of the loop.
 class ControlHost {
  public:
-  virtual void dispatch(Event event) = 0;
-  // With `fresh`, after a look at the processes.
+  // For a verb that the state accepts.
+  virtual void carry_out(const Request& request) = 0;
+  // With `fresh`, after a scan of the processes.
   virtual Status status(bool fresh) = 0;
   // How the command is launched.
   [[nodiscard]] virtual Launch launch_terms() const = 0;

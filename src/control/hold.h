@@ -13,7 +13,7 @@ bool asks_for_hold(HoldSet rules, HoldReason reason);
 struct Hold {
   HoldReason reason = HoldReason::before_start;  // the last that came, held or not
   Micros ends_at = never;
-  bool is_new = false;  // until the look that notes what the command left
+  bool is_new = false;  // until the scan that notes what the command left
   bool passed_before_start = false;
 };
 

@@ -5,6 +5,7 @@
 #include "config/target.h"
 #include "control/shell.h"
 #include "launch/exit_reporter.h"
+#include "os/file.h"
 #include "os/sys.h"
 
 namespace podinit {
@@ -23,7 +24,7 @@ void write_word(Text& out, Str word) {
 
 void write_tree(Text& out, std::span<const Process> processes, const Process* parent, int depth) {
   for (const Process& process : processes) {
-    if (process.above != parent) continue;
+    if (process.parent != parent) continue;
     for (int level = 0; level < depth; ++level) out.add("  ");
     const bool exec_session = parent == nullptr && process.origin == Origin::exec_session;
     out.format("{} {v} ({v}){}\n",
@@ -34,8 +35,7 @@ void write_tree(Text& out, std::span<const Process> processes, const Process* pa
 
 void add_own_path(Text& out) {
   std::array<char, 256> link;
-  const int size = SYS(readlink, "/proc/self/exe", link.data(), link.size()).value_or(0);
-  out.add(size > 0 ? Str(link.data(), static_cast<std::size_t>(size)) : "podinit");
+  out.add(read_link("/proc/self/exe", link).value_or("podinit"));
 }
 
 std::span<char* const> words_of(const Config& config) {
@@ -46,24 +46,28 @@ std::span<char* const> words_of(const Config& config) {
 
 }  // namespace
 
+std::span<const Process> Status::processes() const {
+  return table.processes().first(table.has_proc() ? table.processes().size() : 0);
+}
+
 const char* Status::state() const {
-  if (core.phase() == Phase::held) return "held";
-  if (core.is_waiting()) return "waiting";
-  if (core.is_stopping()) return "stopping";
-  return core.phase() == Phase::paused ? "paused" : "running";
+  if (run.phase == Phase::held) return "held";
+  if (run.is_waiting()) return "waiting";
+  if (run.stopping) return "stopping";
+  return run.phase == Phase::paused ? "paused" : "running";
 }
 
 void Status::write_reason(Text& out) const {
-  const Args facts{program_name(config.command), core.exit_status().value_or(0)};
-  if (core.is_retrying()) return out.add("ending what the last run left, before a retry");
-  if (core.is_waiting()) return out.add("a dependency has not answered yet");
-  if (core.is_stopping()) return out.add(core.was_asked_to_stop() ? "a stop was requested" : "ending what is left");
-  if (core.phase() == Phase::paused) return out.add("--pause runs no command");
-  if (core.phase() == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
-  if (core.phase() != Phase::held) {
-    return out.format("{} runs as pid {}", {program_name(config.command), core.command()});
+  const Args facts{program_name(config.command), run.exit_status.value_or(0)};
+  if (run.retrying) return out.add("ending what the last run left, before a retry");
+  if (run.is_waiting()) return out.add("a dependency has not answered yet");
+  if (run.stopping) return out.add(run.stop_requested ? "a stop was requested" : "ending what is left");
+  if (run.phase == Phase::paused) return out.add("--pause runs no command");
+  if (run.phase == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
+  if (run.phase != Phase::held) {
+    return out.format("{} runs as pid {}", {program_name(config.command), run.command});
   }
-  switch (core.hold().reason) {
+  switch (run.hold_reason) {
     case HoldReason::before_start: return out.format("before the start of {}", facts);
     case HoldReason::unmet_dependency:
       return out.format("a dependency did not answer, so {} was not started (status {})", facts);
@@ -75,21 +79,20 @@ void Status::write_reason(Text& out) const {
 }
 
 void Status::write_sequel(Text& out) const {
-  if (core.hold().reason == HoldReason::before_start) return out.add("start the command");
-  out.format("exit with status {}", {core.exit_status().value_or(0)});
+  if (run.hold_reason == HoldReason::before_start) return out.add("start the command");
+  out.format("exit with status {}", {run.exit_status.value_or(0)});
 }
 
 // Rounded up to a whole second.
 Micros Status::time_left() const {
-  const Micros end = core.phase() == Phase::held ? core.hold().ends_at : core.limit();
-  return end == never ? never : (std::max(end - now, Micros{0}) + second - 1) / second * second;
+  return run.limit == never ? never : (std::max(run.limit - now, Micros{0}) + second - 1) / second * second;
 }
 
 void Status::write_verbs(Text& out) const {
   out.add(
       "  status     show the command, and what is running\n  shell      open a shell in the command's environment\n");
-  if (core.accepts(Verb::retry)) out.add("  retry      run the command again\n");
-  if (!core.accepts(Verb::resume)) return;
+  if (run.accepts(Verb::retry)) out.add("  retry      run the command again\n");
+  if (!run.accepts(Verb::resume)) return;
   out.add("  continue   leave the hold, and ");
   write_sequel(out);
   out.add("\n  exit CODE  leave the hold with that status: exit 0 lets the pod go on\n");
@@ -140,11 +143,11 @@ void Status::write_text(Text& out) const {
   out.format("state:      {}\nreason:     {v}\ncommand:   ", {state(), reason.view()});
   for (const char* word : words_of(config)) write_word(out, word);
   out.format("\ndirectory:  {v}\nuser:       uid {}, gid {}\n", {directory, ::geteuid(), ::getegid()});
-  out.format(core.exit_status() ? "last exit:  {}\n" : "last exit:  none\n", {core.exit_status().value_or(0)});
+  out.format(run.exit_status ? "last exit:  {}\n" : "last exit:  none\n", {run.exit_status.value_or(0)});
   out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
   write_unmet(out, false);
   out.add("processes:\n");
-  const auto all = table.processes();
+  const auto all = processes();
   write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
   if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
   out.add("verbs:\n");
@@ -157,17 +160,17 @@ void Status::write_json(Text& out) const {
   out.format(R"({"state":{j},"reason":{j},"command":[)", {state(), reason.view()});
   const char* comma = "";
   for (const char* word : words_of(config)) out.format("{}{j}", {std::exchange(comma, ","), word});
-  out.format(
-      R"(],"directory":{j},"uid":{},"gid":{},"exit_status":{},"seconds_left":{})",
-      {directory, ::geteuid(), ::getegid(), core.exit_status() ? Arg(core.exit_status().value_or(0)) : Arg("null"),
-       time_left() == never ? Arg("null") : Arg(time_left() / second)});
+  out.format(R"(],"directory":{j},"uid":{},"gid":{},"exit_status":{},"seconds_left":{})",
+             {directory, ::geteuid(), ::getegid(), run.exit_status ? Arg(run.exit_status.value_or(0)) : Arg("null"),
+              time_left() == never ? Arg("null") : Arg(time_left() / second)});
   out.add(R"(,"unmet":[)");
   write_unmet(out, true);
   out.add(R"(],"processes":[)");
   comma = "";
-  for (const Process& process : table.processes()) {
-    out.format(R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
-               {std::exchange(comma, ","), process.pid, process.parent, process.name.data(), Str(&process.state, 1)});
+  for (const Process& process : processes()) {
+    out.format(
+        R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
+        {std::exchange(comma, ","), process.pid, process.parent_pid, process.name.data(), Str(&process.state, 1)});
   }
   out.add("]}\n");
 }

@@ -1,15 +1,16 @@
 // What a person is told about a hold and by `ctl status`.
 #pragma once
 
+#include "control/state.h"
 #include "os/log.h"
-#include "run/supervisor.h"
+#include "proc/table.h"
 #include "wait/prober.h"
 
 namespace podinit {
 
 struct Status {
   const Config& config;
-  const Supervisor& core;
+  RunState run;
   const ProcessTable& table;
   const Prober& prober;
   Str directory;
@@ -30,6 +31,7 @@ struct Status {
   void write_sequel(Text& out) const;
   void write_unmet(Text& out, bool json) const;
   [[nodiscard]] Micros time_left() const;
+  [[nodiscard]] std::span<const Process> processes() const;
 };
 
 }  // namespace podinit

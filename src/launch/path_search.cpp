@@ -1,6 +1,6 @@
 #include "launch/path_search.h"
 
-#include "launch/environment.h"
+#include "os/environment.h"
 
 namespace podinit {
 

@@ -4,9 +4,9 @@
 
 #include "base/status.h"
 #include "confine/credentials.h"
-#include "launch/environment.h"
 #include "launch/path_search.h"
 #include "launch/program.h"
+#include "os/environment.h"
 #include "os/signals.h"
 #include "os/sys.h"
 

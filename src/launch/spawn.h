@@ -7,12 +7,6 @@
 
 namespace podinit {
 
-// What binds a program beyond the privileges that it inherits.
-struct Confinement {
-  CapSet surplus = 0;  // capabilities that podinit keeps for itself
-  Str filter;          // a seccomp program; empty for none
-};
-
 struct Launch {
   // NULL-terminated. The slot before the first is lent too, for running a script that has no #! line.
   char** arguments = nullptr;

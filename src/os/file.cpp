@@ -58,6 +58,12 @@ Result<Str> read_file(const char* path, std::span<char> buffer, int folder) {
   return read_all(file->get(), buffer);
 }
 
+Result<Str> read_link(const char* path, std::span<char> buffer, int folder) {
+  const Result<> size = SYS(readlinkat, folder, path, buffer.data(), buffer.size());
+  if (!size) return size.error();
+  return Str(buffer.data(), static_cast<std::size_t>(*size));
+}
+
 Result<> write_all(int fd, Str bytes) {
   while (!bytes.empty()) {
     const Result<> count = SYS(write, fd, bytes.data(), bytes.size());

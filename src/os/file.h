@@ -40,6 +40,7 @@ Result<Fd> open_file(const char* path, int flags = O_RDONLY, int folder = AT_FDC
 // Until the end of the file or of the buffer.
 Result<Str> read_all(int fd, std::span<char> buffer);
 Result<Str> read_file(const char* path, std::span<char> buffer, int folder = AT_FDCWD);
+Result<Str> read_link(const char* path, std::span<char> buffer, int folder = AT_FDCWD);
 Result<> write_all(int fd, Str bytes);
 
 // The entries of a folder whose names are numbers, such as /proc.

@@ -30,7 +30,7 @@ bool write_without_blocking(int fd, Str bytes, Micros patience) {
 }
 
 void Log::write(Level level, const char* pattern, Args args) {
-  const int most = config_.quiet ? 0 : 1 + config_.verbosity;
+  const int most = options_.quiet ? 0 : 1 + options_.verbosity;
   if (static_cast<int>(level) <= most) emit(level, pattern, args);
 }
 
@@ -45,8 +45,8 @@ void Log::failure(Level level, const char* pattern, Args args) {
 
 void Log::write_termination_message() {
   if (failures_.empty()) return;
-  const bool chosen = !config_.termination_log.empty();
-  const Path path(chosen ? config_.termination_log : "/dev/termination-log");
+  const bool chosen = !options_.termination_log.empty();
+  const Path path(chosen ? options_.termination_log : "/dev/termination-log");
   // In place: it is a mounted file, and the command may have written to it.
   Result<Fd> opened = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0));
   if (!opened && chosen) warning("cannot write the termination log {}: {e}", {path.view(), opened.code()});
@@ -72,7 +72,7 @@ void Log::write_termination_message() {
   FixedText<PIPE_BUF> line;  // so that it goes out in one piece
   do {
     line.cut_to(0);
-    if (config_.log_format == LogFormat::text) {
+    if (options_.log_format == LogFormat::text) {
       line.format("podinit: {v}\n", {message.view()});
     } else {
       line.format("{\"program\":\"podinit\",\"level\":{j},\"msg\":{j}}\n",

@@ -1,9 +1,10 @@
-// podinit's own lines on stderr. A line that stderr will not take is dropped and counted, never waited for.
+// podinit's own lines on stderr. A line that stderr will not take within 50 ms is dropped and counted, and then the
+// next ones are not waited for.
 #pragma once
 
 #include "base/text.h"
 #include "base/time.h"
-#include "config/config.h"
+#include "os/log_options.h"
 #include "os/pages.h"
 
 namespace podinit {
@@ -16,7 +17,7 @@ class Log {
  public:
   enum class Level : std::uint8_t { error, warning, info, debug };
 
-  explicit Log(const Config& config) : config_(config) {}
+  explicit Log(const LogOptions& options) : options_(options) {}
 
   // The message is escaped as a whole, so arguments need no care.
   void write(Level level, const char* pattern, Args args = {});
@@ -34,7 +35,7 @@ class Log {
  private:
   void emit(Level level, const char* pattern, Args args);
 
-  const Config& config_;
+  const LogOptions& options_;
   Pages failures_;
   int dropped_ = 0;
 };

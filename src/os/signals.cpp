@@ -40,8 +40,13 @@ void suspend_self(int signal) {
 int SignalQueue::take(SignalSet among, Micros timeout) {
   siginfo_t info;
   const Result<> signal = SYS_RAW(rt_sigtimedwait, &among, &info, Timeout(timeout).get(), sizeof among);
-  if (signal) return is_own(*signal, info.si_code, info.si_pid) ? 0 : *signal;
+  if (signal) return admit(*signal, info.si_code, info.si_pid);
   return signal.code() == EAGAIN || signal.code() == EINTR ? 0 : take_from_descriptor(among, timeout);
+}
+
+int SignalQueue::admit(int signal, int code, int sender) {
+  from_terminal_ = code == SI_KERNEL;
+  return is_own(signal, code, sender) ? 0 : signal;
 }
 
 int SignalQueue::descriptor() {
@@ -63,8 +68,7 @@ int SignalQueue::take_from_descriptor(SignalSet among, Micros timeout) {
   const bool taken = wait_for(descriptor_.get(), POLLIN, timeout) && SYS(read, descriptor_.get(), &info, sizeof info);
   SYS_RAW(signalfd4, descriptor_.get(), &all_signals, sizeof all_signals, 0).ignore();
   if (!taken) return 0;
-  const auto signal = static_cast<int>(info.ssi_signo);
-  return is_own(signal, info.ssi_code, static_cast<int>(info.ssi_pid)) ? 0 : signal;
+  return admit(static_cast<int>(info.ssi_signo), info.ssi_code, static_cast<int>(info.ssi_pid));
 }
 
 }  // namespace podinit

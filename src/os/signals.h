@@ -22,14 +22,19 @@ class SignalQueue {
   // The next of these signals, waiting up to `timeout`; 0 if none came. Those that podinit caused itself are skipped.
   int take(SignalSet among, Micros timeout);
 
+  // Of the last one taken: whether it came from the terminal (a key or a resize), and not from kill(2).
+  [[nodiscard]] bool from_terminal() const { return from_terminal_; }
+
   // Readable while a signal waits, for a loop that has other descriptors to watch; -1 if there is none to be had.
   int descriptor();
   [[nodiscard]] bool has_descriptor() const { return descriptor_.is_open(); }
 
  private:
+  int admit(int signal, int code, int sender);
   int take_from_descriptor(SignalSet among, Micros timeout);
 
   Fd descriptor_;
+  bool from_terminal_ = false;
 };
 
 }  // namespace podinit

@@ -43,15 +43,18 @@ bool has_ended(Pid child) {
   return SYS(waitid, P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid != 0;
 }
 
-Presence find_presence(Identity self, Pid command_group) {
+Presence find_presence(Identity self, Pid command_group, bool command_runs) {
+  if (command_runs) return {command_group, command_group, true, true};
   Presence presence;
   presence.children = has_child(P_ALL, 0);
   // Once the command is reaped, a process with its pid shows that the group's id has passed to someone else.
   // Outside PID 1, only a child in the group shows that it has not.
-  presence.group = presence.children && command_group != 0 && !SYS(getpgid, command_group) &&
-                   (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(P_PGID, command_group));
+  const bool has_members =
+      presence.children && command_group != 0 && !SYS(getpgid, command_group) &&
+      (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(P_PGID, command_group));
+  presence.group = has_members ? command_group : 0;
   // A process from `docker exec` is nobody's child. Only PID 1 may address everyone.
-  presence.anyone = presence.children || (self.is_init() && SYS(kill, ProcessTable::everyone, 0).code() != ESRCH);
+  presence.anyone = presence.children || (self.is_init() && SYS(kill, everyone, 0).code() != ESRCH);
   return presence;
 }
 

@@ -21,6 +21,6 @@ ChildChange next_child_change();
 // Without reaping it.
 bool has_ended(Pid child);
 
-Presence find_presence(Identity self, Pid command_group);
+Presence find_presence(Identity self, Pid command_group, bool command_runs);
 
 }  // namespace podinit

@@ -13,11 +13,20 @@ enum Field : std::size_t {
   group_field = 5,
   session_field = 6,
   terminal_field = 7,
+  flags_field = 9,
   threads_field = 20,
   started_field = 22,
   ignored_field = 33,
   caught_field = 34,
 };
+
+constexpr std::uint64_t forked_without_exec = 0x40;  // PF_FORKNOEXEC
+
+Str status_value(Str status, Str key) {
+  const std::size_t at = status.find(key);
+  Str rest = at == Str::npos ? "" : skip(status, at + key.size());
+  return trim(take_until(rest, '\n'));
+}
 
 bool is_shell(Str name) {
   return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
@@ -48,14 +57,37 @@ std::optional<ProcStat> parse_stat(Str line) {
   process.state = state[0];
   // A leader that left by pthread_exit shows as a zombie while its other threads work on.
   if ((process.state == 'Z' || process.state == 'X') && numbers[threads_field] <= 1) return std::nullopt;
-  process.parent = to_pid(numbers[parent_field]);
+  process.parent_pid = to_pid(numbers[parent_field]);
   process.group = to_pid(numbers[group_field]);
   process.has_terminal = numbers[terminal_field] != 0;
-  process.leads_terminal = process.has_terminal && to_pid(numbers[session_field]) == process.pid;
+  process.session = to_pid(numbers[session_field]);
+  process.forked = (numbers[flags_field] & forked_without_exec) != 0;
   process.started = static_cast<Micros>(numbers[started_field]) * start_time_step;
-  process.ignored = static_cast<std::uint32_t>(numbers[ignored_field]);
-  process.caught = static_cast<std::uint32_t>(numbers[caught_field]);
+  process.ignored = numbers[ignored_field];
+  process.caught = numbers[caught_field];
   return process;
+}
+
+bool is_inner_init(Str status) { return status_value(status, "\nNSpid:").ends_with("\t1"); }
+
+void apply_status(ProcStat& process, Str status, bool in_sigwait) {
+  process.ignored |= parse_hex(status_value(status, "\nSigIgn:"));
+  process.caught |= parse_hex(status_value(status, "\nSigCgt:"));
+  const SignalSet awaited = in_sigwait ? ~process.ignored : parse_hex(status_value(status, "\nSigBlk:"));
+  SignalSet discarded = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);
+  if (is_inner_init(status)) {
+    discarded = ~SignalSet{0};
+    process.caught |= awaited;
+  }
+  process.ignored |= discarded & ~process.caught & ~awaited;
+}
+
+StreamId stream_id(Str link) {
+  const bool device = link.starts_with("/dev/") && !link.starts_with("/dev/shm/");
+  if (!link.starts_with("pipe:") && (device || !link.starts_with('/'))) return 0;
+  StreamId id = 0xcbf29ce484222325;  // FNV-1a
+  for (const char c : link) id = (id ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return id;
 }
 
 bool may_be_shell(Str name) { return is_shell(name) || name == "busybox"; }
@@ -83,7 +115,7 @@ Shell classify_shell(const ProcStat& process, Str arguments) {
     }
   }
   // `curl | sh` reads stdin too, but only a shell with a prompt shields itself from these signals.
-  const bool shielded = process.ignores(SIGTERM) || process.ignores(SIGTTOU);
+  const bool shielded = has_signal(process.ignored, SIGTERM) || has_signal(process.ignored | process.caught, SIGTTOU);
   return reads_stdin && process.has_terminal && shielded ? Shell::interactive : Shell::script;
 }
 

@@ -1,4 +1,4 @@
-// A process as the core knows it, and how it is read from the text of /proc.
+// A process as /proc shows it, and how that text is read.
 #pragma once
 
 #include <array>
@@ -17,29 +17,51 @@ inline constexpr Micros start_time_step = 10 * millisecond;
 
 enum class Shell : std::uint8_t { no, script, interactive };
 
-// What one look shows of a process. A process is its pid together with its start time.
+// From /proc/PID/stat. A process is its pid together with its start time.
 struct ProcStat {
   Micros started = 0;
   Pid pid = 0;
-  Pid parent = 0;
+  Pid parent_pid = 0;
   Pid group = 0;
-  std::uint32_t ignored = 0;  // signals 1 to 31, laid out as in a SignalSet
-  std::uint32_t caught = 0;
+  Pid session = 0;
+  SignalSet ignored = 0;  // without the real-time signals, until apply_status
+  SignalSet caught = 0;
   std::array<char, 16> name{};
   char state = 'S';
   bool has_terminal = false;
-  bool leads_terminal = false;  // as its session's leader
+  bool forked = false;  // and has executed no program since
+
+  [[nodiscard]] bool suspended() const { return state == 'T'; }
+  [[nodiscard]] bool busy() const { return state == 'R' || state == 'D'; }
+};
+
+// Equal where two descriptors refer to one pipe or file. 0 for what carries nothing from process to process.
+using StreamId = std::uint64_t;
+
+// From the other files in /proc/PID.
+struct ProcDetails {
+  StreamId input = 0;
+  std::array<StreamId, 2> outputs{};
+  bool streams_hidden = false;  // as those of another user are
   bool no_permission = false;   // podinit may not signal it
   Shell shell = Shell::no;
 
-  [[nodiscard]] bool ignores(int signal) const { return has_signal(ignored, signal); }
-  [[nodiscard]] bool catches(int signal) const { return has_signal(caught, signal); }
+  [[nodiscard]] bool interactive() const { return shell == Shell::interactive; }
 };
 
 // Reads a /proc/PID/stat line. Nothing for a malformed line, or a process whose threads have all ended.
 std::optional<ProcStat> parse_stat(Str line);
 
-// Whether a program of this name could be a shell, so that its arguments are worth reading.
+// Whether the text of /proc/PID/status is that of PID 1 of an inner namespace.
+bool is_inner_init(Str status);
+
+// Completes the masks from that text. `ignored` gains the signals that the kernel would discard for want of a handler.
+// A process in sigwait(3) shows no handler, and yet takes them.
+void apply_status(ProcStat& process, Str status, bool in_sigwait);
+
+// `link` is the target of /proc/PID/fd/N.
+StreamId stream_id(Str link);
+
 bool may_be_shell(Str name);
 
 // `arguments` is the start of /proc/PID/cmdline.

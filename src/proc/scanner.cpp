@@ -20,8 +20,7 @@ Result<Str> read_entry(int proc, Pid pid, const char* name, std::span<char> buff
 // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
 bool shows_own_namespace(int proc, Pid self) {
   std::array<char, 16> link;
-  const int size = SYS(readlinkat, proc, "self", link.data(), link.size()).value_or(0);
-  return parse_unsigned(Str(link.data(), static_cast<std::size_t>(size)), never) == self;
+  return parse_unsigned(read_link("self", link, proc).value_or(""), never) == self;
 }
 
 Result<> list_processes(int proc, ProcessTable& table) {
@@ -39,34 +38,77 @@ Result<> list_processes(int proc, ProcessTable& table) {
   }
 }
 
-void inspect(int proc, Process& process, bool every_shell) {
-  process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
-  if (!every_shell && !may_be_shell(process.name.data())) return;
-  std::array<char, 512> buffer;
+// By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
+Result<StreamId> read_stream(int proc, Arg pid, int fd) {
+  std::array<char, 256> buffer;
+  const Result<Str> link = read_link(FixedText<32>("{}/fd/{}", {pid, fd}).c_str(), buffer, proc);
+  return link ? Result<StreamId>(stream_id(*link)) : link.error();
+}
+
+void read_details(int proc, Process& process, StreamId own_input) {
+  std::array<char, 4096> buffer;
+  std::array<char, 64> place;
+  const Str status = read_entry(proc, process.pid, "status", buffer).value_or("");
+  const Str sleeps_in = is_inner_init(status) ? read_entry(proc, process.pid, "wchan", place).value_or("") : "";
+  apply_status(process, status, sleeps_in.find("sigtimedwait") != Str::npos);
   process.shell = classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""));
+  process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
+
+  const Result<StreamId> input = read_stream(proc, process.pid, STDIN_FILENO);
+  process.streams_hidden = input.code() == EACCES;
+  process.input = *input == own_input ? 0 : *input;
+  process.outputs = {*read_stream(proc, process.pid, STDOUT_FILENO), *read_stream(proc, process.pid, STDERR_FILENO)};
+}
+
+Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
+  Result<Fd> proc = open_file("/proc");
+  if (!proc || !shows_own_namespace(proc->get(), table.self().pid)) return Error{"/proc", ENOENT};
+  table.begin();
+  if (const Result<> listed = list_processes(proc->get(), table); !listed) {
+    table.abandon();
+    return listed;
+  }
+  table.finish(presence, command_group);
+  const StreamId own_input = *read_stream(proc->get(), "self", STDIN_FILENO);
+  for (Process& process : table.processes()) {
+    // A shell may turn interactive after its signal. For the others, nothing more would be decided by it.
+    const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed;
+    if (!settled) read_details(proc->get(), process, own_input);
+  }
+  return {};
 }
 
 }  // namespace
 
 bool ProcessScanner::provide_storage(ProcessTable& table) {
-  for (std::size_t count = most_processes; !table.has_storage() && count > 0; count /= 32) {
-    processes_ = Pages::map(2 * count * sizeof(Process)).value_or({});
-    groups_ = Pages::map(2 * count * sizeof(Group)).value_or({});
-    table.use_storage(processes_.as<Process>(), groups_.as<Group>());
+  // Less, under a limit on the address space.
+  for (std::size_t count = most_processes; storage_.empty() && count >= 64; count /= 32) {
+    storage_ = Pages::map(ProcessTable::storage_size(count)).value_or({});
+    if (!storage_.empty()) table.use_storage(storage_.as<std::byte>());
   }
-  return table.has_storage();
+  if (storage_.empty() && !std::exchange(uses_spare_, true)) table.use_storage(spare_);
+  return !storage_.empty();
 }
 
-void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool every_shell) {
-  table.presence = find_presence(table.self(), command_group);
-  table.scan_without_proc();
-  if (!table.presence.anyone) return;  // the usual end of a run, which so never touches /proc
-  Result<Fd> proc = open_file("/proc");
-  if (!proc || !shows_own_namespace(proc->get(), table.self().pid) || !provide_storage(table)) return;
-  table.begin();
-  if (!list_processes(proc->get(), table)) return table.abandon();
-  table.finish();
-  for (Process& process : table.processes()) inspect(proc->get(), process, every_shell);
+void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool command_runs) {
+  const Presence presence = find_presence(table.self(), command_group, command_runs);
+  // With nobody left, as at the usual end of a run, /proc is never touched.
+  if (presence.anyone && table.can_use_proc() && provide_storage(table) && scan_proc(table, presence, command_group)) {
+    return;
+  }
+  table.scan_without_proc(presence);
+}
+
+bool ProcessScanner::refresh(Process& process) {
+  const Fd proc = open_file("/proc").value_or({});
+  std::array<char, 1024> buffer;
+  const Result<Str> line = read_entry(proc.get(), process.pid, "stat", buffer);
+  if (!line) return line.code() != ENOENT && line.code() != ESRCH;
+  const std::optional<ProcStat> stat = parse_stat(*line);
+  if (!stat || stat->started != process.started) return false;
+  process.update(*stat);
+  read_details(proc.get(), process, 0);
+  return true;
 }
 
 }  // namespace podinit

@@ -1,4 +1,4 @@
-// Looks at /proc, and fills the table.
+// Reads /proc into the table.
 #pragma once
 
 #include "os/pages.h"
@@ -10,15 +10,19 @@ class ProcessScanner {
  public:
   static constexpr std::size_t most_processes = 65536;
 
-  // Where /proc is missing, another namespace's or unreadable, the look is a blind one.
-  // Without `every_shell`, scripts that go by a name of their own are not recognised as shells.
-  void scan(ProcessTable& table, Pid command_group, bool every_shell);
+  // Where /proc is missing, another namespace's or unreadable, the table gets stand-ins.
+  void scan(ProcessTable& table, Pid command_group, bool command_runs);
+
+  // Reads one process again. False if it has ended.
+  static bool refresh(Process& process);
 
  private:
   bool provide_storage(ProcessTable& table);
 
-  Pages processes_;
-  Pages groups_;
+  Pages storage_;
+  // For the stand-ins, where no memory is to be had. Left unset, so that it costs nothing until then.
+  alignas(Process) std::array<std::byte, ProcessTable::storage_size(ProcessTable::most_stand_ins)> spare_;
+  bool uses_spare_ = false;
 };
 
 }  // namespace podinit

@@ -1,31 +1,44 @@
 #include "proc/table.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace podinit {
 namespace {
 
-Group* find_in(std::span<Group> groups, Pid id) {
-  const auto found = std::partition_point(groups.begin(), groups.end(), [&](const Group& g) { return g.id < id; });
-  return found != groups.end() && found->id == id ? &*found : nullptr;
+template <class T>
+std::span<T> take_room(std::span<std::byte>& storage, std::size_t count) {
+  const std::span<T> taken(static_cast<T*>(static_cast<void*>(storage.data())), count);
+  storage = storage.subspan(taken.size_bytes());
+  return taken;
 }
 
-int compare_groups(const void* a, const void* b) {
-  return static_cast<const Group*>(a)->id - static_cast<const Group*>(b)->id;
+void carry_over(const Process& earlier, Process& process) {
+  static_cast<ProcDetails&>(process) = earlier;
+  static_cast<Lineage&>(process) = earlier;
+  static_cast<StopRecord&>(process) = earlier;
+  process.known_origin = earlier.origin;
+  process.parent_missed = earlier.parent_missed;
+  process.is_new = false;
 }
 
-std::uint8_t count_to_two(std::uint8_t count) { return count == 0 ? 1 : 2; }
+bool has_executed(const ProcStat& before, const ProcStat& now) {
+  return before.name != now.name || (before.forked && !now.forked);
+}
 
 }  // namespace
 
-void ProcessTable::use_storage(std::span<Process> processes, std::span<Group> groups) {
-  const std::size_t half = std::min(processes.size(), groups.size()) / 2;
-  current_ = Vector(processes.first(half));
-  previous_ = Vector(processes.last(half));
-  groups_ = Vector(groups.first(half));
-  previous_groups_ = Vector(groups.last(half));
+void Process::update(const ProcStat& stat) {
+  executed = has_executed(*this, stat);
+  static_cast<ProcStat&>(*this) = stat;
+}
+
+void ProcessTable::use_storage(std::span<std::byte> storage) {
+  const std::size_t count = storage.size() / storage_size(1);
+  current_ = Vector(take_room<Process>(storage, count));
+  previous_ = Vector(take_room<Process>(storage, count));
+  groups_ = take_room<GroupSlot>(storage, 2 * count);
+  pipes_ = take_room<PipeSlot>(storage, 4 * count);
 }
 
 void ProcessTable::begin() {
@@ -37,12 +50,15 @@ void ProcessTable::begin() {
 
 void ProcessTable::add(const ProcStat& stat) {
   if (stat.pid == self_.pid || (!current_.empty() && stat.pid <= current_[current_.size() - 1].pid)) return;
-  Process process{stat, {}};
+  Process process{stat, {}, {}, {}};
+  process.is_new = true;
   for (; merged_ < previous_.size() && previous_[merged_].pid <= stat.pid; ++merged_) {
     const Process& earlier = previous_[merged_];
-    if (earlier.pid == stat.pid && earlier.started == stat.started) static_cast<History&>(process) = earlier;
+    if (earlier.pid != stat.pid || earlier.started != stat.started) continue;
+    carry_over(earlier, process);
+    process.executed = has_executed(earlier, stat);
   }
-  // Room is kept for those already known: one that dropped out could be told twice.
+  // Room is kept for those already known: one that dropped out could be signalled twice.
   if (current_.size() + (previous_.size() - merged_) < current_.capacity()) {
     current_.push(process);
   } else {
@@ -50,146 +66,140 @@ void ProcessTable::add(const ProcStat& stat) {
   }
 }
 
-void ProcessTable::abandon() {
-  std::swap(current_, previous_);
-  scan_without_proc();
-}
+void ProcessTable::abandon() { std::swap(current_, previous_); }
 
-void ProcessTable::finish() {
+void ProcessTable::finish(Presence presence, Pid command_group) {
+  presence_ = presence;
   has_proc_ = true;
   link_parents();
   for (Process& process : current_) resolve_origin(process);
-  for (Process& process : current_) inherit_leftover(process);
-  collect_groups();
-  drop_strangers();
   for (Process& process : current_) {
-    const bool missed = process.above == nullptr && process.parent != 0 && process.parent != self_.pid;
-    process.parent_missed = missed ? count_to_two(process.parent_missed) : 0;
-    process.known_origin = process.origin;
-    process.looks = count_to_two(process.looks);
-    if (!process.told()) judge_arrival(process);
+    const bool missed = process.parent == nullptr && process.parent_pid != 0 && process.parent_pid != self_.pid;
+    process.parent_missed = missed ? static_cast<std::uint8_t>(std::min(process.parent_missed + 1, 2)) : 0;
+  }
+  const Process* end = std::remove_if(current_.begin(), current_.end(),
+                                      [](const Process& process) { return process.origin == Origin::unrelated; });
+  current_.cut_to(static_cast<std::size_t>(end - current_.begin()));
+  for (Process& process : current_) {
+    if (process.parent != nullptr) process.parent = find(process.parent_pid);
+  }
+  link_children();
+  inherit();
+  if (presence.command != 0) return;
+  // The command is reaped, so its pid is free once its group is empty, and may come back as another group's id.
+  const bool has_members = std::ranges::any_of(current_, [&](const Process& p) { return p.group == command_group; });
+  presence_.group = has_members && find(command_group) == nullptr ? command_group : 0;
+}
+
+// A scan is no snapshot: a parent's pid may have passed to a younger process by the time it is read.
+void ProcessTable::link_parents() {
+  for (Process& process : current_) {
+    Process* parent = find(process.parent_pid);
+    process.parent = parent != nullptr && parent != &process && parent->started <= process.started ? parent : nullptr;
   }
 }
 
-// A look is no snapshot: a parent's pid may have passed to a younger process by the time it is read.
-void ProcessTable::link_parents() {
-  for (Process& process : current_) {
-    Process* parent = find(process.parent);
-    process.above = parent != nullptr && parent != &process && parent->started <= process.started ? parent : nullptr;
+void ProcessTable::link_children() {
+  for (std::size_t index = current_.size(); index-- > 0;) {
+    Process& process = current_[index];
+    if (process.parent != nullptr) process.next_sibling = std::exchange(process.parent->first_child, &process);
   }
 }
 
 // Walks up to the first ancestor whose origin is known, and hands that down, so each process is walked once.
 void ProcessTable::resolve_origin(Process& process) const {
   Process* top = &process;
-  for (std::size_t steps = 0; top->origin == Origin::unknown && top->above != nullptr; ++steps) {
+  for (std::size_t steps = 0; top->origin == Origin::unknown && top->parent != nullptr; ++steps) {
     if (steps == current_.size()) {
-      top->above = nullptr;  // only a loop is this long
+      top->parent = nullptr;  // only a loop is this long
     } else {
-      top = top->above;
+      top = top->parent;
     }
   }
   if (top->origin == Origin::unknown) {
     const Origin outsider = self_.is_init() ? Origin::exec_session : Origin::unrelated;
-    const bool ours = top->parent == self_.pid || top->known_origin == Origin::descendant;
+    const bool ours = top->parent_pid == self_.pid || top->known_origin == Origin::descendant;
     top->origin = ours ? Origin::descendant : outsider;
   }
-  for (Process* below = &process; below->origin == Origin::unknown; below = below->above) below->origin = top->origin;
+  for (Process* below = &process; below->origin == Origin::unknown; below = below->parent) below->origin = top->origin;
 }
 
-// By descent, or by the groups of the last look: an orphan's parent may never have been seen.
-void ProcessTable::inherit_leftover(Process& process) const {
-  if (!narrowed_) return;
-  for (const Process* member = &process; member != nullptr && !process.leftover; member = member->above) {
-    const Group* group = find_group(member->group);
-    process.leftover = member->leftover || (group != nullptr && group->leftover);
+// An orphan's parent may never have been seen, so it goes by the groups of the last scan.
+void ProcessTable::inherit() {
+  HashTable<Lineage> groups(groups_, previous_.size() + current_.size());
+  for (const Process& earlier : previous_) {
+    if (earlier.group != 0) groups[static_cast<std::uint64_t>(earlier.group)] = earlier;
   }
-  if (!process.leftover || process.origin == Origin::exec_session) process.origin = Origin::unrelated;
+  for_each_parents_first([&](Process& process) {
+    if (!process.is_new) return;
+    Lineage& lineage = process;
+    if (process.parent != nullptr) {
+      lineage = *process.parent;
+    } else if (process.group != 0 && process.parent_pid != 0) {
+      lineage = groups[static_cast<std::uint64_t>(process.group)];
+    }
+  });
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes the records
-void ProcessTable::note_leftovers(Micros launched_at) {
-  for (Group& group : groups()) group.leftover = group.whole;
-  // An exec session's orphans come to podinit too, and are still that session's.
-  for (const Process& process : processes()) {
-    if (process.origin == Origin::exec_session) process.in_group->leftover = false;
+void ProcessTable::scan_without_proc(Presence presence) {
+  begin();
+  presence_ = presence;
+  if (presence.command != 0) add_stand_in({.pid = presence.command, .group = presence.group}, Origin::descendant);
+  if (presence.group != 0) add_stand_in({.pid = -presence.group, .group = presence.group}, Origin::descendant);
+  const bool reaches_children = self_.is_init() && presence.children;
+  if (presence.anyone) {
+    add_stand_in({.pid = self_.is_init() ? everyone : 0}, reaches_children ? Origin::descendant : Origin::unknown);
   }
-  for (Process& process : processes()) {
-    const Process* top = &process;
-    while (top->above != nullptr) top = top->above;
-    const bool of_session = top->in_group->whole && !top->in_group->leftover;
-    process.leftover = top->origin == Origin::descendant && !of_session && top->started + start_time_step > launched_at;
-  }
-  for (const Process& process : processes()) {
-    if (!process.leftover) process.in_group->leftover = false;
-  }
+  link_children();
+  has_proc_ = false;
 }
 
-void ProcessTable::collect_groups() {
-  std::swap(groups_, previous_groups_);
-  groups_.cut_to(0);
-  for (const Process& process : current_) {
-    if (process.origin != Origin::unrelated) groups_.push({.id = process.group});
+// Where /proc has only now failed, a stand-in is as far in its stop as the last of those whom it stands for.
+void ProcessTable::add_stand_in(const ProcStat& stat, Origin origin) {
+  const Process* last = nullptr;
+  for (const Process& earlier : previous_) {
+    const bool member = stat.group != 0 ? earlier.group == stat.group : earlier.group != presence_.group;
+    const bool covered = has_proc_ && stat.pid <= 0 ? member : earlier.pid == stat.pid;
+    if (covered && (last == nullptr || earlier.stop < last->stop)) last = &earlier;
   }
-  std::qsort(groups_.begin(), groups_.size(), sizeof(Group), compare_groups);
-  const Group* end = std::unique(groups_.begin(), groups_.end(), [](auto& a, auto& b) { return a.id == b.id; });
-  groups_.cut_to(static_cast<std::size_t>(end - groups_.begin()));
-
-  for (Group& group : groups_) {
-    const Group* earlier = find_in(previous_groups_, group.id);
-    if (group.id == blind_group_.id && blind_group_.swept) earlier = &blind_group_;
-    if (earlier != nullptr) group = {group.id, earlier->swept, earlier->told_at, earlier->leftover};
-    // kill(0) and kill(-1) mean something else, and podinit's own group holds podinit.
-    group.whole = group.id > 1 && group.id != self_.group && !truncated_;
-  }
-  blind_group_ = {};
-  for (Process& process : current_) {
-    process.in_group = find_group(process.group);
-    if (process.origin == Origin::unrelated && process.in_group != nullptr) process.in_group->whole = false;
-  }
+  Process process{stat, {}, {}, {}};
+  if (last != nullptr && (!has_proc_ || last->stop >= StopState::signalled)) static_cast<StopRecord&>(process) = *last;
+  process.born_after_request = false;
+  process.origin = origin;
+  process.leftover = stat.group != 0;
+  process.parent = current_.empty() ? nullptr : current_.end() - 1;
+  current_.push(process);
 }
 
-void ProcessTable::drop_strangers() {
-  const Process* end = std::remove_if(current_.begin(), current_.end(),
-                                      [](const Process& process) { return process.origin == Origin::unrelated; });
-  current_.cut_to(static_cast<std::size_t>(end - current_.begin()));
-  for (Process& process : current_) {
-    if (process.above != nullptr) process.above = find(process.parent);
-  }
-}
-
-// A process that turns up in a group that was told either got that signal unseen, or was born after it.
-void ProcessTable::judge_arrival(Process& process) const {
-  const Group& group = *process.in_group;
-  const auto was_there = [&](Micros time) { return time != never && process.started + start_time_step <= time; };
-  if (was_there(everyone_told_at_)) process.told_at = everyone_told_at_;
-  if (process.looks > 1 || group.told_at == never) return;
-  if (group.swept && was_there(group.told_at)) process.told_at = group.told_at;
-  process.late = !process.told() && !was_there(group.told_at);
+bool ProcessTable::can_use_proc() const {
+  return has_proc_ || std::ranges::all_of(current_, [](const Process& p) { return p.stop == StopState::untouched; });
 }
 
 Process* ProcessTable::find(Pid pid) const {
-  const auto all = processes();
-  const auto found = std::partition_point(all.begin(), all.end(), [&](const Process& p) { return p.pid < pid; });
-  return found != all.end() && found->pid == pid ? &*found : nullptr;
+  if (!has_proc_) return !current_.empty() && current_[0].pid == pid ? current_.begin() : nullptr;
+  Process* found = std::partition_point(current_.begin(), current_.end(), [&](auto& p) { return p.pid < pid; });
+  return found != current_.end() && found->pid == pid ? found : nullptr;
 }
 
-Group* ProcessTable::find_group(Pid id) const { return find_in(groups(), id); }
+// NOLINTBEGIN(readability-make-member-function-const): they change the records
+void ProcessTable::note_leftovers(Micros launched_at) {
+  if (!has_proc_) return;
+  for_each_parents_first([&](Process& process) {
+    // An exec session's orphans come to podinit too, and are still that session's.
+    const Process* leader = find(process.session);
+    const bool of_session = leader != nullptr && leader->origin == Origin::exec_session;
+    process.leftover = process.parent != nullptr ? process.parent->leftover
+                                                 : process.origin == Origin::descendant && !of_session &&
+                                                       process.started + start_time_step > launched_at;
+  });
+}
 
-void ProcessTable::note_blind_sweep(Pid id, Micros now) {
-  if (id == everyone) {
-    everyone_told_at_ = now;
-  } else {
-    blind_group_ = {.id = id, .swept = true, .told_at = now};
-  }
+void ProcessTable::forget_stop() {
   for (Process& process : current_) {
-    if (!process.told() && (id == everyone || process.group == id)) process.told_at = now;
+    static_cast<Lineage&>(process) = {};
+    static_cast<StopRecord&>(process) = {};
   }
 }
-
-bool ProcessTable::anyone_told_outside(Pid group) const {
-  return everyone_told_at_ != never ||
-         std::any_of(current_.begin(), current_.end(), [&](const Process& p) { return p.told() && p.group != group; });
-}
+// NOLINTEND(readability-make-member-function-const)
 
 }  // namespace podinit

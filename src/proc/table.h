@@ -1,31 +1,22 @@
-// The processes that are podinit's concern, as of the last look, and what it has done to each.
+// The processes that are podinit's concern, as of the last scan, and what it has done to each.
 // As PID 1 that is everyone; otherwise, its descendants.
 #pragma once
 
 #include <span>
 
+#include "base/hash_table.h"
 #include "base/vector.h"
 #include "proc/process.h"
 
 namespace podinit {
+
+inline constexpr Pid everyone = -1;  // as for kill(2)
 
 struct Identity {
   Pid pid = 0;
   Pid group = 0;
 
   [[nodiscard]] bool is_init() const { return pid == 1; }
-};
-
-struct Group {
-  Pid id = 0;
-  // Kept for as long as the group has members.
-  bool swept = false;  // told by one kill(-id), which reached members that no look had shown too
-  Micros told_at = never;
-  bool leftover = false;
-  // Of one look.
-  bool whole = true;  // one kill(-id) would reach nobody but podinit's concern
-  bool chosen = false;
-  bool partly_told = false;
 };
 
 enum class Origin : std::uint8_t {
@@ -35,105 +26,160 @@ enum class Origin : std::uint8_t {
   unrelated,
 };
 
-// What is carried from one look to the next.
-struct History {
-  Micros told_at = never;
-  Micros due_at = never;           // when a late orphan is to be told
-  Micros jobs_told_at = never;     // of a sheltering shell
-  std::uint8_t looks = 0;          // how many have shown it, up to 2
-  std::uint8_t parent_missed = 0;  // in how many looks running, up to 2
-  Origin known_origin = Origin::unknown;
-  bool was_deaf = false;  // ignored SIGTERM when it was told
-  bool may_save = false;  // has been seen to catch SIGTERM
-  bool got_quit = false;
-  bool presumed_told = false;  // by a SIGQUIT or a Ctrl-C, which need not mean a stop to it
-  bool hang_up_put_off = false;
-  bool hung_up = false;
-  bool late = false;      // born after its group was told
-  bool met = false;       // by a round of the drain
-  bool newcomer = false;  // late, or first seen after the others were told
-  bool killed = false;
+enum class Role : std::uint8_t { unassigned, work, bystander };
+
+// A new process takes this from its parent or, as an orphan, from its group.
+struct Lineage {
+  Role role = Role::unassigned;
   bool leftover = false;  // of the command's last run, as opposed to someone's who is debugging
 };
 
-struct Process : ProcStat, History {
-  // Of one look.
-  Process* above = nullptr;  // its parent, unless that is podinit or out of sight
-  Group* in_group = nullptr;
-  Origin origin = Origin::unknown;
-  bool sheltering = false;  // see stop/shells.h
-
-  [[nodiscard]] bool told() const { return told_at != never; }
-  [[nodiscard]] bool deaf() const { return no_permission || (told() ? was_deaf : ignores(SIGTERM)); }
-  // SIGTERM would end this one, and so has to wait.
-  [[nodiscard]] bool waits_for_jobs() const { return sheltering && shell == Shell::script; }
-  // A parent that one look missed may have died during that look: the next one settles it.
-  [[nodiscard]] bool orphan() const { return above == nullptr && parent_missed != 1; }
+enum class StopState : std::uint8_t {
+  untouched,
+  deferred,  // its turn has come, and so its children's; the signal that will end it has not
+  signalled,
+  killed,
 };
+
+// What a stop knows of a process. Only stop/ writes it.
+struct StopRecord {
+  StopState stop = StopState::untouched;
+  int sent = 0;            // the last signal; 0 if podinit has sent none
+  Micros sent_at = never;  // or when it was deferred
+  Micros hung_up_at = never;
+  Micros orphaned_at = never;
+  Micros input_ended_at = 0;     // `never` while others write to its stdin
+  SignalSet handled_before = 0;  // as of before its signal, since a program may answer that by changing them
+  SignalSet ignored_before = 0;
+  Pid killpg_sent = 0;  // the group with which it was signalled
+  bool surveyed = false;
+  bool born_after_request = false;
+  bool bounded = false;     // started by a process that ignores SIGTERM, or too late to be the work of stopping
+  bool main_group = false;  // of an exec session, a daemon or whatever else stands where the command would
+  bool writer_signalled = false;
+  bool resumed = false;  // since its last signal
+  bool got_quit = false;
+};
+
+struct Process : ProcStat, ProcDetails, Lineage, StopRecord {
+  Origin known_origin = Origin::unknown;  // from the last scan
+  std::uint8_t parent_missed = 0;         // in how many scans running, up to 2
+
+  // Of one scan.
+  Process* parent = nullptr;  // null if that is podinit, or out of sight
+  Process* first_child = nullptr;
+  Process* next_sibling = nullptr;
+  Origin origin = Origin::unknown;
+  bool is_new = false;
+  bool executed = false;  // another program, since the last scan
+  bool ended = false;     // since this one
+  bool waits_for_jobs = false;
+  Micros jobs_limit = 0;            // the longest time that a process below it has for saving
+  std::array<StreamId, 2> feeds{};  // the outputs on which a reader waits for it
+  bool feeds_ancestor = false;
+  bool in_cycle = false;
+
+  // A parent that one scan missed may have died during that scan: the next one settles it.
+  [[nodiscard]] bool orphan() const { return parent == nullptr ? parent_missed != 1 : parent->ended; }
+  void update(const ProcStat& stat);
+};
+
+// Calls `visit` for `top` and all below it, parents first. Where that returns false, it goes no deeper.
+template <class Visit>
+void walk(Process& top, Visit visit) {
+  for (Process* at = &top;;) {
+    if (visit(*at) && at->first_child != nullptr) {
+      at = at->first_child;
+      continue;
+    }
+    while (at != &top && at->next_sibling == nullptr) at = at->parent;
+    if (at == &top) return;
+    at = at->next_sibling;
+  }
+}
 
 // What the kernel tells with no /proc.
 struct Presence {
+  Pid command = 0;  // until it is reaped
+  Pid group = 0;    // the command's, while that has members
   bool children = false;
-  bool group = false;  // the command's has members
   bool anyone = false;
 };
 
+// The processes that have a pipe as stdin, stdout or stderr.
+struct PipeEnds {
+  int writers = 0;
+  int readers_in_cycle = 0;
+  int writers_in_cycle = 0;
+  bool writer_signalled = false;
+};
+
 class ProcessTable {
+  using GroupSlot = HashTable<Lineage>::Slot;
+  using PipeSlot = HashTable<PipeEnds>::Slot;
+
  public:
+  static constexpr std::size_t most_stand_ins = 3;
+  static constexpr std::size_t storage_size(std::size_t processes) {
+    return processes * (2 * sizeof(Process) + 2 * sizeof(GroupSlot) + 4 * sizeof(PipeSlot));
+  }
+
   explicit ProcessTable(Identity self) : self_(self) {}
 
-  // Each span is used as two halves, for this look and the last. With no storage there are only blind looks.
-  void use_storage(std::span<Process> processes, std::span<Group> groups);
-  [[nodiscard]] bool has_storage() const { return current_.capacity() > 0; }
+  // Aligned for a Process.
+  void use_storage(std::span<std::byte> storage);
 
-  // A look at /proc: begin, add in the order of pids, then finish, or abandon if the list is incomplete.
+  // A scan of /proc: begin, add in the order of pids, then finish, or abandon if the list is incomplete.
   void begin();
   void add(const ProcStat& stat);
-  void finish();
+  void finish(Presence presence, Pid command_group);
   void abandon();
-  // A look without /proc. What is known of each process is kept for the next one with it.
-  void scan_without_proc() { has_proc_ = false; }
+
+  // A scan without /proc. The table then holds one stand-in for each address that kill(2) has, each the parent of the
+  // next: the command, its group (-GROUP) and the rest (`everyone`; 0 outside PID 1, where they have no address).
+  void scan_without_proc(Presence presence);
+  // Once a stand-in has been signalled, /proc could not tell whom that has reached.
+  [[nodiscard]] bool can_use_proc() const;
 
   [[nodiscard]] bool has_proc() const { return has_proc_; }
-  [[nodiscard]] bool truncated() const { return truncated_; }
+  [[nodiscard]] bool truncated() const { return has_proc_ && truncated_; }
   [[nodiscard]] Identity self() const { return self_; }
-  [[nodiscard]] std::span<Process> processes() const { return {current_.begin(), has_proc_ ? current_.size() : 0}; }
-  [[nodiscard]] std::span<Group> groups() const { return {groups_.begin(), has_proc_ ? groups_.size() : 0}; }
+  [[nodiscard]] const Presence& presence() const { return presence_; }
+  [[nodiscard]] std::span<Process> processes() const { return {current_.begin(), current_.size()}; }
   [[nodiscard]] Process* find(Pid pid) const;
-  [[nodiscard]] Group* find_group(Pid id) const;
+  [[nodiscard]] HashTable<PipeEnds> empty_pipes() const { return {pipes_, 3 * current_.size()}; }
 
-  // Records a kill(-id) made blind, or with `everyone` a kill(-1), so that later looks tell nobody twice.
-  static constexpr Pid everyone = -1;
-  void note_blind_sweep(Pid id, Micros now);
-  [[nodiscard]] bool anyone_told_outside(Pid group) const;
+  template <class Visit>
+  void for_each_parents_first(Visit visit) const {
+    for (Process& top : current_) {
+      if (top.parent == nullptr) walk(top, [&](Process& process) { return visit(process), true; });
+    }
+  }
 
-  // Notes as leftovers the descendants of podinit that were started since `launched_at`. Needs a fresh look.
+  // Marks the descendants of podinit that were started since `launched_at`. Needs a fresh scan.
   void note_leftovers(Micros launched_at);
-  // While narrowed, looks show only the leftovers and what has come of them.
-  void narrow(bool to_leftovers) { narrowed_ = to_leftovers; }
-  [[nodiscard]] bool narrowed() const { return narrowed_; }
+  // For a new run of the command.
+  void forget_stop();
 
-  Presence presence;
+  // With more processes than this, a scan at every child's end would make a deep tree's stop quadratic.
+  std::size_t most_for_frequent_scans = 64;
 
  private:
   void link_parents();
+  void link_children();
   void resolve_origin(Process& process) const;
-  void inherit_leftover(Process& process) const;
-  void collect_groups();
-  void drop_strangers();
-  void judge_arrival(Process& process) const;
+  void inherit();
+  void add_stand_in(const ProcStat& stat, Origin origin);
 
   Identity self_;
+  std::span<GroupSlot> groups_;
+  std::span<PipeSlot> pipes_;
   Vector<Process> current_;
   Vector<Process> previous_;
-  Vector<Group> groups_;
-  Vector<Group> previous_groups_;
   std::size_t merged_ = 0;  // how many of previous_ lie behind the pid last added
-  Group blind_group_;
-  Micros everyone_told_at_ = never;
+  Presence presence_;
   bool has_proc_ = false;
   bool truncated_ = false;
-  bool narrowed_ = false;
 };
 
 }  // namespace podinit

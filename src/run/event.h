@@ -16,16 +16,18 @@ struct Event {
     launch_failed,  // value: the exit status for that
     ended,          // the command was reaped; value: its exit status, 128+N after signal N
     suspended,      // the command stopped; value: the signal
+    orphan_ended,   // another child was reaped; value: its pid
     reaped,         // some children were reaped; value: whether any child is left
     scanned,
     probed,          // an attempt has ended; value: the target's index
     hold_file_read,  // value: its HoldSet
-    verb,            // one that Supervisor::accepts; value: the code for `exit`
+    verb,            // one that RunState::accepts; value: the code for `exit`
   };
 
   Kind kind;
   int value = 0;
-  bool had_terminal = false;  // with `ended` and `suspended`
+  bool had_terminal = false;   // with `ended` and `suspended`
+  bool from_terminal = false;  // with `signal`: a key or a resize
   Verb verb = Verb::status;
   ProbeResult result = {};
 };

@@ -43,7 +43,8 @@ int Loop::run() {
     return status::refused;
   }
 
-  dispatch({Kind::start, signals_.take(config_.idle_stop_signals(), 0)});
+  const int early = signals_.take(config_.idle_stop_signals(), 0);
+  dispatch({Kind::start, early == SIGWINCH && signals_.from_terminal() ? 0 : early});
   if (core_.phase() == Phase::paused) let_go();
   release_unused_stack();
   while (core_.phase() != Phase::done) {
@@ -93,8 +94,8 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status(bool fresh) {
-  if (fresh) scanner_.scan(table_, core_.command_group(), false);
-  return {config_, core_, table_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
+  if (fresh) scanner_.scan(table_, core_.command_group(), core_.command() != 0);
+  return {config_, core_.state(), table_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
 void Loop::turn() {
@@ -138,7 +139,7 @@ void Loop::on_signal(int signal) {
   // After `fg`, the shell has given the terminal to podinit.
   if (signal == SIGCONT && core_.command() != 0) terminal_.lend_to(core_.command());
   if (signal == SIGCONT && core_.phase() == Phase::held && control_.prompt.watch().fd < 0) control_.prompt.offer();
-  dispatch({Kind::signal, signal});
+  dispatch({.kind = Kind::signal, .value = signal, .from_terminal = signals_.from_terminal()});
   log_.debug("received {s}", {signal});
 }
 
@@ -150,7 +151,7 @@ void Loop::reap() {
     more_to_reap_ = change.pid != 0;
     if (more_to_reap_) on_child(change);
   }
-  if (core_.phase() == Phase::running) return;  // the command is a child, so some are left
+  if (core_.phase() == Phase::running && !core_.state().stopping) return;  // the command is a child, so some are left
   dispatch({Kind::reaped, change.kind != ChildChange::Kind::no_children ? 1 : 0});
 }
 
@@ -165,6 +166,7 @@ void Loop::on_child(const ChildChange& change) {
   if (change.pid != core_.command()) {
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
+    if (ended && core_.state().stopping) dispatch({Kind::orphan_ended, change.pid});
     return;
   }
   if (ended) on_command_ended(change);
@@ -220,7 +222,7 @@ void Loop::launch() {
 }
 
 void Loop::scan() {
-  scanner_.scan(table_, core_.command_group(), config_.signal_to == SignalTo::automatic);
+  scanner_.scan(table_, core_.command_group(), core_.command() != 0);
   answer_ = {Kind::scanned};
 }
 
@@ -234,9 +236,9 @@ void Loop::read_hold_file() {
   answer_ = {Kind::hold_file_read, static_cast<int>(podinit::read_hold_file(config_.hold_file, log_))};
 }
 
-void Loop::say(Notice notice, std::int64_t value, const Process* process) {
+void Loop::say(Notice notice, std::int64_t value) {
   if (notice == Notice::hold_ended) control_.prompt.withdraw();
-  messages_.say(notice, value, process);
+  messages_.say(notice, value);
   if (notice != Notice::hold_began) return;
   take_terminal();
   status(false).announce_hold(log_, control_.prompt.exists());
@@ -248,10 +250,10 @@ void Loop::take_terminal() {
 }
 
 void Loop::suspend(int signal) {
-  if (!terminal_.exists() || control_.prompt.shell() != 0) return;
+  if (signal != SIGSTOP && (!terminal_.exists() || control_.prompt.shell() != 0)) return;
   const Pid command = core_.command();
   // `fg` on a running job sends no signal, so the command's first read is the first that podinit hears of it.
-  const bool only_lacks_terminal = signal != SIGTSTP && terminal_.in_foreground();
+  const bool only_lacks_terminal = signal != SIGTSTP && signal != SIGSTOP && terminal_.in_foreground();
   if (!only_lacks_terminal) {
     terminal_.take_back();
     suspend_self(signal);

@@ -36,7 +36,11 @@ class Loop final : private Actions, private ControlHost {
   void let_go();
   void return_to_directory();
 
-  void dispatch(Event event) override;
+  void dispatch(Event event);
+
+  void carry_out(const Request& request) override {
+    dispatch({.kind = Event::Kind::verb, .value = request.code, .verb = request.verb});
+  }
   Status status(bool fresh) override;
   [[nodiscard]] Launch launch_terms() const override {
     return {
@@ -51,7 +55,12 @@ class Loop final : private Actions, private ControlHost {
   void read_hold_file() override;
   void probe(std::size_t index) override;
   void cancel_probe(std::size_t index) override { prober_.cancel(index); }
-  void say(Notice notice, std::int64_t value, const Process* process) override;
+  void say(Notice notice, std::int64_t value) override;
+  bool refresh(Process& process) override { return ProcessScanner::refresh(process); }
+  void report(StopNotice notice, std::int64_t value, const Process* process) override {
+    messages_.report(notice, value, process);
+  }
+  void report_dependency(std::size_t index) override { messages_.report_dependency(index); }
 
   const Config& config_;
   Log& log_;

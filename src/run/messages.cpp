@@ -18,50 +18,71 @@ const char* state_of(const Process& process) {
   }
 }
 
-const char* attitude_of(const Process& process) {
-  if (process.no_permission) return "may not be sent";
-  if (process.ignores(SIGTERM)) return "ignores";
-  return process.catches(SIGTERM) ? "catches" : "has no handler for";
+void add_attitude(Text& out, const Process& process) {
+  if (process.sent == 0) {
+    return out.add(process.stop == StopState::signalled ? "signalled by its parent" : "not signalled yet");
+  }
+  const char* attitude = has_signal(process.handled_before, process.sent) ? "catches" : "has no handler for";
+  if (has_signal(process.ignored_before, process.sent)) attitude = "ignores";
+  out.format("{} {s}", {process.no_permission ? "may not be sent" : attitude, process.sent});
 }
 
 }  // namespace
 
-void Messages::say(Notice notice, std::int64_t value, const Process* process) {
+void Messages::say(Notice notice, std::int64_t value) {
   switch (notice) {
     case Notice::requested: return log_.info("stop requested by {s}", {value});
     case Notice::delaying: return log_.info("holding the request back for {t}", {value});
     case Notice::timed_out:
       return log_.failure(Log::Level::warning, "timed out after {t}: stopping", {config_.timeout});
     case Notice::lingering: return log_.info("the command has succeeded; waiting for what it left");
-    case Notice::slow_stop:
-      named_ = 0;
-      return log_.warning("still stopping after {t}{}",
-                          {value, table_.has_proc() ? "" : "; /proc does not show who is left"});
-    case Notice::still_here: return name("waiting for", *process, false);
-    case Notice::killing:
-      named_ = 0;
-      if (table_.has_proc()) return;
-      return log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
-    case Notice::killed:
-      return name(process->no_permission ? "time is up: giving up on" : "time is up: killing", *process, true);
-    case Notice::no_permission: return cannot_signal(process->pid);
     case Notice::hold_began: return;
     case Notice::retrying: return log_.forget_failures();
-    case Notice::dependency: return say_dependency(static_cast<std::size_t>(value));
     case Notice::gave_up_waiting: return say_unmet();
     case Notice::hold_ended: return log_.warning("the hold has ended");
   }
 }
 
-void Messages::name(const char* what, const Process& process, bool is_failure) {
-  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, table_.processes().size()});
-  if (named_ > most_named) return;
-  const Args facts{what, process.pid, process.name.data(), state_of(process), attitude_of(process)};
-  const char* pattern = "{} pid {} ({}): {}, {} SIGTERM";
-  is_failure ? log_.failure(Log::Level::warning, pattern, facts) : log_.warning(pattern, facts);
+void Messages::report(StopNotice notice, std::int64_t value, const Process* process) {
+  switch (notice) {
+    case StopNotice::head_start_ended: return say_head_start(*process, value);
+    case StopNotice::ignored_signal:
+      return log_.warning(
+          "the head start of {t} has ended: sending SIGTERM to pid {} ({}), which ignores {s}; PODINIT_HEAD_START sets "
+          "that time",
+          {value, process->pid, process->name.data(), process->sent});
+    case StopNotice::slow:
+      named_ = 0;
+      return log_.warning("still stopping after {t}{}",
+                          {value, table_.has_proc() ? "" : "; /proc does not show who is left"});
+    case StopNotice::still_here: return name("waiting for", *process, false);
+    case StopNotice::killing:
+      named_ = 0;
+      if (table_.has_proc()) return;
+      return log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
+    case StopNotice::killed:
+      return name(process->no_permission ? "time is up: giving up on" : "time is up: killing", *process, true);
+  }
 }
 
-void Messages::say_dependency(std::size_t index) {
+void Messages::say_head_start(const Process& process, Micros length) {
+  const Process& parent = process.parent != nullptr ? *process.parent : process;
+  log_.warning(
+      "the head start of {t} has ended: pid {} ({}) has not stopped its child pid {} ({}), so podinit signals that; if "
+      "it needs longer, raise PODINIT_HEAD_START or set it to never",
+      {length, parent.pid, parent.name.data(), process.pid, process.name.data()});
+}
+
+void Messages::name(const char* what, const Process& process, bool is_failure) {
+  if (!table_.has_proc()) return;
+  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, table_.processes().size()});
+  if (named_ > most_named) return;
+  FixedText<128> line("{} pid {} ({}): {}, ", {what, process.pid, process.name.data(), state_of(process)});
+  add_attitude(line, process);
+  is_failure ? log_.failure(Log::Level::warning, "{}", {line.view()}) : log_.warning("{}", {line.view()});
+}
+
+void Messages::report_dependency(std::size_t index) {
   FixedText<512> text;
   prober_.describe(index, text);
   log_.warning(prober_.reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});

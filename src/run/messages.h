@@ -1,4 +1,4 @@
-// Puts what the core has to say into words.
+// Puts what the state machine has to say into words.
 #pragma once
 
 #include "os/log.h"
@@ -12,13 +12,15 @@ class Messages {
   Messages(const Config& config, const ProcessTable& table, const Prober& prober, Log& log)
       : config_(config), table_(table), prober_(prober), log_(log) {}
 
-  void say(Notice notice, std::int64_t value, const Process* process);
+  void say(Notice notice, std::int64_t value);
+  void report(StopNotice notice, std::int64_t value, const Process* process);
+  void report_dependency(std::size_t index);
   // Says so the first time only.
   void cannot_signal(Pid target);
 
  private:
   void name(const char* what, const Process& process, bool is_failure);
-  void say_dependency(std::size_t index);
+  void say_head_start(const Process& process, Micros length);
   void say_unmet();
 
   const Config& config_;

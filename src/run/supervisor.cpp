@@ -4,19 +4,26 @@
 #include <utility>
 
 #include "base/status.h"
+#include "stop/forward.h"
 
 namespace podinit {
+namespace {
+
+bool suspends(int signal) { return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU; }
+
+}  // namespace
 
 void Supervisor::step(const Event& event, Micros now) {
   now_ = now;
   switch (event.kind) {
     case Event::Kind::start: return on_start(event.value);
     case Event::Kind::time: return on_time();
-    case Event::Kind::signal: return on_signal(event.value);
+    case Event::Kind::signal: return on_signal(event.value, event.from_terminal);
     case Event::Kind::launched: return on_launched(event.value);
     case Event::Kind::launch_failed: status_ = event.value; return reach(HoldReason::failed_launch);
     case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
+    case Event::Kind::orphan_ended: return stopper_.on_reaped(event.value, now);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::scanned: return on_scanned();
     case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), event.result);
@@ -27,12 +34,20 @@ void Supervisor::step(const Event& event, Micros now) {
 
 Micros Supervisor::deadline() const {
   if (phase_ == Phase::waiting) return std::min(wait_.deadline(), run_.give_up_at);
-  return std::min({next_scan_, stop_.release_at(), run_.timeout_at, hold_.ends_at});
+  return std::min({next_scan_, clock_.release_at(), run_.timeout_at, hold_.ends_at});
+}
+
+RunState Supervisor::state() const {
+  Micros limit = clock_.deadline().value_or(run_.timeout_at);
+  if (phase_ == Phase::waiting) limit = run_.give_up_at;
+  if (phase_ == Phase::held) limit = hold_.ends_at;
+  const bool stopping = clock_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
+  return {phase_, hold_.reason, command(), status_, limit, retrying_, stopping, clock_.requested()};
 }
 
 void Supervisor::on_start(int signal) {
   if (config_.pause && config_.targets.empty()) after_wait();
-  if (signal != 0) on_signal(signal);
+  if (signal != 0) on_signal(signal, false);
   if (phase_ == Phase::starting) begin_run();
 }
 
@@ -47,11 +62,11 @@ void Supervisor::on_time() {
     now_ >= run_.give_up_at ? give_up_waiting() : wait_.on_time(now_);
   } else if (now_ >= run_.timeout_at) {
     out_.say(Notice::timed_out);
-    stop_.time_out(now_);
+    clock_.time_out(now_);
     const int signal = config_.rewritten(SIGTERM);
     act_on_request(signal != 0 ? signal : SIGTERM);
-  } else if (now_ >= stop_.release_at()) {
-    act_on_request(stop_.release());
+  } else if (now_ >= clock_.release_at()) {
+    act_on_request(clock_.release());
   } else if (now_ >= hold_.ends_at) {
     on_verb(Verb::resume, 0);
   } else if (now_ >= next_scan_) {
@@ -65,95 +80,127 @@ bool Supervisor::is_request(int received, int signal) const {
   return has_signal(requests, received) || has_signal(requests, signal);
 }
 
-void Supervisor::on_signal(int received) {
+void Supervisor::on_signal(int received, bool from_terminal) {
   const int signal = config_.rewritten(received);
-  if (signal == 0) return;
-  if (is_request(received, signal)) return on_request(received, signal);
+  if (signal != 0 && !is_request(received, signal)) pass_on(received, signal);
+  const bool resize = received == SIGWINCH && from_terminal;
+  if (signal != 0 && is_request(received, signal) && !resize) return on_request(received, signal, from_terminal);
+  if (config_.alias == Alias::dumb_init && suspends(received) && pending_signal_ == 0) out_.suspend(SIGSTOP);
+}
+
+void Supervisor::pass_on(int received, int signal) {
   if (signal == SIGTSTP && phase_ != Phase::running) return out_.suspend(signal);
   if (phase_ != Phase::running && phase_ != Phase::lingering) return;
   run_.sent |= signal_bit(signal);
-  if (signal == SIGTSTP || signal == SIGCONT) run_.suspend_forwarded = signal == SIGTSTP;
+  if (suspends(received) || suspends(signal) || signal == SIGCONT) run_.suspend_forwarded = signal != SIGCONT;
   if (signal == SIGCONT && phase_ == Phase::running && std::exchange(run_.suspended, false)) {
     return out_.signal(-run_.group, signal);
   }
-  if (phase_ == Phase::running && !forwarder_.needs_scan(signal)) return forwarder_.pass_on(run_.group, signal);
-  pending_.signal = signal;
+  if (phase_ == Phase::running && !forwarding_needs_scan(config_, signal)) {
+    return forward(config_, signal, run_.group, table_, out_);
+  }
+  pending_signal_ = signal;
   scan();
 }
 
-void Supervisor::on_request(int received, int signal) {
+void Supervisor::on_request(int received, int signal, bool from_terminal) {
   out_.say(Notice::requested, received);
-  const bool may_delay = !stop_.under_way() && received != SIGINT;
-  stop_.request(now_);
+  const bool is_interrupt = received == SIGINT && (from_terminal || !config_.declares_interrupt);
+  const bool may_delay = !clock_.under_way() && !is_interrupt;
+  clock_.request(now_);
   run_.timeout_at = never;
   switch (phase_) {
     case Phase::held:
     case Phase::waiting:
     case Phase::starting:
-      phase_ == Phase::held ? leave_hold() : wait_.cancel();
+      phase_ == Phase::held ? leave_hold(received) : wait_.cancel();
       status_ = status_.value_or(status::of_signal(received));
-      return begin_drain({});
+      return begin_drain();
     case Phase::running:
     case Phase::lingering:
     case Phase::paused: break;
     case Phase::draining:
-      forwarder_.withdraw_presumption(run_.group);
-      if (!is_retrying()) return scan_again_at(now_);
-      table_.narrow(false);
-      run_.group_told = drain_.has_told_group();
-      return begin_drain({});
+      if (std::exchange(retrying_, false)) run_.drain_began_at = now_;
+      stopper_.request_again(signal);
+      return scan_again_at(now_);
     case Phase::done: return;
   }
-  if (may_delay && stop_.hold_back(signal, now_)) {
+  if (may_delay && clock_.hold_back(signal, now_)) {
     out_.say(Notice::delaying, config_.stop_delay);
-    return scan_again_at(stop_.deadline().value_or(never));
+    return scan_again_at(clock_.deadline().value_or(never));
   }
   // Two of a kind in one instant would merge anyway.
-  const int held_back = stop_.release();
-  if (held_back != 0 && held_back != signal) pending_.second_request = std::exchange(signal, held_back);
+  const int held_back = clock_.release();
+  if (held_back != 0 && held_back != signal) {
+    if (phase_ != Phase::running) return act_on_request(held_back);
+    begin_stop(Work::command, held_back);
+  }
   act_on_request(signal);
 }
 
 void Supervisor::act_on_request(int signal) {
   run_.timeout_at = never;
-  stop_.begin_waiting(now_);
   if (phase_ == Phase::running) {
-    // Who ignores SIGTERM has to be seen before it is sent: afterwards, that may be how a process handles it.
-    pending_.request = signal;
+    stopper_.has_begun() ? stopper_.request_again(signal) : begin_stop(Work::command, signal);
     return scan();
   }
-  if (stop_.timed_out()) status_ = status::timed_out;
+  if (clock_.timed_out()) status_ = status::timed_out;
   if (phase_ == Phase::paused) {
-    status_ = stop_.timed_out() ? status::timed_out : 0;
-    return begin_drain({});
+    status_ = clock_.timed_out() ? status::timed_out : 0;
+    begin_stop(Work::exec_sessions, SIGTERM);
+    return begin_drain();
   }
-  if (!stop_.requested()) return reach(HoldReason::timeout);
-  begin_drain({.family_signal = signal, .patient = true, .heirs = true, .linger = 0});
+  if (!clock_.requested()) return reach(HoldReason::timeout);
+  run_.left_has_no_deadline = true;
+  begin_stop(Work::descendants, signal);
+  begin_drain();
+}
+
+void Supervisor::begin_stop(Work work, int signal) {
+  clock_.begin_waiting(now_);
+  stopper_.begin({work, {now_, clock_.head_start(now_), signal}, clock_.requested()});
+}
+
+// Without a request that podinit has passed on, what the command has left may first end unasked.
+void Supervisor::begin_drain(int seen_signal) {
+  const bool patient = clock_.requested() && phase_ == Phase::running;
+  if (!stopper_.has_begun()) {
+    const Micros begins_at = now_ + std::min(linger, config_.drain);
+    const Micros head_start = patient ? clock_.head_start(now_) : config_.head_start_within_drain();
+    const Work work = phase_ == Phase::lingering ? Work::descendants : Work::command;
+    stopper_.begin({work, {begins_at, head_start}, patient, seen_signal});
+  }
+  phase_ = Phase::draining;
+  run_.timeout_at = never;
+  run_.drain_began_at = next_scan_ = now_;
+  clock_.release();
+  clock_.begin_waiting(now_);
 }
 
 void Supervisor::on_ended(int status, bool had_terminal) {
-  if (!stop_.under_way()) {
-    if (status == status::of_signal(SIGQUIT) && was_sent(SIGQUIT)) run_.ended_on = SIGQUIT;
-    if (status == status::of_signal(SIGINT) && had_terminal) run_.ended_on = SIGINT;
+  int seen_signal = 0;
+  if (!clock_.under_way()) {
+    if (status == status::of_signal(SIGQUIT) && was_sent(SIGQUIT)) seen_signal = SIGQUIT;
+    if (status == status::of_signal(SIGINT) && had_terminal) seen_signal = SIGINT;
   }
-
-  if (run_.ended_on != 0) {
-    stop_.request(now_);
-    run_.group_told = run_.ended_on == SIGINT || config_.signals_groups();
-  }
+  if (seen_signal != 0) clock_.request(now_);
   status_ = config_.is_ok(status) ? 0 : status;
-  if (stop_.timed_out()) status_ = status::timed_out;
-  if (config_.wait_all && status_ == 0 && !stop_.under_way()) {
-    phase_ = Phase::lingering;
-    out_.take_terminal();
-    return out_.say(Notice::lingering);
+  if (clock_.timed_out()) status_ = status::timed_out;
+  if (clock_.requested()) {
+    run_.left_has_no_deadline = config_.wait_all && status_ == 0;
+    return begin_drain(seen_signal);
   }
-  if (stop_.timed_out()) return reach(HoldReason::timeout);
-  reach(status_ == 0 ? HoldReason::success : HoldReason::failure);
+  if (clock_.timed_out()) return reach(HoldReason::timeout);
+  if (!config_.wait_all || status_ != 0) return reach(status_ == 0 ? HoldReason::success : HoldReason::failure);
+  phase_ = Phase::lingering;
+  out_.take_terminal();
+  out_.say(Notice::lingering);
 }
 
 void Supervisor::on_suspended(int signal, bool had_terminal) {
-  if (phase_ != Phase::running || (signal == SIGSTOP && !had_terminal) || stop_.under_way()) return;
+  if (phase_ != Phase::running || (signal == SIGSTOP && !had_terminal) || clock_.under_way()) return;
+  if (run_.suspend_forwarded && config_.alias != Alias::none)
+    return;  // dumb-init has followed already; tini never does
   run_.suspended = had_terminal || signal != SIGTSTP;
   // Some programs answer Ctrl-Z with a SIGSTOP to themselves. podinit must not: there may be nobody to resume it.
   out_.suspend(signal == SIGSTOP ? SIGTSTP : signal);
@@ -163,7 +210,7 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
 
 void Supervisor::on_reaped(bool children_left) {
   if (phase_ == Phase::lingering && !children_left) return reach(HoldReason::success);
-  if (phase_ == Phase::draining) scan_again_at(children_left ? earliest_scan_ : now_);
+  if (stopper_.has_begun()) scan_again_at(children_left ? earliest_scan_ : now_);
 }
 
 void Supervisor::scan() {
@@ -174,86 +221,43 @@ void Supervisor::scan() {
 void Supervisor::scan_again_at(Micros time) { next_scan_ = std::min(next_scan_, time); }
 
 void Supervisor::on_scanned() {
-  // However many processes there are, looking takes at most half of the time.
-  earliest_scan_ = now_ + (now_ - scan_asked_at_);
+  // However many processes there are, scanning takes at most half of the time.
+  const bool is_large = table_.processes().size() > table_.most_for_frequent_scans;
+  earliest_scan_ = now_ + (is_large ? now_ - scan_asked_at_ : 0);
   next_scan_ = never;
-  const Pending pending = std::exchange(pending_, {});
-  for (const int signal : {pending.request, pending.second_request}) {
-    if (signal == 0) continue;
-    run_.sent |= signal_bit(signal) | signal_bit(SIGHUP);
-    run_.group_told = config_.signals_groups();
-    forwarder_.pass_on_request(run_.group, signal, now_);
-  }
-  if (phase_ == Phase::draining) return drain_round();
   if (std::exchange(hold_.is_new, false)) {
     table_.note_leftovers(run_.launched_at);
-    return out_.say(Notice::hold_began);
+    out_.say(Notice::hold_began);
   }
-  if (pending.signal != 0 && phase_ == Phase::running) forwarder_.pass_on(run_.group, pending.signal);
-  if (pending.signal != 0 && phase_ == Phase::lingering) forwarder_.pass_on_to_heirs(pending.signal);
-
-  const Micros deadline = stop_.deadline().value_or(never);
-  if (now_ >= deadline) return phase_ == Phase::running ? kill_command() : act_on_request(stop_.release());
-  scan_again_at(deadline);
-  if (stop_.waiting_since() != never) watch_command();
-}
-
-// While the command takes its time. A shell may turn interactive, and so deaf, just after a look.
-void Supervisor::watch_command() {
-  const bool hung_up = forwarder_.hang_up_shells(run_.group, now_);
-  report_if_slow();
-  const Micros pause = std::max(hung_up ? now_ - stop_.waiting_since() : 0, 20 * millisecond);
-  scan_again_at(std::min(std::max(now_ + pause, earliest_scan_), stop_.report_at()));
-}
-
-// The command alone: its end leads to the drain, which is past the deadline too.
-void Supervisor::kill_command() {
-  stop_.release();
-  Process* command = table_.find(run_.group);
-  if (run_.killed_at == never) {
-    run_.killed_at = now_;
-    run_.sent |= signal_bit(SIGKILL);
-    out_.say(Notice::killing);
-    if (command != nullptr) out_.say(Notice::killed, 0, command);
-    out_.signal(run_.group, SIGKILL);
+  if (const int signal = std::exchange(pending_signal_, 0)) {
+    phase_ == Phase::running ? forward(config_, signal, run_.group, table_, out_)
+                             : forward_to_children(signal, table_, out_);
   }
-  if (command != nullptr) command->killed = true;
-  const Micros give_up_at = run_.killed_at + kill_wait;
-  if (now_ >= give_up_at || (command != nullptr && command->no_permission)) {
-    return on_ended(status::of_signal(SIGKILL), false);
-  }
-  scan_again_at(give_up_at);
+  if (stopper_.has_begun()) return stop_round();
+  const Micros deadline = clock_.deadline().value_or(never);
+  now_ >= deadline ? act_on_request(clock_.release()) : scan_again_at(deadline);
 }
 
-void Supervisor::begin_drain(Drain::Terms terms) {
-  phase_ = Phase::draining;
-  run_.timeout_at = never;
-  stop_.release();
-  stop_.begin_waiting(now_);
-  terms.group = run_.group;
-  terms.group_told = run_.group_told;
-  drain_.begin(terms, now_);
-  next_scan_ = now_;
-}
-
-void Supervisor::drain_round() {
-  const int ended_on = std::exchange(run_.ended_on, 0);
-  if (ended_on == SIGQUIT) forwarder_.count_quit_as_told(run_.group, now_);
-  if (ended_on == SIGINT) forwarder_.count_interrupt_as_told(run_.group, now_);
-  if (drain_.round(stop_.deadline(), now_)) {
+void Supervisor::stop_round() {
+  const bool over =
+      stopper_.round({run_.drain_began_at, clock_.deadline(), retrying_, run_.left_has_no_deadline}, now_);
+  if (over && phase_ == Phase::running) return on_ended(status::of_signal(SIGKILL), false);
+  if (over && phase_ == Phase::draining) {
     phase_ = Phase::done;
-    if (is_retrying()) begin_run();
+    if (retrying_) begin_run();
     return;
   }
   report_if_slow();
-  next_scan_ = std::max(drain_.next_round(now_), earliest_scan_);
+  next_scan_ = std::max(stopper_.next_round(), earliest_scan_);
 }
 
 void Supervisor::report_if_slow() {
-  if (!stop_.take_report(now_)) return;
+  if (!clock_.take_report(now_)) return;
   if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
-  out_.say(Notice::slow_stop, now_ - stop_.waiting_since());
-  for (const Process& process : table_.processes()) out_.say(Notice::still_here, 0, &process);
+  out_.report(StopNotice::slow, now_ - clock_.waiting_since(), nullptr);
+  for (const Process& process : table_.processes()) {
+    if (stopper_.concerns(process)) out_.report(StopNotice::still_here, 0, &process);
+  }
 }
 
 }  // namespace podinit

@@ -9,8 +9,10 @@ namespace podinit {
 void Supervisor::begin_run() {
   phase_ = Phase::starting;
   run_ = {};
-  stop_ = StopClock(config_);
-  table_.narrow(false);
+  clock_ = StopClock(config_);
+  stopper_ = Stopper(config_, table_, out_);
+  table_.forget_stop();
+  retrying_ = false;
   next_scan_ = never;
   if (config_.targets.empty()) return after_wait();
   phase_ = Phase::waiting;
@@ -46,7 +48,7 @@ void Supervisor::reach(HoldReason reason) {
   hold_.reason = reason;
   // A retry is asked for to run the command, not to wait before it once more.
   const bool passed = reason == HoldReason::before_start && std::exchange(hold_.passed_before_start, true);
-  if (passed || stop_.requested()) return go_on();
+  if (passed || clock_.requested()) return go_on();
   if (!config_.hold_file.empty()) return out_.read_hold_file();
   decide_on_hold(0);
 }
@@ -55,7 +57,7 @@ void Supervisor::decide_on_hold(HoldSet from_file) {
   if (!asks_for_hold(config_.holds | from_file, hold_.reason)) return go_on();
   phase_ = Phase::held;
   run_.timeout_at = never;
-  stop_ = StopClock(config_);
+  clock_ = StopClock(config_);
   hold_.ends_at = after(now_, config_.hold_timeout);
   hold_.is_new = true;
   scan();
@@ -68,21 +70,7 @@ void Supervisor::go_on() {
     run_.launched_at = now_;
     return out_.launch();
   }
-  const bool heirs = phase_ == Phase::lingering || (config_.wait_all && stop_.requested() && status_ == 0);
-  begin_drain({.patient = stop_.under_way(), .heirs = heirs});
-}
-
-bool Supervisor::accepts(Verb verb) const {
-  switch (verb) {
-    case Verb::status:
-    case Verb::shell:
-    case Verb::live: return true;
-    case Verb::retry: return phase_ == Phase::held && hold_.reason != HoldReason::before_start;
-    case Verb::resume:
-    case Verb::exit: return phase_ == Phase::held;
-    case Verb::ready: break;
-  }
-  return (phase_ == Phase::running || phase_ == Phase::lingering) && !stop_.under_way();
+  begin_drain();
 }
 
 void Supervisor::on_verb(Verb verb, int code) {
@@ -94,18 +82,18 @@ void Supervisor::on_verb(Verb verb, int code) {
     case Verb::shell: hold_.ends_at = after(now_, config_.hold_timeout); return;
     case Verb::resume: leave_hold(); return go_on();
     case Verb::retry:
-      table_.narrow(true);
+      retrying_ = true;
       out_.say(Notice::retrying);
       break;
     case Verb::exit: status_ = code; break;
   }
   leave_hold();
-  begin_drain({});
+  begin_drain();
 }
 
-void Supervisor::leave_hold() {
+void Supervisor::leave_hold(int signal) {
   hold_.ends_at = never;
-  out_.say(Notice::hold_ended);
+  out_.say(Notice::hold_ended, signal);
 }
 
 }  // namespace podinit

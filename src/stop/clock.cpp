@@ -34,6 +34,13 @@ int StopClock::release() {
   return std::exchange(held_back_, 0);
 }
 
+Micros StopClock::head_start(Micros now) const {
+  const Micros usual = config_->head_start_within(config_->grace.value_or(timed_out_ ? config_->drain : never));
+  // A long --stop-delay may have used up that half.
+  const Micros left = std::max(deadline_.value_or(never) - now, Micros{0});
+  return usual < left ? usual : config_->head_start_within(left);
+}
+
 void StopClock::begin_waiting(Micros now) {
   if (waiting_since_ != never) return;
   waiting_since_ = now;

@@ -1,42 +1,18 @@
-// Who gets a forwarded signal while the command runs: the four --signal-to modes.
+// Who gets a signal that is no stop request: the four --signal-to modes.
 #pragma once
 
 #include "config/config.h"
-#include "run/actions.h"
+#include "stop/actions.h"
 
 namespace podinit {
 
-class Forwarder {
- public:
-  Forwarder(const Config& config, ProcessTable& table, Actions& out) : config_(config), table_(table), out_(out) {}
+// Whether `forward` needs a fresh scan.
+bool forwarding_needs_scan(const Config& config, int signal);
 
-  // Whether pass_on needs a fresh look. A request always does.
-  [[nodiscard]] bool needs_scan(int signal) const;
+// To the running command. A SIGQUIT is noted in the table, since it turns into a request if the command dies of it.
+void forward(const Config& config, int signal, Pid command, ProcessTable& table, StopActions& out);
 
-  // A signal that is no stop request.
-  void pass_on(Pid command, int signal);
-  void pass_on_request(Pid command, int signal, Micros now);
-  // With --wait-all and the command gone: to what it left directly under podinit.
-  void pass_on_to_heirs(int signal);
-
-  // The two stops that podinit learns of only from the command's end. Both need a look made since that end.
-  void count_quit_as_told(Pid group, Micros now);
-  void count_interrupt_as_told(Pid group, Micros now);
-
-  // A real request has come after one of those: whoever is still there is owed its SIGTERM.
-  void withdraw_presumption(Pid group);
-
-  // Every interactive shell in the command's group or below the command. False while one waits for its jobs.
-  bool hang_up_shells(Pid command, Micros now);
-
- private:
-  [[nodiscard]] bool to_group(int signal) const;
-  [[nodiscard]] bool receives(const Process& process, Pid command, bool group) const;
-  void send(Pid command, int signal, bool group);
-
-  const Config& config_;
-  ProcessTable& table_;
-  Actions& out_;
-};
+// With --wait-all and the command gone: to what it left directly under podinit. Needs a fresh scan.
+void forward_to_children(int signal, const ProcessTable& table, StopActions& out);
 
 }  // namespace podinit

@@ -42,7 +42,7 @@ void Wait::on_probed(std::size_t index, ProbeResult result, Micros now) {
   const bool said = dependency.said_at != never;
   if (result.is_met() ? said : is_news || !said || now - dependency.said_at >= 30 * second) {
     dependency.said_at = now;
-    out_.say(Notice::dependency, static_cast<std::int64_t>(index));
+    out_.report_dependency(index);
   }
 }
 

@@ -1,7 +1,7 @@
 // Waiting for dependencies: when each is tried, how long an attempt may take, and when its reason is worth a line.
 #pragma once
 
-#include "run/actions.h"
+#include "base/time.h"
 #include "wait/probe_result.h"
 
 namespace podinit {
@@ -15,12 +15,23 @@ struct Dependency {
   bool trying = false;
 };
 
+class WaitActions {
+ public:
+  // Starts an attempt at a dependency, or kills it. Wait::on_probed is to be called when it has ended.
+  virtual void probe(std::size_t index) = 0;
+  virtual void cancel_probe(std::size_t index) = 0;
+  virtual void report_dependency(std::size_t index) = 0;
+
+ protected:
+  ~WaitActions() = default;
+};
+
 class Wait {
  public:
   // Long enough for the resolver to give up on a server, and for a connection after that.
   static constexpr Micros attempt_limit = 10 * second;
 
-  explicit Wait(Actions& out) : out_(out) {}
+  explicit Wait(WaitActions& out) : out_(out) {}
 
   // One for each target.
   void use_storage(std::span<Dependency> dependencies) { dependencies_ = dependencies; }
@@ -35,7 +46,7 @@ class Wait {
   void cancel();
 
  private:
-  Actions& out_;
+  WaitActions& out_;
   std::span<Dependency> dependencies_;
 };
 

@@ -1,6 +1,7 @@
-// A model of what Linux does with processes, groups and signals, and of how programs answer them.
+// A model of what Linux does with processes, groups, pipes and signals, and of how programs answer them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <random>
 #include <utility>
@@ -27,34 +28,65 @@ class Dice {
   std::minstd_rand engine_;
 };
 
-struct Task {
-  enum class Manner { dies, ignores, saves, saves_and_forks, interactive };
+// What a program does on a stop signal.
+enum class Manner {
+  dies,
+  ignores,
+  saves,        // and exits, with no thought for its children
+  saves_once,   // its handler goes with the first signal
+  forwards,     // to its children, and waits for them
+  waits,        // for its children, and sends them nothing
+  flushes,      // starts a child to do the saving, and exits
+  interactive,  // a shell that only SIGHUP ends, and that passes SIGHUP on
+};
 
+struct Task {
+  int id = 0;  // never reused, unlike a pid
   Pid pid = 0;
   Pid parent = 0;
   Pid group = 0;
+  Pid session = 0;
   Origin origin = Origin::descendant;
   Manner manner = Manner::dies;
+  Manner manner_before_exec = Manner::dies;  // its parent's
+  bool is_script = false;
+  bool background = false;  // ignores SIGINT and SIGQUIT
+  bool has_terminal = false;
   bool no_permission = false;
-  bool is_shell = false;
+  bool is_flush = false;
+  StreamId input = 0;
+  StreamId output = 0;
+
+  bool in_gap = false;  // between fork and exec
   bool suspended = false;
-  bool term_pending = false;  // any number of them merge
+  bool stopping = false;  // its handler has run
   bool zombie = false;
+  SignalSet pending = 0;  // while it is suspended
   int status = 0;
   Micros born_at = 0;
+  Micros execs_at = never;
   Micros ends_at = never;
   Micros forks_at = never;
-  Micros told_at = never;  // by SIGTERM
 
-  [[nodiscard]] bool saves() const { return manner == Manner::saves || manner == Manner::saves_and_forks; }
-  [[nodiscard]] bool deaf() const {
-    return no_permission || manner == Manner::ignores || manner == Manner::interactive;
-  }
+  [[nodiscard]] Manner manner_now() const { return in_gap ? manner_before_exec : manner; }
+  [[nodiscard]] bool ignores(int signal) const;
+  [[nodiscard]] bool handles(int signal) const;
 };
 
 class Kernel {
  public:
-  Kernel(Dice& dice, Identity self) : dice_(dice), self_(self) {}
+  // Hears of each SIGHUP that the end of a task brings on another.
+  class Witness {
+   public:
+    virtual void on_hang_up(const Task& victim, const Task& whose_end) = 0;
+
+   protected:
+    ~Witness() = default;
+  };
+
+  Kernel(Dice& dice, Identity self, Witness& witness) : dice_(dice), self_(self), witness_(witness) {
+    tasks.reserve(most_tasks + 1);
+  }
 
   // A group of -1 is a new one. Null when the table is full.
   Task* create(Pid parent, Pid group, Origin origin);
@@ -66,7 +98,11 @@ class Kernel {
   // Removes one of podinit's dead children, and returns it.
   std::optional<Task> reap();
   [[nodiscard]] bool has_children() const;
-  void scan(ProcessTable& table, Pid command_group, bool has_proc) const;
+  [[nodiscard]] bool is_alive(const Task& task) const { return !task.zombie && task.ends_at > now; }
+  [[nodiscard]] const Task* find(Pid pid) const;
+
+  void scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc) const;
+  [[nodiscard]] bool refresh(Process& process) const;
 
   Micros now = 100 * second;
   Micros forking_ends_at = never;
@@ -74,14 +110,20 @@ class Kernel {
 
  private:
   static constexpr std::size_t most_tasks = 14;
-  static constexpr Pid pid_limit = 40;
+  static constexpr Pid pid_limit = 60;
 
+  void run_handler(Task& task, int signal);
+  void fork(Task& parent);
   void end(Task& task);
+  void hang_up_after(const Task& ended);
+  [[nodiscard]] bool is_orphaned(Pid group) const;
   [[nodiscard]] bool is_free(Pid pid) const;
 
   Dice& dice_;
   Identity self_;
+  Witness& witness_;
   Pid last_pid_ = 5;
+  int last_id_ = 0;
   std::array<Micros, pid_limit> last_used_{};
 };
 

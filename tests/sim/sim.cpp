@@ -1,38 +1,37 @@
 // usage: sim [COUNT [FIRST_SEED]]
-// Runs the real core against the model kernel, one random container a seed, and checks the promises of a stop.
+// Runs the real state machine against the model kernel, one random container a seed, before the judge.
 // With a COUNT of 1 it tells the story of that seed.
 #include <algorithm>
 #include <iostream>
-#include <stdexcept>
 
 #include "run/supervisor.h"
-#include "sim/kernel.h"
+#include "sim/judge.h"
 
 namespace sim {
 namespace {
 
 using Kind = Event::Kind;
 
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
-
 Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   Config config;
   config.use_storage(lists);
-  config.pause = dice.one_in(15);
+  config.pause = dice.one_in(12);
   config.command = config.pause ? nullptr : command;
-  config.signal_to =
-      dice.pick({SignalTo::group, SignalTo::group, SignalTo::group_all, SignalTo::child, SignalTo::automatic});
-  config.drain = dice.pick({Micros{0}, 150 * millisecond, 400 * millisecond});
-  if (dice.one_in(4)) config.grace = dice.up_to(second);
+  config.signal_to = dice.pick(
+      {SignalTo::group, SignalTo::group, SignalTo::group, SignalTo::group_all, SignalTo::child, SignalTo::automatic});
+  config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second});
+  config.drain_given = dice.one_in(2);
+  if (!dice.one_in(4)) config.head_start = dice.pick({Micros{0}, 400 * millisecond, 400 * millisecond, never});
+  if (dice.one_in(4)) config.stop_signals |= signal_bit(SIGQUIT);
+  config.declares_interrupt = dice.one_in(4);
+  if (dice.one_in(5)) config.grace = dice.up_to(2 * second);
   if (dice.one_in(6)) config.stop_delay = dice.up_to(500 * millisecond);
-  if (dice.one_in(6)) config.timeout = dice.up_to(second);
-  config.wait_all = dice.one_in(6);
-  if (dice.one_in(3)) config.holds = static_cast<HoldSet>(dice.below(8));
+  if (dice.one_in(8)) config.timeout = dice.up_to(second);
+  config.wait_all = dice.one_in(8);
+  if (dice.one_in(4)) config.holds = static_cast<HoldSet>(dice.below(8));
   config.hold_timeout = dice.up_to(2 * second);
   if (dice.one_in(4)) config.ok_statuses[0] = 1 << 3;
-  if (dice.one_in(8)) config.targets.push("/file");
+  if (dice.one_in(10) && !config.pause) config.targets.push("/file");
   if (dice.one_in(2)) config.wait_timeout = dice.up_to(300 * millisecond);
   return config;
 }
@@ -42,88 +41,103 @@ class Simulation final : Actions {
   Simulation(std::uint64_t seed, std::span<Str> lists, bool narrate)
       : dice_(seed),
         self_(dice_.pick<Identity>({{1, 0}, {1, 1}, {1, 1}, {4, 3}})),
-        has_proc_(!dice_.one_in(8)),
+        has_proc_(!dice_.one_in(10)),
         narrate_(narrate),
         config_(random_config(dice_, lists, command_.data())),
-        kernel_(dice_, self_),
+        judge_(config_, kernel_, self_, has_proc_),
+        kernel_(dice_, self_, judge_),
         table_(self_),
         core_(config_, table_, *this) {
-    table_.use_storage(processes_, groups_);
+    table_.use_storage(storage_);
+    if (dice_.one_in(4)) table_.most_for_frequent_scans = 0;
     core_.use_storage(std::span(&dependency_, config_.targets.size()));
   }
 
   void run() {
     kernel_.forking_ends_at = kernel_.now + 4 * second;
-    Micros request_at = kernel_.now + dice_.up_to(3 * second);
+    Micros request_at = kernel_.now + dice_.up_to(dice_.pick({50 * millisecond, second, 3 * second}));
     Micros outsider_at = kernel_.now + dice_.up_to(100 * millisecond);
+    tell_options();
+    if (config_.pause) judge_.on_pause();
     dispatch({Kind::start});
-    for (int turn = 0; core_.phase() != Phase::done; ++turn) {
+    for (int turn = 0; !has_exited(); ++turn) {
       const Micros next =
           std::min({core_.deadline(), kernel_.next_activity(), request_at, outsider_at, probe_ends_at_});
       require(next != never && turn < 20000, "no state is stuck");
-      kernel_.now = std::max(kernel_.now, next) + dice_.up_to(200);  // podinit wakes a little late, so events merge
+      kernel_.now = std::max(kernel_.now, next) + 1 + dice_.up_to(200);  // podinit wakes a little late, so events merge
       kernel_.run_tasks();
-      if (std::ranges::count(kernel_.tasks, command_group_, &Task::group) == 0) command_group_ = -1;
       if (kernel_.now >= outsider_at) outsider_at = act_from_outside();
       if (kernel_.now >= request_at) request_at = request_stop();
       if (kernel_.now >= probe_ends_at_) end_probe();
+      judge_.on_turn();
       reap();
       if (kernel_.now >= core_.deadline()) dispatch({Kind::time});
-      check_bounds();
     }
-    check_end();
+    judge_.on_exit(core_.exit_status());
   }
 
  private:
-  void tell_story(const char* what, std::int64_t a = 0, std::int64_t b = 0) const {
+  [[nodiscard]] bool has_exited() const { return core_.phase() == Phase::done; }
+
+  void tell_options() const {
     if (!narrate_) return;
-    std::cout << kernel_.now << ' ' << what << ' ' << a << ' ' << b << "   phase " << static_cast<int>(core_.phase());
+    std::cout << "pid " << self_.pid << " proc " << has_proc_ << " mode " << static_cast<int>(config_.signal_to)
+              << " head " << config_.head_start.value_or(-1) << " drain " << config_.drain << " given "
+              << config_.drain_given << " grace " << config_.grace.value_or(-1) << " delay " << config_.stop_delay
+              << " pause " << config_.pause << " wait-all " << config_.wait_all << " holds " << config_.holds
+              << " large " << (table_.most_for_frequent_scans == 0) << '\n';
+  }
+
+  // Each task is PID<PARENT gGROUP mMANNER, and then: Script, Background, Terminal, No permission, Flush, in the Gap,
+  // suspended (Z), stopping (!), zombie (X), and its pipes.
+  void tell(const char* what, std::int64_t a = 0, std::int64_t b = 0) const {
+    if (!narrate_) return;
+    std::cout << kernel_.now - 100 * second << ' ' << what << ' ' << a << ' ' << b << " |";
     for (const Task& t : kernel_.tasks) {
-      std::cout << "  " << t.pid << '<' << t.parent << 'g' << t.group << 'm' << static_cast<int>(t.manner)
-                << (t.zombie ? "Z" : "");
+      std::cout << ' ' << t.pid << '<' << t.parent << 'g' << t.group << 'm' << static_cast<int>(t.manner);
+      const char* letter = "SBTNFGZ!X";
+      for (const bool flag : {t.is_script, t.background, t.has_terminal, t.no_permission, t.is_flush, t.in_gap,
+                              t.suspended, t.stopping, t.zombie}) {
+        if (flag) std::cout << *letter;
+        ++letter;
+      }
+      if (t.input != 0) std::cout << 'i' << t.input;
+      if (t.output != 0) std::cout << 'o' << t.output;
     }
     std::cout << '\n';
   }
 
   void dispatch(Event event) {
-    for (answer_ = event; answer_ && core_.phase() != Phase::done;) {
+    for (answer_ = event; answer_ && !has_exited();) {
       const Event next = *answer_;
       answer_.reset();
-      tell_story("event", static_cast<int>(next.kind), next.value);
+      if (next.kind != Kind::time && next.kind != Kind::scanned) tell("event", static_cast<int>(next.kind), next.value);
       core_.step(next, kernel_.now);
-      if (core_.phase() != Phase::draining) drain_began_at_ = never;
-      if (core_.phase() == Phase::draining) drain_began_at_ = std::min(drain_began_at_, kernel_.now);
     }
   }
 
-  // An exec session, a unrelated, or someone at `ctl`.
+  // An exec session, an unrelated process, or someone at `ctl`.
   Micros act_from_outside() {
     if (kernel_.now >= kernel_.forking_ends_at) return never;
     const Verb verb = dice_.pick({Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
     if (dice_.one_in(2)) {
       self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::exec_session)
                       : kernel_.create(1, dice_.pick({-1, 3}), Origin::unrelated);
-    } else if (core_.accepts(verb)) {
-      if (verb == Verb::exit) status_ = 42;
-      if (verb == Verb::status) kernel_.scan(table_, core_.command_group(), has_proc_);
+    } else if (core_.state().accepts(verb)) {
+      if (verb == Verb::status) kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_);
+      verb_ = verb;
       dispatch({.kind = Kind::verb, .value = 42, .verb = verb});
+      verb_ = Verb::status;
     }
     return kernel_.now + dice_.up_to(500 * millisecond);
   }
 
   Micros request_stop() {
-    const Phase phase = core_.phase();
-    if (phase == Phase::running || phase == Phase::lingering) patient_ = true;
-    if (phase == Phase::paused) status_ = 0;
-    if (!status_ && phase != Phase::running) status_ = 128 + SIGTERM;
-    if (core_.is_retrying()) drain_began_at_ = kernel_.now;
-    if (config_.grace) deadline_ = std::min(deadline_, kernel_.now + *config_.grace);
-    killing_before_request_ = killing_before_request_ || (killing_since_ != never && !requested_);
-    requested_ = true;
-    dispatch({Kind::signal, SIGTERM});
-    require(core_.phase() != Phase::held && core_.phase() != Phase::waiting,
-            "a stop request ends a hold or a wait at once");
-    return dice_.one_in(4) ? kernel_.now + dice_.up_to(second) : never;
+    const int declared = has_signal(config_.stop_signals, SIGQUIT) ? SIGQUIT : SIGTERM;
+    const int signal = dice_.pick({SIGTERM, SIGTERM, SIGINT, declared, declared});
+    judge_.on_request(signal);
+    dispatch({Kind::signal, signal});
+    return dice_.one_in(5) ? kernel_.now + dice_.up_to(second) : never;
   }
 
   void end_probe() {
@@ -134,125 +148,59 @@ class Simulation final : Actions {
   void reap() {
     bool any = false;
     for (; const std::optional<Task> task = kernel_.reap(); any = true) {
-      if (task->pid != core_.command()) continue;
-      note_command_status(task->status);
-      dispatch({Kind::ended, task->status});
+      if (task->pid == core_.command()) judge_.on_command_ended(task->status);
+      dispatch(task->pid == core_.command() ? Event{Kind::ended, task->status} : Event{Kind::orphan_ended, task->pid});
     }
+    if (any) judge_.on_reaped();
     if (any) dispatch({Kind::reaped, kernel_.has_children() ? 1 : 0});
   }
 
-  void note_command_status(int status) {
-    status_ = status == 3 && config_.is_ok(3) ? 0 : status;
-    if (timed_out_) status_ = 124;
-  }
-
-  // The command's group, after a request. Only what is deaf has a limit there.
-  [[nodiscard]] bool has_no_limit(const Task& task) const {
-    const bool heir = config_.wait_all && status_ == 0 && task.origin == Origin::descendant;
-    return patient_ && !task.zombie &&
-           (task.pid == core_.command() || ((task.group == command_group_ || heir) && (!task.deaf() || !has_proc_)));
-  }
-
-  void check_bounds() {
-    const Micros slack = 2 * kill_wait + 10 * millisecond;
-    require(core_.phase() == Phase::done || kernel_.now < after(deadline_, slack), "a stop with a deadline ends by it");
-    if (std::ranges::any_of(kernel_.tasks, [&](const Task& task) { return has_no_limit(task); })) {
-      unlimited_at_ = kernel_.now;
-    }
-    if (drain_began_at_ == never || deadline_ != never) return;
-    // Each generation of a tree may take its turn, and the model's trees are shallow.
-    const Micros bound =
-        std::max(drain_began_at_, unlimited_at_) + 8 * config_.drain + 200 * millisecond + (has_proc_ ? 0 : kill_wait);
-    require(kernel_.now < bound, "a drain is bounded");
-  }
-
-  void check_end() const {
-    require(core_.exit_status() == status_, "the exit status is right");
-    for (const Task& task : kernel_.tasks) {
-      const bool left =
-          !task.zombie && task.ends_at > kernel_.now && task.origin != Origin::unrelated && !task.no_permission;
-      require(!left || !has_proc_, "nobody is left behind unnamed");
-    }
-  }
-
-  void check_kill(const Task& task) const {
-    if (task.zombie || task.ends_at <= kernel_.now || task.born_at > killing_since_) return;
-    // A request that comes when the killing has begun does not call it off.
-    if (deadline_ != never) {
-      return require(kernel_.now >= deadline_ || killing_before_request_, "nobody is killed before the deadline");
-    }
-    if (!has_proc_) return require(kernel_.now >= drain_began_at_ + config_.drain, "nobody is killed before --drain");
-    require(!has_no_limit(task), "the command's group has no limit after a request");
-    if (task.born_at + start_time_step >= std::min(drain_began_at_, first_signal_at_) || task.no_permission) {
-      return;  // a newcomer's time is capped
-    }
-    const bool has_parent = task.parent != 0 && task.parent != self_.pid;
-    require(task.told_at != never ? kernel_.now >= task.told_at + config_.drain : has_parent,
-            "everyone is told, and gets --drain");
-  }
-
-  void check_hang_up(const Task& shell) const {
-    require(shell.manner == Task::Manner::interactive, "only an interactive shell is hung up");
-    for (const Task& job : kernel_.tasks) {
-      const bool was_there = job.born_at + start_time_step < first_signal_at_;
-      if (job.parent != shell.pid || !job.saves() || !was_there || job.no_permission || job.zombie) continue;
-      require(job.told_at != never && kernel_.now >= job.told_at + config_.drain, "a shell's jobs get time to save");
-    }
-  }
-
   void signal(Pid target, int signal) override {
-    tell_story("kill", target, signal);
+    tell("kill", target, signal);
     require(target != 0 && (target != -1 || self_.is_init()), "only PID 1 signals everyone");
     require(target == -1 || target != -self_.group, "podinit does not signal its own group");
-    first_signal_at_ = std::min(first_signal_at_, kernel_.now);
-    bool found = false;
     for (Task& task : kernel_.tasks) {
       if (target != -1 && target != task.pid && target != -task.group) continue;
-      found = true;
-      require(task.origin != Origin::unrelated, "no unrelated is signalled");
-      require(task.origin != Origin::exec_session || !core_.is_retrying(), "a retry spares whoever is debugging");
-      if (signal == SIGHUP) check_hang_up(task);
-      if (signal == SIGKILL) check_kill(task);
-      if (signal == SIGKILL) killing_since_ = std::min(killing_since_, kernel_.now);
-      if (signal == SIGKILL && task.pid == core_.command() && task.no_permission) note_command_status(128 + SIGKILL);
-      if (signal == SIGTERM && !task.zombie && !task.no_permission && task.ends_at > kernel_.now) {
-        require(task.told_at == never || core_.command() != 0, "nobody is told twice");
-        task.told_at = std::min(task.told_at, kernel_.now);
-      }
-      kernel_.deliver(task, signal);
+      judge_.on_signal(task, signal, target < 0);
+      if (!task.no_permission) kernel_.deliver(task, signal);
     }
-    require(found, "no reaped pid is signalled");
   }
 
   void launch() override {
-    require(!requested_, "nothing is launched after a stop request");
-    killing_since_ = never;
-    const Task* command = dice_.one_in(20) ? nullptr : kernel_.create(self_.pid, -1, Origin::descendant);
-    if (command == nullptr) status_ = 127;
-    command_group_ = command != nullptr ? command->pid : -1;
+    const Task* command = dice_.one_in(30) ? nullptr : kernel_.create(self_.pid, -1, Origin::descendant);
+    judge_.on_launch(command);
     answer_ = command != nullptr ? Event{Kind::launched, command->pid} : Event{Kind::launch_failed, 127};
   }
 
   void scan() override {
-    kernel_.scan(table_, core_.command_group(), has_proc_);
+    judge_.on_scan();
+    kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_);
+    if (dice_.one_in(3)) {  // the world moves on between a scan and its signals
+      kernel_.now += dice_.up_to(dice_.pick({300, 3000}));
+      kernel_.run_tasks();
+    }
     answer_ = {Kind::scanned};
   }
 
-  void say(Notice notice, std::int64_t /*value*/, const Process* /*process*/) override {
-    if (notice == Notice::timed_out) {
-      timed_out_ = patient_ = true;
-      status_ = 124;
-      deadline_ = kernel_.now + config_.grace.value_or(config_.drain);
-    }
-    if (notice == Notice::gave_up_waiting) status_ = 124;
-    if (notice == Notice::hold_began) {
-      require(!requested_, "a stop request never begins a hold");
-      timed_out_ = patient_ = false;
-      deadline_ = never;
+  bool refresh(Process& process) override { return kernel_.refresh(process); }
+
+  void say(Notice notice, std::int64_t signal) override {
+    tell("notice", static_cast<int>(notice));
+    if (notice == Notice::timed_out) judge_.on_timeout();
+    if (notice == Notice::gave_up_waiting) judge_.on_unmet_dependency();
+    if (notice == Notice::lingering) judge_.on_lingering();
+    if (notice == Notice::hold_began) judge_.on_hold();
+    if (notice == Notice::hold_ended && signal == 0) {
+      judge_.on_verb(verb_ == Verb::retry, verb_ == Verb::exit ? std::optional(42) : std::nullopt);
     }
   }
 
-  void probe(std::size_t /*index*/) override { probe_ends_at_ = kernel_.now + dice_.up_to(50 * millisecond); }
+  void report(StopNotice /*notice*/, std::int64_t /*value*/, const Process* /*process*/) override {}
+  void report_dependency(std::size_t /*index*/) override {}
+  void probe(std::size_t /*index*/) override {
+    judge_.on_waiting();
+    probe_ends_at_ = kernel_.now + dice_.up_to(50 * millisecond);
+  }
   void cancel_probe(std::size_t /*index*/) override { probe_ends_at_ = kernel_.now; }
   void read_hold_file() override { require(false, "there is no hold file to read"); }
   void suspend(int /*signal*/) override { require(false, "nothing has suspended the command"); }
@@ -264,27 +212,15 @@ class Simulation final : Actions {
   bool narrate_;
   std::array<char*, 1> command_{};
   Config config_;
+  Judge judge_;
   Kernel kernel_;
-  std::array<Process, 64> processes_;
-  std::array<Group, 64> groups_;
+  alignas(Process) std::array<std::byte, ProcessTable::storage_size(32)> storage_;
   Dependency dependency_;
   ProcessTable table_;
   Supervisor core_;
   std::optional<Event> answer_;
-
-  // What the promises are checked against, worked out apart from the core.
-  std::optional<int> status_;
-  Pid command_group_ = -1;
-  Micros deadline_ = never;
-  Micros drain_began_at_ = never;
-  Micros first_signal_at_ = never;
-  Micros killing_since_ = never;
-  Micros unlimited_at_ = 0;
+  Verb verb_ = Verb::status;
   Micros probe_ends_at_ = never;
-  bool requested_ = false;
-  bool killing_before_request_ = false;
-  bool patient_ = false;
-  bool timed_out_ = false;
 };
 
 }  // namespace
@@ -294,15 +230,16 @@ int main(int count, char** arguments) {
   const std::uint64_t seeds = count > 1 ? std::strtoull(arguments[1], nullptr, 10) : 20000;
   const std::uint64_t first = count > 2 ? std::strtoull(arguments[2], nullptr, 10) : 0;
   std::vector<podinit::Str> lists(podinit::Config::list_room);
-  int broken = 0;
-  for (std::uint64_t seed = first; seed < first + seeds && broken < 10; ++seed) {
+  std::map<std::string, int> broken;
+  for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
     try {
       sim::Simulation(seed, lists, seeds == 1).run();
     } catch (const std::exception& promise) {
-      std::cout << "seed " << seed << " breaks the promise that " << promise.what() << '\n';
-      ++broken;
+      if (++broken[promise.what()] <= 2)
+        std::cout << "seed " << seed << " breaks the promise that " << promise.what() << '\n';
     }
   }
-  if (broken == 0) std::cout << seeds << " seeds keep every promise\n";
-  return broken == 0 ? 0 : 1;
+  for (const auto& [promise, times] : broken) std::cout << times << " seeds: " << promise << '\n';
+  if (broken.empty()) std::cout << seeds << " seeds keep every promise\n";
+  return broken.empty() ? 0 : 1;
 }

@@ -56,9 +56,11 @@ TEST_CASE("podinit's own variable wins over another init's, and that over the pr
   CHECK(Parsed({"/sbin/tini", "x"}, {"TINI_KILL_PROCESS_GROUP=1"}).config.signal_to == SignalTo::group_all);
   CHECK(Parsed({"dumb-init", "x"}, {"DUMB_INIT_SETSID=0", "PODINIT_SIGNAL_TO=auto"}).config.signal_to ==
         SignalTo::automatic);
-  CHECK(classify_variable("TINI_SUBREAPER=") == Variable::known);
-  CHECK(classify_variable("PODINIT_HELP=1") == Variable::unknown);
-  CHECK(classify_variable("PATH=/bin") == Variable::foreign);
+  CHECK(classify_variable("TINI_SUBREAPER=", Alias::tini) == Variable::known);
+  CHECK(classify_variable("TINI_SUBREAPER=", Alias::dumb_init) == Variable::foreign);
+  CHECK(classify_variable("DUMB_INIT_SETSID=0", Alias::none) == Variable::foreign);
+  CHECK(classify_variable("PODINIT_HELP=1", Alias::none) == Variable::unknown);
+  CHECK(classify_variable("PATH=/bin", Alias::none) == Variable::foreign);
 }
 
 TEST_CASE("a fault names the option, the value and what is accepted, and later options still count") {

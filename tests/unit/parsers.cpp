@@ -72,8 +72,8 @@ TEST_CASE("a control request is one verb with nothing to spare") {
 TEST_CASE("a stat line is read past any name, and a process is gone when all its threads are") {
   const ProcStat seen = parse_stat(stat_line("T", 1)).value_or(ProcStat{});
   CHECK(Str(seen.name.data()) == "a) S (b");
-  CHECK((seen.pid == 7 && seen.parent == 1 && seen.group == 5 && seen.state == 'T' && seen.started == 5 * second));
-  CHECK((seen.ignores(SIGTERM) && seen.catches(SIGINT) && seen.has_terminal));
+  CHECK((seen.pid == 7 && seen.parent_pid == 1 && seen.group == 5 && seen.state == 'T' && seen.started == 5 * second));
+  CHECK((has_signal(seen.ignored, SIGTERM) && has_signal(seen.caught, SIGINT) && seen.has_terminal));
   CHECK(!parse_stat(stat_line("Z", 1)));
   CHECK(parse_stat(stat_line("Z", 2)));
   CHECK(!parse_stat("7 (a) S 1"));

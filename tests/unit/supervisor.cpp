@@ -1,4 +1,5 @@
-// The clocks of the core, to the microsecond. The simulation covers random trees; the process tests cover the kernel.
+// The clocks of the state machine, to the microsecond. The simulation covers random trees; the process tests cover the
+// kernel.
 #include "run/supervisor.h"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ struct Stage : Actions {
 
   void start() {
     config.command = command.data();
-    table.use_storage(processes, groups);
+    table.use_storage(storage);
     send({Kind::start});
   }
   void send(Event event) {
@@ -35,7 +36,7 @@ struct Stage : Actions {
   }
   void end(Pid pid, int status = 0) {
     std::erase_if(world, [&](const ProcStat& seen) { return seen.pid == pid; });
-    for (ProcStat& seen : world) seen.parent = seen.parent == pid ? 1 : seen.parent;
+    for (ProcStat& seen : world) seen.parent_pid = seen.parent_pid == pid ? 1 : seen.parent_pid;
     if (pid == 2) send({Kind::ended, status});
     send({Kind::reaped, world.empty() ? 0 : 1});
   }
@@ -44,21 +45,23 @@ struct Stage : Actions {
   void signal(Pid target, int signal) override {
     if (signal != SIGCONT) note(formatted("{s}>{}", {signal, target}));
     if (signal == SIGKILL) {
-      std::erase_if(world, [&](const ProcStat& seen) { return seen.pid == target || seen.group == -target; });
+      std::erase_if(world, [&](const ProcStat& seen) { return target == everyone || seen.pid == target; });
     }
   }
   void launch() override { answer = {Kind::launched, 2}; }
   void scan() override {
-    table.presence = {!world.empty(), true, !world.empty()};
     table.begin();
     for (const ProcStat& seen : world) table.add(seen);
-    table.finish();
+    table.finish({core.command(), core.command(), !world.empty(), !world.empty()}, 2);
     answer = {Kind::scanned};
   }
-  void say(Notice notice, std::int64_t /*value*/, const Process* /*process*/) override {
-    if (notice == Notice::slow_stop) note("slow");
-    if (notice == Notice::dependency) note("said");
+  bool refresh(Process& /*process*/) override { return true; }
+  void say(Notice /*notice*/, std::int64_t /*value*/) override {}
+  void report(StopNotice notice, std::int64_t /*value*/, const Process* /*process*/) override {
+    if (notice == StopNotice::slow) note("slow");
+    if (notice == StopNotice::head_start_ended) note("head-start");
   }
+  void report_dependency(std::size_t /*index*/) override { note("said"); }
   void probe(std::size_t /*index*/) override {
     if (now < 4 * second) note("try");
     answer = {.kind = Kind::probed, .result = {ProbeResult::Kind::closed}};
@@ -69,8 +72,7 @@ struct Stage : Actions {
   void take_terminal() override {}
 
   std::array<char*, 1> command{};
-  std::array<Process, 16> processes;
-  std::array<Group, 16> groups;
+  alignas(Process) std::array<std::byte, ProcessTable::storage_size(8)> storage;
   Config config;
   ProcessTable table{{1, 1}};
   Supervisor core{config, table, *this};
@@ -88,7 +90,7 @@ TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow sto
   send({Kind::signal, SIGTERM});
   end(2, 143);
   run_until(45 * second);
-  CHECK(story == "0:SIGTERM>-2 5000:slow 10000:slow 20000:slow 40000:slow ");
+  CHECK(story == "0:SIGTERM>2 0:SIGTERM>3 5000:slow 10000:slow 20000:slow 40000:slow ");
   end(3);
   run_until(now);
   CHECK(core.phase() == Phase::done);
@@ -96,24 +98,52 @@ TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow sto
 }
 
 TEST_CASE_FIXTURE(Stage,
-                  "leftovers get 100 ms, the others follow the group by --drain at most, and each gets --drain") {
+                  "leftovers get 100 ms, bystanders follow the group by --drain at most, and each gets --drain") {
   config.drain = second;
   world.insert(world.end(), {{0, 3, 2, 2}, {0, 4, 0, 4}});
   start();
   end(2, 3);
   run_until(minute);
-  CHECK(story == "100:SIGTERM>-2 1000:SIGTERM>-4 2000:SIGKILL>-2 2000:SIGKILL>-4 ");
+  CHECK(story == "100:SIGTERM>3 1000:SIGTERM>4 2000:SIGKILL>-1 ");
   CHECK(core.exit_status() == 3);
 }
 
-TEST_CASE_FIXTURE(Stage, "an orphan born after its group was told is told --drain later") {
+TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain later") {
   config.drain = second;
   start();
   send({Kind::signal, SIGTERM});
   world.push_back({0, 3, 2, 2});
   end(2);
   run_until(2 * second);
-  CHECK(story == "0:SIGTERM>-2 1100:SIGTERM>3 ");
+  CHECK(story == "0:SIGTERM>2 1000:SIGTERM>3 ");
+}
+
+TEST_CASE_FIXTURE(Stage, "the head start is 5 s, or half of --grace, and counts from the forwarded request") {
+  std::string expected = "0:SIGTERM>2 5000:head-start 5000:SIGTERM>3 5000:slow ";
+  SUBCASE("by default") {}
+  SUBCASE("with --grace") {
+    config.grace = 8 * second;
+    config.stop_delay = second;
+    expected = "1000:SIGTERM>2 5000:head-start 5000:SIGTERM>3 ";
+  }
+  SUBCASE("with little left of --grace") {
+    config.grace = 6 * second;
+    config.stop_delay = 4 * second;
+    expected = "4000:SIGTERM>2 5000:head-start 5000:SIGTERM>3 ";
+  }
+  SUBCASE("0") {
+    config.head_start = 0;
+    expected = "0:SIGTERM>-2 5000:slow ";
+  }
+  SUBCASE("never") {
+    config.head_start = never;
+    expected = "0:SIGTERM>2 5000:slow ";
+  }
+  world.push_back({0, 3, 2, 2});
+  start();
+  send({Kind::signal, SIGTERM});
+  run_until(5 * second);
+  CHECK(story == expected);
 }
 
 TEST_CASE_FIXTURE(Stage, "--grace counts from the request, through --stop-delay") {
@@ -122,7 +152,7 @@ TEST_CASE_FIXTURE(Stage, "--grace counts from the request, through --stop-delay"
   start();
   send({Kind::signal, SIGTERM});
   run_until(3 * second);
-  CHECK(story == "1000:SIGTERM>-2 3000:SIGKILL>2 ");
+  CHECK(story == "1000:SIGTERM>2 3000:SIGKILL>2 ");
 }
 
 TEST_CASE_FIXTURE(Stage, "a hold needs no wake-up before its end, which verbs put off and probes do not") {

@@ -11,7 +11,4 @@ namespace podinit {
 char** find_variable(char** environment, Str name);
 std::optional<Str> variable(char** environment, Str name);
 
-// Takes out the variables that podinit has used, so that a nested podinit does not apply them again.
-void remove_own_variables(char** environment);
-
 }  // namespace podinit

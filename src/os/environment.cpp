@@ -1,6 +1,4 @@
-#include "launch/environment.h"
-
-#include "config/command_line.h"
+#include "os/environment.h"
 
 namespace podinit {
 
@@ -16,14 +14,6 @@ std::optional<Str> variable(char** environment, Str name) {
   char* const* entry = find_variable(environment, name);
   if (entry == nullptr) return std::nullopt;
   return skip(*entry, name.size() + 1);
-}
-
-void remove_own_variables(char** environment) {
-  char** kept = environment;
-  for (; *environment != nullptr; ++environment) {
-    if (classify_variable(*environment) != Variable::known) *kept++ = *environment;
-  }
-  *kept = nullptr;
 }
 
 }  // namespace podinit
