@@ -18,7 +18,7 @@ void ControlHandler::serve(std::span<const pollfd> entries) {
 
 int ControlHandler::respond(Str line, Text& reply) {
   const std::optional<Request> request = parse_request(line);
-  const Status before = host_.status(false);
+  const Status before = host_.status();
   if (!request) {
     reply.format("{}podinit is {}. The verbs:\n", {trim(line).empty() ? "" : "Not understood. ", before.state()});
     before.write_verbs(reply);
@@ -32,7 +32,7 @@ int ControlHandler::respond(Str line, Text& reply) {
     return 1;
   }
   host_.carry_out(*request);
-  const Status now = host_.status(verb == Verb::status);
+  const Status now = host_.status();
   switch (verb) {
     case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
     case Verb::shell: describe_shell(reply, now.directory); break;

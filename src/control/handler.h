@@ -9,10 +9,9 @@ namespace podinit {
 // What the control handler needs of the loop.
 class ControlHost {
  public:
-  // For a verb that the state accepts.
+  // For a verb that the state accepts. After `status`, the table of processes is fresh.
   virtual void carry_out(const Request& request) = 0;
-  // With `fresh`, after a scan of the processes.
-  virtual Status status(bool fresh) = 0;
+  [[nodiscard]] virtual Status status() const = 0;
   // How the command is launched.
   [[nodiscard]] virtual Launch launch_terms() const = 0;
 

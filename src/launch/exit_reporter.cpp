@@ -42,12 +42,7 @@ void report_failed_launch(const Launch& launch, Error error, Log& log) {
   report(launch, cause.view(), log);
 }
 
-// Not before the launch, which it would delay. A command that is dead already may be in the count itself.
-void ExitReporter::after_launch(const Spawned& child) {
-  confirmed_ = child.confirmed;
-  const std::uint64_t count = count_oom_kills();
-  if (count != oom_kills_ && !has_ended(child.pid)) oom_kills_ = count;
-}
+void ExitReporter::before_launch() { oom_kills_ = count_oom_kills(); }
 
 void ExitReporter::examine(const Launch& launch, const ChildChange& end, bool expected) {
   const Str name = program_name(launch.arguments);

@@ -14,7 +14,8 @@ class ExitReporter {
   explicit ExitReporter(Log& log) : log_(log) {}
 
   // Notes the OOM kills that the cgroup counted before this run.
-  void after_launch(const Spawned& child);
+  void before_launch();
+  void after_launch(const Spawned& child) { confirmed_ = child.confirmed; }
 
   // From the command's directory. `expected` says that podinit or the terminal sent the signal that it died of.
   void examine(const Launch& launch, const ChildChange& end, bool expected);

@@ -38,11 +38,6 @@ ChildChange next_child_change() {
   return {Kind::ended, *pid, WEXITSTATUS(status)};
 }
 
-bool has_ended(Pid child) {
-  siginfo_t info{};
-  return SYS(waitid, P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) && info.si_pid != 0;
-}
-
 Presence find_presence(Identity self, Pid command_group, bool command_runs) {
   if (command_runs) return {command_group, command_group, true, true};
   Presence presence;

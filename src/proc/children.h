@@ -18,9 +18,6 @@ struct ChildChange {
 // Reaps one child, or notes that one was suspended. Never blocks.
 ChildChange next_child_change();
 
-// Without reaping it.
-bool has_ended(Pid child);
-
 Presence find_presence(Identity self, Pid command_group, bool command_runs);
 
 }  // namespace podinit

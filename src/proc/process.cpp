@@ -68,14 +68,16 @@ std::optional<ProcStat> parse_stat(Str line) {
   return process;
 }
 
-bool is_inner_init(Str status) { return status_value(status, "\nNSpid:").ends_with("\t1"); }
-
-void apply_status(ProcStat& process, Str status, bool in_sigwait) {
+void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleeps_in) {
   process.ignored |= parse_hex(status_value(status, "\nSigIgn:"));
   process.caught |= parse_hex(status_value(status, "\nSigCgt:"));
+  // Inside sigwait(3), the signals show as neither caught nor blocked. Another user's wchan reads 0.
+  const bool in_sigwait = sleeps_in.find("sigtimedwait") != Str::npos;
   const SignalSet awaited = in_sigwait ? ~process.ignored : parse_hex(status_value(status, "\nSigBlk:"));
+  details.may_sigwait = awaited != 0 || (sleeps_in.size() < 2 && !process.busy());
+  details.inner_init = status_value(status, "\nNSpid:").ends_with("\t1");
   SignalSet discarded = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);
-  if (is_inner_init(status)) {
+  if (details.inner_init) {
     discarded = ~SignalSet{0};
     process.caught |= awaited;
   }

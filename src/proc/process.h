@@ -44,6 +44,8 @@ struct ProcDetails {
   std::array<StreamId, 2> outputs{};
   bool streams_hidden = false;  // as those of another user are
   bool no_permission = false;   // podinit may not signal it
+  bool inner_init = false;      // PID 1 of an inner namespace
+  bool may_sigwait = false;     // it may take signals, though it shows no handler
   Shell shell = Shell::no;
 
   [[nodiscard]] bool interactive() const { return shell == Shell::interactive; }
@@ -52,12 +54,9 @@ struct ProcDetails {
 // Reads a /proc/PID/stat line. Nothing for a malformed line, or a process whose threads have all ended.
 std::optional<ProcStat> parse_stat(Str line);
 
-// Whether the text of /proc/PID/status is that of PID 1 of an inner namespace.
-bool is_inner_init(Str status);
-
-// Completes the masks from that text. `ignored` gains the signals that the kernel would discard for want of a handler.
-// A process in sigwait(3) shows no handler, and yet takes them.
-void apply_status(ProcStat& process, Str status, bool in_sigwait);
+// From the text of /proc/PID/status and wchan. It completes the masks: `ignored` gains the signals that the kernel
+// would discard for want of a handler.
+void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleeps_in);
 
 // `link` is the target of /proc/PID/fd/N.
 StreamId stream_id(Str link);

@@ -45,13 +45,23 @@ Result<StreamId> read_stream(int proc, Arg pid, int fd) {
   return link ? Result<StreamId>(stream_id(*link)) : link.error();
 }
 
+// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
+bool could_be_shell(int proc, const Process& process) {
+  if (may_be_shell(process.name.data())) return true;
+  std::array<char, 256> buffer;  // a script goes by a name of its own
+  const Result<Str> program = read_link(FixedText<32>("{}/exe", {process.pid}).c_str(), buffer, proc);
+  const Str name = base_name(*program);
+  return !program || name.find("sh") != Str::npos || name.starts_with("busybox") || name.starts_with("qemu-");
+}
+
 void read_details(int proc, Process& process, StreamId own_input) {
   std::array<char, 4096> buffer;
   std::array<char, 64> place;
   const Str status = read_entry(proc, process.pid, "status", buffer).value_or("");
-  const Str sleeps_in = is_inner_init(status) ? read_entry(proc, process.pid, "wchan", place).value_or("") : "";
-  apply_status(process, status, sleeps_in.find("sigtimedwait") != Str::npos);
-  process.shell = classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""));
+  apply_status(process, process, status, read_entry(proc, process.pid, "wchan", place).value_or(""));
+  process.shell = could_be_shell(proc, process)
+                      ? classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""))
+                      : Shell::no;
   process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
 
   const Result<StreamId> input = read_stream(proc, process.pid, STDIN_FILENO);

@@ -51,6 +51,7 @@ struct StopRecord {
   Micros input_ended_at = 0;     // `never` while others write to its stdin
   SignalSet handled_before = 0;  // as of before its signal, since a program may answer that by changing them
   SignalSet ignored_before = 0;
+  Pid job_of = 0;       // the nearest interactive shell that it has had above it
   Pid killpg_sent = 0;  // the group with which it was signalled
   bool surveyed = false;
   bool born_after_request = false;

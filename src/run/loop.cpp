@@ -93,8 +93,7 @@ void Loop::return_to_directory() {
   if (!directory_.empty() && !config_.may_retry()) SYS(chdir, directory_.as().data()).ignore();
 }
 
-Status Loop::status(bool fresh) {
-  if (fresh) scanner_.scan(table_, core_.command_group(), core_.command() != 0);
+Status Loop::status() const {
   return {config_, core_.state(), table_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
@@ -209,6 +208,7 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
+  exit_reporter_.before_launch();
   const Result<Spawned> child = spawn(terms);
   if (!child) {
     report_failed_launch(terms, child.error(), log_);
@@ -241,7 +241,7 @@ void Loop::say(Notice notice, std::int64_t value) {
   messages_.say(notice, value);
   if (notice != Notice::hold_began) return;
   take_terminal();
-  status(false).announce_hold(log_, control_.prompt.exists());
+  status().announce_hold(log_, control_.prompt.exists());
   control_.prompt.offer();
 }
 

@@ -41,7 +41,7 @@ class Loop final : private Actions, private ControlHost {
   void carry_out(const Request& request) override {
     dispatch({.kind = Event::Kind::verb, .value = request.code, .verb = request.verb});
   }
-  Status status(bool fresh) override;
+  [[nodiscard]] Status status() const override;
   [[nodiscard]] Launch launch_terms() const override {
     return {
         .arguments = config_.command, .environment = confiner_.environment(), .confinement = confiner_.confinement()};

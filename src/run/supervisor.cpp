@@ -249,6 +249,7 @@ void Supervisor::stop_round() {
   }
   report_if_slow();
   next_scan_ = std::max(stopper_.next_round(), earliest_scan_);
+  scan_again_at(clock_.report_at());
 }
 
 void Supervisor::report_if_slow() {

@@ -74,12 +74,15 @@ void Supervisor::go_on() {
 }
 
 void Supervisor::on_verb(Verb verb, int code) {
-  if (phase_ != Phase::held) return;
+  // Not the probes, which must not keep a forgotten hold alive.
+  if (phase_ == Phase::held && (verb == Verb::status || verb == Verb::shell)) {
+    hold_.ends_at = after(now_, config_.hold_timeout);
+  }
   switch (verb) {
+    case Verb::status: return scan();
+    case Verb::shell:
     case Verb::ready:
-    case Verb::live: return;  // probes, which must not keep a forgotten hold alive
-    case Verb::status:
-    case Verb::shell: hold_.ends_at = after(now_, config_.hold_timeout); return;
+    case Verb::live: return;
     case Verb::resume: leave_hold(); return go_on();
     case Verb::retry:
       retrying_ = true;

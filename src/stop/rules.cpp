@@ -14,11 +14,15 @@ Step turn_of(const Process& process, const Side& side, const Stop& stop) {
   const Step after_head_start{after(side.begins_at, side.head_start), 0, side.head_start > 0};
   const SignalTo mode = stop.config->signal_to;
   const Process* parent = process.parent;
-  const bool orphan = process.orphan() || (parent != nullptr && parent->role != process.role && parent->pid > 0);
+  const bool orphan = process.orphaned_at != never;
 
   if (process.born_after_request) {
     if (orphan) return {after(std::min(process.orphaned_at, side.originals_gone_at), stop.config->drain)};
     return parent != nullptr && parent->born_after_request && parent->sent_at == stop.now ? at_once : Step{};
+  }
+  // Its parent may have passed the signal on just before it ended: if so, its handler may be about to go.
+  if (orphan && stop.saving && process.busy() && has_signal(process.handled_before, side.signal)) {
+    return {after(process.orphaned_at, linger)};
   }
   if (orphan || process.writer_signalled) return at_once;
   if (parent == nullptr) return {};
@@ -43,10 +47,6 @@ Step turn_of(const Process& process, const Side& side, const Stop& stop) {
 
 bool ignores(const Process& process, int signal) {
   return process.no_permission || process.interactive() || has_signal(process.ignored_before, signal);
-}
-
-bool is_script_without_trap(const Process& process, int signal) {
-  return process.shell == Shell::script && !has_signal(process.handled_before | process.ignored_before, signal);
 }
 
 bool is_forking(const Process& process, Micros now) {

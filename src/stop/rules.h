@@ -51,7 +51,6 @@ bool has_no_deadline(const Process& process, const Stop& stop);
 
 // By what it showed before it was signalled.
 bool ignores(const Process& process, int signal);
-bool is_script_without_trap(const Process& process, int signal);
 // Between fork and exec a child still has its parent's handler, and would swallow the signal.
 bool is_forking(const Process& process, Micros now);
 

@@ -174,7 +174,9 @@ void Stopper::send(Process& process, int signal, bool reached_already) {
   process.killpg_sent = 0;
   process.resumed = false;
   if (signal != 0) sent_ |= signal_bit(signal);
-  stop_.saving = stop_.saving || signal == 0 || !is_script_without_trap(process, signal);
+  const bool dies = signal != 0 && !has_signal(process.handled_before, signal) && !ignores(process, signal) &&
+                    (process.shell != Shell::no || !process.may_sigwait);
+  stop_.saving = stop_.saving || !dies;
 }
 
 void Stopper::on_reaped(Pid pid, Micros now) {

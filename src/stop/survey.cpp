@@ -11,7 +11,7 @@ Role role_of(const Process& process, const Stop& stop, bool adopts_orphans) {
   if (stop.work_is == Work::descendants && process.origin == Origin::descendant) return Role::work;
   if (process.pid <= 0) return Role::bystander;
   if (process.parent != nullptr) return process.parent->role;
-  if (process.origin == Origin::descendant) return adopts_orphans ? Role::work : Role::bystander;
+  if (process.parent_pid != 0) return adopts_orphans ? Role::work : Role::bystander;
   return stop.work_is == Work::exec_sessions && !stop.saving ? Role::work : Role::bystander;
 }
 
@@ -20,18 +20,23 @@ bool is_born_after_request(const Process& process, const Stop& stop) {
   const Process* parent = process.parent;
   // A side's first signals go out after this survey.
   if (!stop.saving || stop.now <= side.begins_at || process.pid <= 0) return false;
-  if (parent == nullptr) return process.origin == Origin::descendant;
+  if (parent == nullptr) return process.parent_pid != 0;
   if (parent->is_new || parent->born_after_request) return parent->born_after_request;
-  return parent->stop != StopState::untouched || !is_script_without_trap(*parent, side.signal);
+  // A script with no trap does no work of stopping.
+  return parent->stop != StopState::untouched || parent->shell != Shell::script ||
+         has_signal(parent->handled_before | parent->ignored_before, side.signal);
 }
 
 void meet(Process& process, const Stop& stop) {
   const Process* parent = process.parent;
   process.surveyed = true;
   process.born_after_request = is_born_after_request(process, stop);
-  process.bounded =
-      process.born_after_request && ((parent != nullptr && (parent->bounded || ignores(*parent, SIGTERM))) ||
-                                     stop.now >= after(stop.side_of(process).originals_gone_at, stop.config->drain));
+  // What is born --drain after the last cause for it has gone would otherwise keep the container for good.
+  const Side& side = stop.side_of(process);
+  const Micros cause_gone_at = process.born_after_request ? side.originals_gone_at : side.begins_at;
+  const bool too_late = process.started > after(cause_gone_at, stop.config->drain);
+  process.bounded = parent == nullptr ? too_late : parent->bounded;
+  if (process.born_after_request) process.bounded |= too_late || (parent != nullptr && ignores(*parent, SIGTERM));
   process.main_group = parent == nullptr;
 }
 
@@ -39,10 +44,15 @@ void meet(Process& process, const Stop& stop) {
 
 void survey_again(Process& process, const Stop& stop) {
   const int signal = stop.side_of(process).signal;
-  if (process.orphan()) process.orphaned_at = std::min(process.orphaned_at, stop.now);
+  const Process* parent = process.parent;
+  if (process.orphan() || (parent != nullptr && parent->role != process.role && parent->pid > 0)) {
+    process.orphaned_at = std::min(process.orphaned_at, stop.now);
+  }
+  if (parent != nullptr) process.job_of = parent->interactive() ? parent->pid : parent->job_of;
   const bool had_handler = has_signal(process.handled_before, signal);
   if (process.killpg_sent != 0 && process.killpg_sent != process.group && !had_handler) {
-    static_cast<StopRecord&>(process) = {.surveyed = true};  // it left the group just before the signal
+    static_cast<StopRecord&>(process) = {.orphaned_at = process.orphaned_at,
+                                         .surveyed = true};  // it left the group just before the signal
   }
   if (process.stop == StopState::untouched && process.sent == 0 && stop.saving && had_handler &&
       !has_signal(process.caught, signal) && !process.executed && !process.interactive()) {
@@ -53,6 +63,10 @@ void survey_again(Process& process, const Stop& stop) {
                                : process.executed && process.stop == StopState::deferred) {
     process.handled_before = is_forking(process, stop.now) ? 0 : process.caught;
     process.ignored_before = process.ignored;
+    // unshare(1) blocks the signal, and only waits for its child.
+    const Process* child = process.first_child;
+    if (child != nullptr && child->inner_init && process.may_sigwait)
+      process.ignored_before |= child->ignored & ~process.caught;
   } else if (!had_handler && process.sent == SIGTERM) {
     process.ignored_before |= process.ignored;  // since just before the signal, which would otherwise have ended it
   }
@@ -86,8 +100,8 @@ void survey_jobs(ProcessTable& table, const Stop& stop, bool has_deadline) {
     const bool stuck = job.suspended() && job.resumed;  // as a job that reads the terminal from the background is
     if (!has_signal(job.handled_before, SIGTERM) || ignores(job, SIGTERM) || job.born_after_request || stuck) continue;
     const Micros limit = has_deadline || has_no_deadline(job, stop) ? never : stop.config->drain;
-    for (Process* above = job.parent; above != nullptr && above->jobs_limit < limit; above = above->parent) {
-      above->jobs_limit = limit;
+    for (Process* above : {job.parent, job.job_of != 0 ? table.find(job.job_of) : nullptr}) {
+      for (; above != nullptr && above->jobs_limit < limit; above = above->parent) above->jobs_limit = limit;
     }
   }
   for (Process& process : table.processes()) {

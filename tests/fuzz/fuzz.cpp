@@ -93,7 +93,8 @@ void proc(Str input) {
   const auto process = parse_stat(input);
   if (process) require(process->pid > 0 && process->name.back() == '\0' && process->started >= 0);
   ProcStat stat = process.value_or(ProcStat{});
-  apply_status(stat, input, false);
+  ProcDetails details;
+  apply_status(stat, details, input, input);
   stream_id(input);
   classify_shell(stat, input);
   std::array<Id, 4> groups{};

@@ -166,7 +166,9 @@ void Judge::check_not_late(const Task& task) {
   const Micros now = kernel_.now;
   if (task.suspended) history.suspended_at = now;
   if (task.parent == self_.pid) history.orphaned_at = std::min(history.orphaned_at, now);
-  if (run_.forwarded_at != never && history.work && is_fed(task, true)) history.fed_at = now;
+  const bool fed = run_.forwarded_at != never && history.work && is_fed(task, true);
+  history.fed_since = fed ? std::min(history.fed_since, now) : never;
+  if (fed && history.fed_since <= scanned_at_) history.fed_at = now;
   if (!run_.in_order || !history.work || run_.deadline <= now || run_.killing_at != never || task.no_permission ||
       history.unaimed)
     return;
@@ -224,6 +226,7 @@ void Judge::on_signal(const Task& task, int signal, bool to_many) {
   if (signal == SIGHUP) require(task.manner == Manner::interactive, "only an interactive shell is hung up");
   if (run_.forwards_at <= now && run_.forwarded_at == never) note_work();
   check_not_early(task, signal);
+  if (history.was_in_gap && !task.in_gap) run_.in_order = false;  // no scan could have shown what this one does
   // One signal to a group cannot be aimed. It is lost on a child before its exec, and unseen in one born since the
   // scan.
   if (task.no_permission || (to_many && has_proc_ && (history.was_in_gap || task.born_at > scanned_at_))) {

@@ -51,7 +51,8 @@ class Judge final : public Kernel::Witness {
     bool unaimed = false;     // a signal to its group may have missed it
     bool was_in_gap = false;  // at the last scan
     Micros suspended_at = 0;  // when it was last seen so
-    Micros fed_at = 0;        // when a writer that holds it back was last seen
+    Micros fed_since = never;
+    Micros fed_at = 0;  // when a writer that holds it back was last seen
   };
   struct Run {
     Pid command = 0;

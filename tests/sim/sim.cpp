@@ -124,7 +124,6 @@ class Simulation final : Actions {
       self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::exec_session)
                       : kernel_.create(1, dice_.pick({-1, 3}), Origin::unrelated);
     } else if (core_.state().accepts(verb)) {
-      if (verb == Verb::status) kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_);
       verb_ = verb;
       dispatch({.kind = Kind::verb, .value = 42, .verb = verb});
       verb_ = Verb::status;

@@ -110,12 +110,14 @@ TEST_CASE_FIXTURE(Stage,
 
 TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain later") {
   config.drain = second;
+  world[0].caught = signal_bit(SIGTERM);
   start();
   send({Kind::signal, SIGTERM});
-  world.push_back({0, 3, 2, 2});
+  now = 100 * millisecond;
+  world.push_back({now, 3, 2, 2});
   end(2);
   run_until(2 * second);
-  CHECK(story == "0:SIGTERM>2 1000:SIGTERM>3 ");
+  CHECK(story == "0:SIGTERM>2 1100:SIGTERM>3 ");
 }
 
 TEST_CASE_FIXTURE(Stage, "the head start is 5 s, or half of --grace, and counts from the forwarded request") {
