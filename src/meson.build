@@ -89,3 +89,7 @@ endif
 podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
                      cpp_args: compile_args, dependencies: libraries, link_args: link_args, link_depends: 'hot.ld',
                      override_options: lean, install: true)
+
+if not get_option('plugin').disabled() and not meson.get_external_property('musl_sysroot', false)
+  subdir('plugin')
+endif

@@ -1,0 +1,81 @@
+#include "plugin/ctl.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "plugin/pod.h"
+
+namespace plugin {
+namespace {
+
+constexpr int nobody_listens = 125;
+
+struct Found {
+  Podinit podinit;
+  bool listens = false;
+  bool held = false;
+};
+
+// Not /proc/1/exe, which would run the app itself where that is PID 1.
+Words likely_paths(const Kubectl& kubectl, const std::string& pod, const Json& container) {
+  if (const std::string program = text_at(container, "/command/0"); is_podinit(program)) return {program};
+  const std::string log = kubectl.attempt({"logs", pod, "-c", text_at(container, "/name"), "--tail", "100"}).out;
+  Words paths{"/podinit", "podinit"};
+  std::smatch announced;
+  if (std::regex_search(log, announced, std::regex(" -- (/[^ \n]{1,200}) ctl shell")) && is_podinit(announced[1])) {
+    paths.insert(paths.begin(), announced[1]);
+  }
+  return paths;
+}
+
+std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod, const Json& container) {
+  for (const std::string& path : likely_paths(kubectl, pod, container)) {
+    const Podinit podinit{pod, text_at(container, "/name"), path};
+    // `live` answers only during a hold or a wait and, unlike `status`, does not lengthen the hold.
+    const Output output = kubectl.attempt(podinit.exec({}, {"live"}));
+    if (output.status == 0 || output.status == nobody_listens)
+      return Found{podinit, output.status == 0, !output.out.empty()};
+    if (output.err.find("Forbidden") != std::string::npos)
+      throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+int Podinit::run(const Kubectl& kubectl, const Words& words) const {
+  const bool typed = isatty(STDIN_FILENO) == 1;
+  Words flags;
+  if (words[0] == "shell" && (!typed || words.size() == 1 || words[1] == "--")) {
+    flags = {typed && isatty(STDOUT_FILENO) == 1 ? "-it" : "-i"};
+  }
+  return run_attached(kubectl.command(exec(flags, words)));
+}
+
+int ctl(const Kubectl& kubectl, const std::string& target, const std::string& container, const Words& words) {
+  const Json pod = find_pod(kubectl, target, false);
+  const std::string name = text_at(pod, "/metadata/name");
+  std::vector<Found> found;
+  for (const Json& each :
+       container.empty() ? containers_of(pod) : std::vector<Json>(1, container_named(pod, container))) {
+    if (at(status_of(pod, text_at(each, "/name")), "/state/running").is_null()) continue;
+    if (const std::optional<Found> one = find_podinit(kubectl, name, each)) found.push_back(*one);
+  }
+  if (found.empty()) {
+    throw Failure("no running container of pod " + name + (container.empty() ? "" : " named " + container) +
+                  " has podinit; for a shell in a copy, use kubectl podinit debug " + name);
+  }
+  for (const auto better : {&Found::listens, &Found::held}) {
+    if (std::ranges::any_of(found, better)) std::erase_if(found, [&](const Found& one) { return !(one.*better); });
+  }
+  if (found.size() > 1) {
+    std::string names;
+    for (const Found& one : found) names += (names.empty() ? "" : ", ") + one.podinit.container;
+    throw Failure("several containers of pod " + name + " have podinit; choose with -c: " + names);
+  }
+  return found[0].podinit.run(kubectl, words);
+}
+
+}  // namespace plugin

@@ -1,0 +1,20 @@
+// Learns what an image runs, which a pod's spec does not show.
+#pragma once
+
+#include "plugin/cleanup.h"
+#include "plugin/copy.h"
+
+namespace plugin {
+
+// The container's command as a spec would have it: its own, or else by the image's configuration, which crane, skopeo
+// or docker may know. Nothing if none does.
+std::optional<Words> command_from_tools(const Json& container);
+
+// The script that command_from_cluster needs in the ConfigMap, and its key there.
+inline constexpr const char* stub_key = "print-arguments";
+std::string stub_script();
+
+// The same for a container with no `command`, by two pods in which the image's program never runs.
+std::optional<Words> command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Original& original);
+
+}  // namespace plugin

@@ -1,0 +1,33 @@
+// The user's own kubectl, so that every kind of cluster login works.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "plugin/program.h"
+
+namespace plugin {
+
+using Json = nlohmann::json;
+
+// The value at a JSON pointer such as "/spec/nodeName"; null, or "", if there is none.
+const Json& at(const Json& object, const std::string& pointer);
+std::string text_at(const Json& object, const std::string& pointer);
+Words words_at(const Json& object, const std::string& pointer);
+
+struct Kubectl {
+  Words options;  // -n, --context and --kubeconfig, as they were given
+
+  [[nodiscard]] Words command(const Words& arguments) const { return Words{"kubectl"} + options + arguments; }
+  // Fails only if there is no kubectl.
+  [[nodiscard]] Output attempt(const Words& arguments, const RunOptions& how = {}) const;
+  // Its stdout. Fails with "cannot WHAT: " and kubectl's own reason.
+  [[nodiscard]] std::string must(const std::string& what, const Words& arguments, const RunOptions& how = {}) const;
+  [[nodiscard]] Json get(const std::string& what, const Words& arguments) const;
+  // Null where that is not allowed, or not there.
+  [[nodiscard]] Json get_if_possible(const Words& arguments) const;
+};
+
+// The reason in a program's stderr, without the log lines that kubectl writes before it.
+std::string reason_of(const Output& output);
+
+}  // namespace plugin

@@ -1,0 +1,152 @@
+#include "plugin/program.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+#include <memory>
+#include <thread>
+
+extern char** environ;  // NOLINT: POSIX declares it in no header
+
+namespace plugin {
+namespace {
+
+volatile std::sig_atomic_t interrupt = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): a handler's
+
+void throw_if_interrupted() {
+  if (interrupt != 0) throw Interrupted{interrupt};
+}
+
+// A child's stream. A file, unlike a pipe, needs no reader while the child runs.
+class Scratch {
+ public:
+  explicit Scratch(const std::string& content = "") : file_(std::tmpfile()) {
+    if (!file_ || std::fwrite(content.data(), 1, content.size(), file_.get()) != content.size() ||
+        std::fseek(file_.get(), 0, SEEK_SET) != 0) {
+      throw Failure(std::string("cannot write a temporary file: ") + std::strerror(errno));
+    }
+  }
+  [[nodiscard]] int fd() const { return fileno(file_.get()); }
+  [[nodiscard]] std::string read() const {
+    std::string content(static_cast<std::size_t>(lseek(fd(), 0, SEEK_END)), '\0');
+    if (pread(fd(), content.data(), content.size(), 0) < 0) throw Failure("cannot read a temporary file");
+    return content;
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+// 0 if there is no such program.
+pid_t start(Words command, const std::vector<int>& streams, bool own_group) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (std::size_t fd = 0; fd < streams.size(); ++fd) {
+    posix_spawn_file_actions_adddup2(&actions, streams[fd], static_cast<int>(fd));
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0 && error != ENOENT) throw Failure("cannot run " + command[0] + ": " + std::strerror(error));
+  return error == 0 ? child : 0;
+}
+
+int finish(pid_t child, Clock::time_point give_up_at, bool shielded) {
+  int status = 0;
+  for (bool stopped = false; waitpid(child, &status, WNOHANG) == 0;) {
+    if (Clock::now() > give_up_at) kill(child, SIGKILL);
+    if (interrupt != 0 && !shielded && !stopped) stopped = kill(child, SIGTERM) == 0;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  throw_if_interrupted();
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+
+std::optional<Output> run(const Words& command, const RunOptions& options) {
+  throw_if_interrupted();
+  const Scratch in(options.input);
+  const Scratch out;
+  const Scratch err;
+  const pid_t child = start(command, {in.fd(), out.fd(), err.fd()}, options.shielded);
+  if (child == 0) return std::nullopt;
+  const Clock::time_point give_up_at = Clock::now() + options.limit;
+  Output output{finish(child, give_up_at, options.shielded), out.read(), err.read()};
+  if (output.status == 128 + SIGKILL && Clock::now() > give_up_at) {
+    output.err = command[0] + " gave no answer in " + std::to_string(options.limit.count()) + " s";
+  }
+  return output;
+}
+
+int run_attached(const Words& command) {
+  throw_if_interrupted();
+  const pid_t child = start(command, {}, false);
+  if (child == 0) throw Failure("cannot run " + command[0] + ": it is not on PATH");
+  return finish(child, Clock::time_point::max(), false);
+}
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { interrupt = signal; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
+}
+
+void pause_briefly() {
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  throw_if_interrupted();
+}
+
+Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+void say(const std::string& text) {
+  std::string line = "podinit: " + text.substr(0, text.find_last_not_of(" \r\n") + 1);
+  for (char& c : line) c = static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
+  std::cerr << line + "\n";
+}
+
+std::string quote(const Words& words) {
+  std::string line;
+  for (const std::string& word : words) {
+    if (!line.empty()) line += ' ';
+    const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@%=";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+      line += word;
+      continue;
+    }
+    line += '\'';
+    for (const char c : word) {
+      const auto code = static_cast<unsigned char>(c);
+      if ((code < ' ' && c != '\n') || code == 0x7f) {
+        line += "'\"$(printf '\\" + std::to_string(code / 64) + std::to_string(code / 8 % 8) +
+                std::to_string(code % 8) + "')\"'";
+      } else {
+        line += c == '\'' ? std::string("'\\''") : std::string(1, c);
+      }
+    }
+    line += '\'';
+  }
+  return line;
+}
+
+}  // namespace plugin
