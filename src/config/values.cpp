@@ -56,8 +56,10 @@ std::optional<bool> parse_switch(Str text) {
 HoldSet parse_hold_words(Str text, Str& unknown) {
   HoldSet rules = 0;
   take_prefix(text, byte_order_mark);
-  while (!text.empty()) {
-    for (Str words = take_until(text, ','); !words.empty();) {
+  for (Str line; !line.empty() || !text.empty();) {
+    if (line.empty()) line = take_until(text, '\n');
+    line = take_until(line, '#');
+    for (Str words = take_until(line, ','); !words.empty();) {
       Str word = take_word(words);
       if (word.size() > 1 && word.front() == word.back() && contains("\"'", word.front())) {
         word = skip(first(word, word.size() - 1), 1);

@@ -9,7 +9,6 @@
 #include "confine/accounts.h"
 #include "confine/credentials.h"
 #include "confine/seccomp.h"
-#include "os/environment.h"
 #include "os/sys.h"
 
 namespace podinit {
@@ -109,26 +108,10 @@ Account Confiner::read_account(std::span<Id> groups, Text& error) {
   Str home;
   const Account account = resolve_account(
       config_.user, {read("/etc/passwd", 0), read("/etc/group", longest_account_file)}, groups, home, error);
-  if (error.empty() && !set_home(home)) error.add("--user: out of memory");
+  const Result<char**> with_home = variables_.set(environment_, {"HOME=", home});
+  if (with_home) environment_ = *with_home;
+  if (error.empty() && !with_home) error.add("--user: out of memory");
   return account;
-}
-
-Result<> Confiner::set_home(Str folder) {
-  std::size_t count = 0;
-  while (environment_[count] != nullptr) ++count;
-  const std::size_t table_size = (count + 2) * sizeof(char*);
-  Result<Pages> room = Pages::map(table_size + folder.size() + sizeof "HOME=");
-  if (!room) return room.error();
-  variables_ = std::move(*room);
-  Text home(variables_.as().subspan(table_size));
-  home.format("HOME={}", {folder});
-  Vector<char*> table(variables_.as<char*>());
-  for (char* other : std::span(environment_, count)) {
-    if (first(other, 5) != "HOME=") table.push(other);
-  }
-  table.push(home.data());
-  environment_ = table.begin();
-  return {};
 }
 
 // In a child, so that all the memory goes back, and a profile that never ends cannot hold up a stop.

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "confine/plan.h"
+#include "os/environment.h"
 #include "os/log.h"
 #include "os/signals.h"
 
@@ -24,7 +25,6 @@ class Confiner {
  private:
   ConfineOptions read_options(std::span<Id> groups, Text& error);
   Account read_account(std::span<Id> groups, Text& error);
-  Result<> set_home(Str folder);
   // The stop signal that cut it short, or 0.
   Result<> compile(CapSet bounding, SignalQueue& signals, Text& error);
   Result<> apply(SignalQueue& signals, Text& error);
@@ -32,7 +32,7 @@ class Confiner {
   const Config& config_;
   char** environment_;
   Confinement confinement_;
-  Pages variables_;
+  ChangedEnvironment variables_;
   Pages filter_;
 };
 

@@ -14,6 +14,7 @@ struct Candidate {
   Pid pid = 0;
   char greeting = 0;
   int rank = 0;
+  bool listens_elsewhere = false;
 };
 
 // With nested podinits, or several on one host: the nearest above the caller, or else the last one started.
@@ -65,7 +66,10 @@ bool consider(Str line, Candidate& best) {
   Str rest = skip(line, 1);
   if (!line.starts_with('@') || !take_prefix(rest, socket_prefix)) return false;
   const auto pid = static_cast<Pid>(parse_unsigned(take_until(rest, '/'), std::numeric_limits<Pid>::max()).value_or(0));
-  if (!in_this_container(pid)) return false;
+  if (!in_this_container(pid)) {
+    best.listens_elsewhere = true;
+    return false;
+  }
   Result<Fd> socket = connect_to(skip(line, 1));
   if (!socket) return socket.code() == EAGAIN;
   const ucred peer = peer_of(socket->get()).value_or({});
@@ -125,6 +129,10 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
     log.error("cannot look for podinit: /proc/net/unix: {e}", {podinit.code()});
   } else if (podinit->greeting == greeting_refused) {
     log.error("permission denied: podinit serves only root and its own user");
+  } else if (podinit->listens_elsewhere) {
+    log.error(
+        "no podinit answers in this container, but one listens in another container; ctl has to run there: "
+        "kubectl podinit ctl POD -c CONTAINER VERB, or kubectl exec POD -c CONTAINER -- /podinit ctl VERB");
   } else {
     log.error("no podinit answers in this container: it listens only with --hold, --hold-file or --control");
   }

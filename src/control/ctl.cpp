@@ -46,7 +46,7 @@ Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
   return std::optional<int>();
 }
 
-int run_shell(const Reply& reply, char** command, Log& log) {
+int run_shell(const Reply& reply, char** command, char* script, Log& log) {
   ShellHeader header;
   if (reply.body.size() < sizeof header) return status::refused;
   std::memcpy(&header, reply.body.data(), sizeof header);
@@ -74,21 +74,26 @@ int run_shell(const Reply& reply, char** command, Log& log) {
     variables.push(&reply.body[static_cast<std::size_t>(take_until(rest, '\0').data() - reply.body.data())]);
   }
 
-  ShellArguments shell;
-  if (command == nullptr) command = shell.find(variables.begin());
-  if (command == nullptr) {
-    FixedText<256> advice;
+  Launch launch{.arguments = command, .environment = variables.begin(), .own_group = false, .confinement = confinement};
+  DebugShell shell;
+  if (command == nullptr && !shell.prepare(launch, script)) {
+    FixedText<1024> advice;
     explain_missing_shell(advice);
     log.error("{}", {advice.view()});
     return status::not_found;
   }
-  return execute(
-      {.arguments = command, .environment = variables.begin(), .own_group = false, .confinement = confinement}, log);
+  return execute(launch, log);
 }
 
 }  // namespace
 
 int run_ctl(char** arguments, char** environment, Log& log) {
+  const auto is = [&](int index, Str word) { return arguments[index] != nullptr && arguments[index] == word; };
+  char* script = nullptr;
+  if (is(0, "shell") && is(1, "-c") && arguments[2] != nullptr && arguments[3] == nullptr) {
+    script = arguments[2];
+    arguments[1] = nullptr;
+  }
   FixedText<longest_request> line;
   for (; *arguments != nullptr && Str(*arguments) != "--"; ++arguments) line.format("{} ", {*arguments});
   line.add('\n');
@@ -97,7 +102,8 @@ int run_ctl(char** arguments, char** environment, Log& log) {
   const Verb verb = request.value_or(Request{}).verb;
   if (!request || (command != nullptr && verb != Verb::shell && verb != Verb::live)) {
     log.error(
-        "usage: podinit ctl status [--json] | shell [-- CMD] | retry | continue | exit CODE | ready | live [-- CMD]");
+        "usage: podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | retry | continue | exit CODE | ready | live "
+        "[-- CMD]");
     return status::refused;
   }
   // Leaving a hold starts the drain, which must not end this process before it has reported.
@@ -108,7 +114,7 @@ int run_ctl(char** arguments, char** environment, Log& log) {
   const std::optional<Reply> reply = ask_podinit(line.view(), log);
   if (!reply) return status::refused;
   const Str text(reply->body.data(), reply->body.size());
-  if (verb == Verb::shell && reply->status == 0) return run_shell(*reply, command, log);
+  if (verb == Verb::shell && reply->status == 0) return run_shell(*reply, command, script, log);
   if (verb == Verb::live && text.empty() && command != nullptr) {
     return execute({.arguments = command, .environment = environment, .own_group = false}, log);
   }

@@ -6,9 +6,9 @@
 
 namespace podinit {
 
-void ControlHandler::watch(std::span<pollfd> entries) const {
+Micros ControlHandler::watch(std::span<pollfd> entries) const {
   entries[0] = prompt.watch();
-  server.watch(entries.subspan(1));
+  return server.watch(entries.subspan(1));
 }
 
 void ControlHandler::serve(std::span<const pollfd> entries) {

@@ -25,7 +25,8 @@ class ControlHandler final : private Responder {
 
   ControlHandler(ControlHost& host, Terminal& terminal) : prompt(terminal), host_(host) {}
 
-  void watch(std::span<pollfd> entries) const;
+  // Returns the longest that the wait for these may take.
+  [[nodiscard]] Micros watch(std::span<pollfd> entries) const;
   void serve(std::span<const pollfd> entries);
 
   Prompt prompt;

@@ -52,9 +52,8 @@ void Prompt::answer(Str line, Responder& responder, Launch shell) {
   if (!wants_shell) return print(reply.view());
 
   reply.cut_to(0);
-  ShellArguments arguments;
-  shell.arguments = arguments.find(shell.environment);
-  if (shell.arguments == nullptr) {
+  DebugShell program;
+  if (!program.prepare(shell)) {
     explain_missing_shell(reply);
   } else {
     shell.terminal = terminal_.lend();

@@ -1,39 +1,59 @@
 #include "control/shell.h"
 
-#include <sys/utsname.h>
+#include <algorithm>
 
+#include "base/vector.h"
+#include "control/place.h"
 #include "launch/path_search.h"
+#include "os/self.h"
 #include "os/sys.h"
 
 namespace podinit {
 
-// NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): execve changes none of its strings
-char** ShellArguments::find(char** environment) {
+bool DebugShell::find_in_image(char** environment) {
   for (Str names = "bash sh /bin/sh /busybox/sh busybox /bin/busybox /busybox"; !names.empty();) {
-    const Str name = take_word(names);
-    PathSearch search(name, environment);
+    PathSearch search(take_word(names), environment);
     while (const char* path = search.next()) {
       path_.cut_to(0);
       path_.add(path);
-      if (!SYS(access, path_.c_str(), X_OK)) continue;
-      slots_ = {nullptr, path_.data(), base_name(name) == "busybox" ? const_cast<char*>("sh") : nullptr};
-      return &slots_[1];
+      if (SYS(access, path_.c_str(), X_OK)) return true;
     }
   }
-  return nullptr;
+  path_.cut_to(0);
+  return false;
+}
+
+// NOLINTBEGIN(cppcoreguidelines-pro-type-const-cast): execve changes none of its strings
+bool DebugShell::prepare(Launch& launch, char* script) {
+  FixedText<256> own;
+  const bool has_own = find_podinit_shell(own);
+  if (!find_in_image(launch.environment)) path_.add(own.view());
+  if (path_.empty()) return false;
+  Vector<char*> words{std::span(slots_).subspan(1)};  // the first is the spare slot that a Launch needs
+  words.push(path_.data());
+  const Str name = base_name(path_.view());
+  if (name == "busybox" || name == "podinit-shell") words.push(const_cast<char*>("sh"));
+  if (script != nullptr) words.push(const_cast<char*>("-c"));
+  words.push(script);
+  launch.arguments = words.begin();
+
+  const Str folder = first(own.view(), std::max<std::size_t>(own.view().rfind('/'), 1));
+  if (has_own)
+    launch.environment = environment_.set(launch.environment, {"PATH=", search_path(launch.environment), ":", folder})
+                             .value_or(+launch.environment);
+  return true;
 }
 // NOLINTEND(cppcoreguidelines-pro-type-const-cast)
 
-// Kubernetes sets it to the pod's name, and Docker to the container's id.
-void add_host_name(Text& out) {
-  utsname system{};
-  out.add(SYS(uname, &system) ? system.nodename : "NAME");
-}
-
 void explain_missing_shell(Text& out) {
-  out.add("this image has no shell; bring one along: kubectl debug -it ");
-  add_host_name(out);
-  out.add(" --image=busybox --profile=general --target=CONTAINER (the files are then under /proc/1/root)");
+  const Place place;
+  out.add(
+      "this image has no shell; put podinit-shell beside podinit, or get one in a copy of the pod: kubectl podinit "
+      "debug ");
+  place.add_pod(out);
+  out.format(" -c {}, or bring one along: kubectl debug -it ", {place.container_name()});
+  place.add_pod(out);
+  out.format(" --image=busybox --target={} (the files are then under /proc/1/root)", {place.container_name()});
 }
 
 }  // namespace podinit

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "launch/spawn.h"
+#include "os/environment.h"
 
 namespace podinit {
 
@@ -12,19 +13,19 @@ struct ShellHeader {
   std::uint64_t filter_size = 0;
 };
 
-// The arguments for the image's shell, with the spare slot that a Launch needs.
-class ShellArguments {
+// The image's shell or, failing that, podinit-shell. Where that is there, its folder is added to the shell's PATH.
+class DebugShell {
  public:
-  // Null if the image has no shell.
-  char** find(char** environment);
+  // Sets the launch's arguments and environment, which last as long as this does. False if there is no shell.
+  [[nodiscard]] bool prepare(Launch& launch, char* script = nullptr);
 
  private:
-  FixedText<256> path_;
-  std::array<char*, 4> slots_{};
-};
+  bool find_in_image(char** environment);
 
-// What stands for the pod's name and the container's in the lines that podinit suggests.
-void add_host_name(Text& out);
+  FixedText<256> path_;
+  std::array<char*, 6> slots_{};
+  ChangedEnvironment environment_;
+};
 
 void explain_missing_shell(Text& out);
 

@@ -55,11 +55,19 @@ Result<> ControlServer::listen() {
   return {};
 }
 
-void ControlServer::watch(std::span<pollfd> entries) const {
+std::size_t ControlServer::next_slot() const {
+  const auto claim = [](const Client& client) { return client.keeps_slot_until; };
+  return static_cast<std::size_t>(std::ranges::min_element(clients_, {}, claim) - clients_.begin());
+}
+
+Micros ControlServer::watch(std::span<pollfd> entries) const {
   for (std::size_t i = 0; i < most_clients; ++i) {
     entries[i] = {clients_[i].socket.get(), static_cast<short>(clients_[i].unsent.empty() ? POLLIN : POLLOUT), 0};
   }
-  entries[most_clients] = {listener_.get(), POLLIN, 0};
+  const Client& next = clients_[next_slot()];
+  const Micros wait = next.unsent.empty() ? 0 : time_until(next.keeps_slot_until);
+  entries[most_clients] = {wait == 0 ? listener_.get() : -1, POLLIN, 0};
+  return wait == 0 ? never : wait;
 }
 
 void ControlServer::serve(std::span<const pollfd> entries, Responder& responder) {
@@ -68,7 +76,7 @@ void ControlServer::serve(std::span<const pollfd> entries, Responder& responder)
     if (entries[i].revents == 0 || !client.socket.is_open()) continue;
     client.unsent.empty() ? receive(client, responder) : send(client);
   }
-  if (entries[most_clients].revents != 0) accept();
+  if (entries[most_clients].revents != 0 && time_until(clients_[next_slot()].keeps_slot_until) == 0) accept();
 }
 
 void ControlServer::accept() {
@@ -89,9 +97,7 @@ void ControlServer::accept() {
   if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !trusted) return;
   Result<Pages> buffer = Pages::map(longest_reply);
   if (!buffer) return;
-  Client* slot = std::ranges::find_if(clients_, [](const Client& client) { return !client.socket.is_open(); });
-  if (slot == clients_.end()) slot = &clients_[next_slot_++ % most_clients];
-  *slot = {std::move(*socket), std::move(*buffer)};
+  clients_[next_slot()] = {std::move(*socket), std::move(*buffer), 0, {}, read_clock()};
 }
 
 void ControlServer::receive(Client& client, Responder& responder) {
@@ -117,6 +123,7 @@ void ControlServer::receive(Client& client, Responder& responder) {
 void ControlServer::send(Client& client) {
   const Result<> count = SYS(send, client.socket.get(), client.unsent.data(), client.unsent.size(), MSG_NOSIGNAL);
   client.unsent.remove_prefix(static_cast<std::size_t>(*count));
+  if (count) client.keeps_slot_until = read_clock() + 2 * second;
   if (client.unsent.empty() || (!count && count.code() != EAGAIN)) client = {};
 }
 

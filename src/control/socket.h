@@ -47,7 +47,8 @@ class Responder {
   ~Responder() = default;
 };
 
-// Nothing here blocks, and no client has a timer: a silent one keeps its slot only until that is needed.
+// Nothing here blocks. A silent client keeps its slot only until that is needed; one that is taking a long reply keeps
+// it for as long as it goes on reading, and new ones wait in the queue meanwhile.
 class ControlServer {
  public:
   static constexpr std::size_t most_clients = 8;
@@ -56,7 +57,8 @@ class ControlServer {
   Result<> listen();
 
   // Fills in most_descriptors entries, and after the wait serves those that are ready.
-  void watch(std::span<pollfd> entries) const;
+  // Returns the longest that this wait may take.
+  [[nodiscard]] Micros watch(std::span<pollfd> entries) const;
   void serve(std::span<const pollfd> entries, Responder& responder);
 
  private:
@@ -65,8 +67,10 @@ class ControlServer {
     Pages buffer;  // the request, and then the reply
     std::size_t received = 0;
     Str unsent;
+    Micros keeps_slot_until = 0;
   };
 
+  [[nodiscard]] std::size_t next_slot() const;
   void accept();
   static void receive(Client& client, Responder& responder);
   static void send(Client& client);
@@ -74,7 +78,6 @@ class ControlServer {
   Fd listener_;
   Fd reserve_;  // given up to turn a client away when no descriptor is free
   std::array<Client, most_clients> clients_;
-  std::size_t next_slot_ = 0;
 };
 
 }  // namespace podinit

@@ -3,9 +3,9 @@
 #include <climits>
 
 #include "config/target.h"
-#include "control/shell.h"
+#include "control/place.h"
 #include "launch/exit_reporter.h"
-#include "os/file.h"
+#include "os/self.h"
 #include "os/sys.h"
 
 namespace podinit {
@@ -31,11 +31,6 @@ void write_tree(Text& out, std::span<const Process> processes, const Process* pa
                {process.pid, process.name.data(), Str(&process.state, 1), exec_session ? ", by exec" : ""});
     write_tree(out, processes, &process, depth + 1);
   }
-}
-
-void add_own_path(Text& out) {
-  std::array<char, 256> link;
-  out.add(read_link("/proc/self/exe", link).value_or("podinit"));
 }
 
 std::span<char* const> words_of(const Config& config) {
@@ -99,10 +94,12 @@ void Status::write_verbs(Text& out) const {
 }
 
 void Status::announce_hold(Log& log, bool has_prompt) const {
-  FixedText<256> host;
+  const Place place;
+  FixedText<400> pod;
   FixedText<256> self;
   FixedText<2048> text;
-  add_host_name(host);
+  place.add_pod(pod);
+  pod.format(" -c {}", {place.container_name()});
   add_own_path(self);
   text.add("held open: ");
   write_reason(text);
@@ -113,12 +110,12 @@ void Status::announce_hold(Log& log, bool has_prompt) const {
                                            : "time left: {t}; then podinit will ",
               {config.hold_timeout});
   write_sequel(text);
-  text.format("\nto get in:\n  kubectl exec -it {} -c CONTAINER -- {} ctl shell\n  docker exec -it {} {} ctl shell\n",
-              {host.view(), self.view(), host.view(), self.view()});
-  if (has_prompt) {
-    text.format("or attach, and press Enter:\n  kubectl attach -it {} -c CONTAINER\n  docker attach {}\n",
-                {host.view(), host.view()});
-  }
+  text.add("\nto get in:\n");
+  text.format("  kubectl exec -it {} -- {} ctl shell\n", {pod.view(), self.view()});
+  if (place.engine != nullptr)
+    text.format("  {} exec -it {} {} ctl shell\n", {place.engine, place.host.view(), self.view()});
+  if (has_prompt) text.format("or attach, and press Enter:\n  kubectl attach -it {}\n", {pod.view()});
+  if (has_prompt && place.engine != nullptr) text.format("  {} attach {}\n", {place.engine, place.host.view()});
   text.format("then, after {} ctl{}:\n", {self.view(), has_prompt ? " or at the prompt" : ""});
   write_verbs(text);
   for (Str lines = text.view(); !lines.empty();) log.error("{}", {take_until(lines, '\n')});

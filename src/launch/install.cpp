@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/self.h"
 
 namespace podinit {
 namespace {
@@ -42,6 +43,11 @@ const char* mend_for(int code) {
   return code == ENOSPC || code == EDQUOT ? "; make room on that disk" : "";
 }
 
+bool report(Result<> done, const Path& path, Log& log) {
+  if (!done) log.error("cannot install to {}: {e}{}", {path.view(), done.code(), mend_for(done.code())});
+  return static_cast<bool>(done);
+}
+
 }  // namespace
 
 int install(Str destination, const char* invoked_as, Log& log) {
@@ -61,9 +67,15 @@ int install(Str destination, const char* invoked_as, Log& log) {
     log.error("cannot install: cannot read podinit's own file: {e}", {source.code()});
     return status::refused;
   }
-  const Result<> done = replace(path, source->get());
-  if (!done) log.error("cannot install to {}: {e}{}", {path.view(), done.code(), mend_for(done.code())});
-  return done ? 0 : status::refused;
+  // The shell first, so that whoever finds podinit finds both.
+  FixedText<256> shell;
+  if (find_podinit_shell(shell)) {
+    Path beside(first(path.view(), path.size() - base_name(path.view()).size()));
+    beside.add("podinit-shell");
+    const Result<Fd> file = open_file(shell.c_str());
+    if (!report(file ? replace(beside, file->get()) : file.error(), beside, log)) return status::refused;
+  }
+  return report(replace(path, source->get()), path, log) ? 0 : status::refused;
 }
 
 }  // namespace podinit

@@ -32,6 +32,8 @@ bool is_shell(Str name) {
   return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
 }
 
+bool is_multiplexer(Str name) { return name == "busybox" || name == "podinit-shell"; }
+
 Pid to_pid(std::uint64_t number) { return number <= std::numeric_limits<Pid>::max() ? static_cast<Pid>(number) : 0; }
 
 }  // namespace
@@ -92,12 +94,12 @@ StreamId stream_id(Str link) {
   return id;
 }
 
-bool may_be_shell(Str name) { return is_shell(name) || name == "busybox"; }
+bool may_be_shell(Str name) { return is_shell(name) || is_multiplexer(name); }
 
 Shell classify_shell(const ProcStat& process, Str arguments) {
   Str program = base_name(take_until(arguments, '\0'));
   take_prefix(program, "-");  // a login shell
-  if (program == "busybox") program = take_until(arguments, '\0');
+  if (is_multiplexer(program)) program = take_until(arguments, '\0');
   if (!is_shell(program)) return Shell::no;
 
   bool reads_stdin = true;

@@ -106,7 +106,7 @@ void Loop::turn() {
 
 void Loop::turn_with_control(Micros timeout) {
   std::array<pollfd, ControlHandler::most_descriptors + 1> watched;
-  control_.watch(watched);
+  timeout = std::min(timeout, control_.watch(watched));
   watched.back() = {signals_.descriptor(), POLLIN, 0};
   const Result<> ready = watched.back().fd >= 0 ? wait_for(watched, timeout) : Error{"signalfd", EMFILE};
   const bool can_wait = ready || ready.code() == EINTR;

@@ -39,7 +39,12 @@ void Messages::say(Notice notice, std::int64_t value) {
     case Notice::hold_began: return;
     case Notice::retrying: return log_.forget_failures();
     case Notice::gave_up_waiting: return say_unmet();
-    case Notice::hold_ended: return log_.warning("the hold has ended");
+    case Notice::hold_ended:
+      if (value == 0) return log_.warning("the hold has ended");
+      return log_.warning(
+          "the hold has ended on {s}: unless someone stopped the container, a liveness probe is the likely cause; "
+          "let the probe run podinit ctl live -- CHECK, which passes during a hold",
+          {value});
   }
 }
 
