@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/podinit
 PATH=$PATH:/usr/sbin:/sbin
 export root cache
+# shellcheck source=scripts/lib/architectures.sh
+. "$root/scripts/lib/architectures.sh"
 
 say() { echo "${0##*/}: $*" >&2; }
 die() { say "$@"; exit 1; }
