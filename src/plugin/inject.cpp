@@ -25,7 +25,9 @@ std::string read_input(const std::string& file) {
   errno = input ? 0 : errno;
   if (input) content << input.rdbuf();
   if (!input || errno == EISDIR) throw Failure("cannot read " + file + ": " + std::strerror(errno));
-  return content.str();
+  std::string text = content.str();
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');  // or kubectl sees one comment
+  return text;
 }
 
 // kubectl reads and writes the YAML, so every value keeps the type that it has for the cluster.
@@ -42,6 +44,25 @@ std::vector<Json> parse_manifests(const std::string& manifests, const std::strin
   std::vector<Json> objects;
   for (std::istringstream stream(output.out); !(stream >> std::ws).eof();) stream >> objects.emplace_back();
   return objects;
+}
+
+std::string write_json(const std::vector<Json>& objects) {
+  const Json all = objects.size() == 1 ? objects[0] : Json{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}};
+  return all.dump(2) + "\n";
+}
+
+// kubectl writes nothing between two objects, so a third marks each place.
+std::string write_yaml(const std::vector<Json>& objects) {
+  const std::string mark = "apiVersion: podinit/v1\nkind: Separator\n";
+  std::string stream;
+  for (const Json& object : objects) {
+    stream += (stream.empty() ? "" : R"({"apiVersion": "podinit/v1", "kind": "Separator"})") + object.dump();
+  }
+  Output output = convert(stream, "yaml");
+  if (output.status != 0) throw Failure("cannot write the manifests: " + reason_of(output));
+  for (std::size_t at = 0; (at = output.out.find(mark, at)) != std::string::npos;)
+    output.out.replace(at, mark.size(), "---\n");
+  return output.out;
 }
 
 // Unless the list has an entry of that name.
@@ -139,10 +160,8 @@ void inject(const InjectOptions& options) {
   if (found == 0 && !options.container.empty()) throw Failure("no pod template has a container " + options.container);
   if (objects.empty()) return;
 
-  const Json all = objects.size() == 1 ? objects[0] : Json{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}};
-  const Output output = Json::accept(input) ? Output{0, all.dump(2) + "\n"} : convert(all.dump(), "yaml");
-  if (output.status != 0) throw Failure("cannot write the manifests: " + reason_of(output));
-  if (!(std::cout << output.out << std::flush)) throw Failure("cannot write the manifests to stdout");
+  std::cout << (Json::accept(input) ? write_json(objects) : write_yaml(objects)) << std::flush;
+  if (!std::cout) throw Failure("cannot write the manifests to stdout");
 }
 
 }  // namespace plugin
