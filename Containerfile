@@ -10,7 +10,7 @@ COPY scripts/toolchain scripts/
 COPY scripts/lib/ scripts/lib/
 RUN scripts/toolchain
 COPY . .
-RUN rm -rf build && scripts/build
+RUN rm -rf build && scripts/build init
 
 FROM scratch
 COPY --from=build /src/build/podinit /podinit

@@ -8,6 +8,10 @@ export root cache
 # shellcheck source=scripts/lib/architectures.sh
 . "$root/scripts/lib/architectures.sh"
 
+# What the plugin's meson folder needs, beside a compiler. It configures the init too.
+# shellcheck disable=SC2034
+readonly plugin_packages=(meson ninja-build pkgconf libcap-dev libjsmn-dev nlohmann-json3-dev libcli11-dev)
+
 say() { echo "${0##*/}: $*" >&2; }
 die() { say "$@"; exit 1; }
 
