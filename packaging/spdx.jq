@@ -1,24 +1,30 @@
-# The release's SPDX 2.3 document. $binaries has lines of "NAME SHA256", and $libraries lines of "NAME VERSION".
-def rows: split("\n")[] | select(. != "") | split(" ");
+# The release's SPDX 2.3 document. $links has a line of "FILE SHA256 PROGRAM PART VERSION" for each part of each file.
 def id: "SPDXRef-" + gsub("[^A-Za-z0-9.]"; "-");
+def part_id: "\(.part)-\(.part_version)" | id;
 def licence:
   if startswith("gcc-") then "GPL-3.0-or-later WITH GCC-exception-3.1"
-  else {musl: "MIT", jsmn: "MIT", libcap2: "BSD-3-Clause OR GPL-2.0-only", libseccomp: "LGPL-2.1-only"}[.]
-    // error("packaging/spdx.jq knows no licence for \(.)")
+  else {
+    podinit: "MIT", "kubectl-podinit": "MIT", "podinit-shell": "GPL-2.0-only", busybox: "GPL-2.0-only",
+    musl: "MIT", jsmn: "MIT", libcap2: "BSD-3-Clause OR GPL-2.0-only", libseccomp: "LGPL-2.1-only",
+    "nlohmann-json3": "MIT", cli11: "BSD-3-Clause", glibc: "LGPL-2.1-or-later"
+  }[.] // error("packaging/spdx.jq knows no licence for \(.)")
   end;
+def relation($from; $type; $to): {spdxElementId: $from, relationshipType: $type, relatedSpdxElement: $to};
 
-[$binaries | rows | {
-  SPDXID: (.[0] | id), name: "podinit", versionInfo: $version, packageFileName: .[0],
+[$links | split("\n")[] | select(. != "") | split(" ") |
+  {file: .[0], sha256: .[1], program: .[2], part: .[3], part_version: .[4]}] as $rows |
+[$rows | unique_by(.file)[] | {
+  SPDXID: (.file | id), name: .program, versionInfo: $version, packageFileName: .file,
   supplier: "Organization: The podinit authors", primaryPackagePurpose: "APPLICATION",
-  checksums: [{algorithm: "SHA256", checksumValue: .[1]}],
-  sourceInfo: "git commit \($commit)", licenseDeclared: "MIT"
+  checksums: [{algorithm: "SHA256", checksumValue: .sha256}],
+  sourceInfo: "git commit \($commit)", licenseDeclared: (.program | licence)
 }] as $programs |
-[$libraries | rows | {
-  SPDXID: (.[0] | id), name: .[0], versionInfo: .[1],
-  primaryPackagePurpose: "LIBRARY", licenseDeclared: (.[0] | licence),
+[$rows | unique_by(part_id)[] | {
+  SPDXID: part_id, name: .part, versionInfo: .part_version,
+  primaryPackagePurpose: (if .part == "busybox" then "SOURCE" else "LIBRARY" end), licenseDeclared: (.part | licence),
   externalRefs: [{
     referenceCategory: "PACKAGE-MANAGER", referenceType: "purl",
-    referenceLocator: "pkg:deb/\($distribution)/\(.[0])@\(.[1] | @uri)?arch=source"
+    referenceLocator: "pkg:deb/\($distribution)/\(.part)@\(.part_version | @uri)?arch=source"
   }]
 }] as $parts |
 {
@@ -27,8 +33,10 @@ def licence:
   creationInfo: {$created, creators: ["Tool: podinit-release-\($version)"]},
   packages: [$programs[], $parts[] | . + {downloadLocation: "NOASSERTION", filesAnalyzed: false}],
   relationships: [
-    $programs[].SPDXID as $program |
-    {spdxElementId: "SPDXRef-DOCUMENT", relationshipType: "DESCRIBES", relatedSpdxElement: $program},
-    {spdxElementId: $program, relationshipType: "STATIC_LINK", relatedSpdxElement: $parts[].SPDXID}
+    relation("SPDXRef-DOCUMENT"; "DESCRIBES"; $programs[].SPDXID),
+    ($rows[] | relation(.file | id; if .part == "busybox" then "GENERATED_FROM" else "STATIC_LINK" end; part_id)),
+    # Each archive of the plugin carries all the other programs.
+    relation($programs[] | select(.name == "kubectl-podinit").SPDXID; "CONTAINS";
+      $programs[] | select(.name != "kubectl-podinit").SPDXID)
   ]
 }

@@ -31,6 +31,8 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: scripts/test --all
       - run: scripts/release
+        env:
+          RELEASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
       - uses: actions/upload-artifact@v4
         with:
           name: dist

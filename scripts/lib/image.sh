@@ -1,24 +1,24 @@
 # shellcheck shell=bash disable=SC2154 # scripts/release sets the variables
-# The release's image archive. It is written directly: an engine would need privilege, and would add its own dates.
+# The release's image archives. They are written directly: an engine would need privilege, and would add its own dates.
 
 readonly oci_type=application/vnd.oci.image
 
 # blob TYPE: stores stdin under its digest, and prints its descriptor.
 blob() {
   local draft digest
-  mkdir -p "$work/image/blobs/sha256"
+  mkdir -p "$image/blobs/sha256"
   draft=$(mktemp -p "$work")
   cat >"$draft"
   digest=$(digest_of "$draft")
-  install -m644 "$draft" "$work/image/blobs/sha256/$digest"
+  install -m644 "$draft" "$image/blobs/sha256/$digest"
   jq -nc --arg mediaType "$oci_type.$1" --arg digest "sha256:$digest" --argjson size "$(stat -c %s "$draft")" '$ARGS.named'
 }
 
-# add_image BINARY ARCHITECTURE
+# add_image ARCH PROGRAM...
 add_image() {
-  local arch=$2 layer config
-  install -D "$1" "$work/layer/podinit"
-  layer=$(pack "$work/layer" | blob layer.v1.tar)
+  local arch=${platforms[$1]} program layer config
+  for program in "${@:2}"; do install -D "$out/$program-$1" "$image-$arch/$program"; done
+  layer=$(pack "$image-$arch" | blob layer.v1.tar)
   config=$(jq -nc --arg arch "$arch" --arg created "$created" --arg version "$version" --arg commit "$commit" \
     --argjson layer "$layer" '{
       $created, architecture: $arch, os: "linux",
@@ -31,21 +31,23 @@ add_image() {
     }' | blob config.v1+json)
   jq -nc --arg mediaType "$oci_type.manifest.v1+json" --argjson config "$config" --argjson layer "$layer" \
     '{schemaVersion: 2, $mediaType, $config, layers: [$layer]}' | blob manifest.v1+json |
-    jq -c --arg arch "$arch" '.platform = {architecture: $arch, os: "linux"}' >>"$work/manifests"
+    jq -c --arg arch "$arch" '.platform = {architecture: $arch, os: "linux"}' >>"$image.manifests"
   # Docker's classic image store knows no index. It reads manifest.json, and needs a tag for each architecture.
-  jq -nc --arg tag "podinit:$version-$arch" --argjson config "$config" --argjson layer "$layer" '
+  jq -nc --arg tag "$tag-$arch" --argjson config "$config" --argjson layer "$layer" '
     def file: "blobs/" + (.digest | sub(":"; "/"));
-    {Config: ($config | file), RepoTags: [$tag], Layers: [$layer | file]}' >>"$work/docker-manifests"
+    {Config: ($config | file), RepoTags: [$tag], Layers: [$layer | file]}' >>"$image.docker-manifests"
 }
 
-# Prints the archive: one name, for an index of the images added.
+# image_archive TAG PROGRAM...: prints an archive with one name, for an index of an image for each architecture.
 image_archive() {
+  local tag=podinit:$1 image=$work/image-$1 arch
+  for arch in "${architectures[@]}"; do add_image "$arch" "${@:2}"; done
   local index=(jq -sc --arg mediaType "$oci_type.index.v1+json" "{schemaVersion: 2, \$mediaType, manifests: .}")
-  "${index[@]}" "$work/manifests" | blob index.v1+json |
-    jq -c --arg tag "podinit:$version" '.annotations = {
+  "${index[@]}" "$image.manifests" | blob index.v1+json |
+    jq -c --arg tag "$tag" '.annotations = {
       "org.opencontainers.image.ref.name": $tag, "io.containerd.image.name": ("docker.io/library/" + $tag)
-    }' | "${index[@]}" >"$work/image/index.json"
-  jq -sc . "$work/docker-manifests" >"$work/image/manifest.json"
-  echo '{"imageLayoutVersion":"1.0.0"}' >"$work/image/oci-layout"
-  pack "$work/image"
+    }' | "${index[@]}" >"$image/index.json"
+  jq -sc . "$image.docker-manifests" >"$image/manifest.json"
+  echo '{"imageLayoutVersion":"1.0.0"}' >"$image/oci-layout"
+  pack "$image"
 }

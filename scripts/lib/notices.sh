@@ -3,20 +3,41 @@
 
 heading() { printf '\n======== %s ========\n\n' "$*"; }
 linked() { grep "^$1 " "$sysroot/sources.txt"; }
+source_of() { dpkg-query -Wf '${source:Package} ${source:Version}\n' "$@"; }
+
+# glibc_of ARCH: prints the name and version of the source of the C library in that plugin.
+glibc_of() {
+  if is_native "$1"; then
+    source_of "libc6-dev:${platforms[$1]}"
+  else
+    dpkg-query -Wf '${Built-Using}\n' "libc6-dev-${platforms[$1]}-cross" | grep -o 'glibc (= [^)]*' | sed 's/(= //'
+  fi
+}
 
 # from_source PACKAGE PART PATH: prints a file of a source package, whose parts are "orig" and "debian".
 from_source() { tar -xO --wildcards --no-wildcards-match-slash -f "$cache/sources/$1"_*."$2".tar.?z "$3"; }
 
 notices() {
+  local arch
   cat <<END
-podinit $version is linked statically with the libraries below. libcap is used
-under its BSD licence, and libseccomp under the GNU LGPL, version 2.1.
+podinit $version is linked statically with musl, jsmn, libcap and libseccomp. libcap
+is used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1.
 
 $name-libraries.tar, a part of the same release, holds their sources.
 $name.tar.gz holds podinit's, with scripts/toolchain, which compiles the
 libraries and makes every change to them. With these two you can link podinit
 against a changed library, as docs/releases.md describes.
+
+podinit-shell is BusyBox, a separate program under the GNU GPL, version 2, linked
+statically with musl. $name-busybox.tar holds its source, its configuration,
+the patches to it and the script that compiles it.
+
+kubectl-podinit is linked statically with nlohmann-json, CLI11 and the GNU C
+Library, which is under the GNU LGPL, version 2.1. Its source is podinit's, and
+scripts/build links it against the C library of the machine. That library is
+Debian's, unchanged, from these source packages:
 END
+  for arch in "${plugin_architectures[@]}"; do echo "  $(glibc_of "$arch") for $arch"; done
   heading "podinit $version"
   cat LICENSE
   heading "$(linked musl)"
@@ -27,21 +48,38 @@ END
   from_source libcap2 debian debian/copyright
   heading "$(linked libseccomp)"
   from_source libseccomp debian debian/copyright
+  heading "$(<"$busybox/sources.txt")"
+  tar -xOf "$cache/busybox-sources"/busybox_*.debian.tar.?z debian/copyright
   echo
+  cat "$busybox/LICENSE"
+  heading "$(source_of nlohmann-json3-dev)"
+  cat /usr/share/doc/nlohmann-json3-dev/copyright
+  heading "$(source_of libcli11-dev)"
+  cat /usr/share/doc/libcli11-dev/copyright
+  heading glibc
+  cat /usr/share/doc/libc6-dev/copyright
+  heading "GNU LGPL 2.1, for libseccomp and glibc"
   cat /usr/share/common-licenses/LGPL-2.1
 }
 
-# spdx BINARY...
+# links FILE PROGRAM: prints a row for packaging/spdx.jq for each line of "NAME VERSION" on stdin.
+links() { sed "s/^/$1 $(digest_of "$out/$1") $2 /"; }
+
 spdx() {
-  local binary
+  local arch gcc
+  # The compiler adds routines of libgcc and libstdc++, whose licence asks for no notice.
+  gcc=$(source_of "libgcc-$(gcc -dumpversion)-dev")
   {
-    cat "$sysroot/sources.txt"
-    # The compiler adds a few routines of libgcc, whose licence asks for no notice.
-    dpkg-query -Wf '${source:Package} ${source:Version}\n' "libgcc-$(gcc -dumpversion)-dev"
-  } >"$work/libraries.txt"
-  for binary; do echo "${binary##*/} $(digest_of "$binary")"; done >"$work/binaries.txt"
+    for arch in "${architectures[@]}"; do
+      { cat "$sysroot/sources.txt"; echo "$gcc"; } | links "podinit-$arch" podinit
+      { cat "$busybox/sources.txt"; linked musl; echo "$gcc"; } | links "podinit-shell-$arch" podinit-shell
+    done
+    for arch in "${plugin_architectures[@]}"; do
+      { source_of nlohmann-json3-dev libcli11-dev; glibc_of "$arch"; echo "$gcc"; } |
+        links "$(plugin_archive "$arch")" kubectl-podinit
+    done
+  } >"$work/links.txt"
   # shellcheck source=/dev/null
   jq -n -f packaging/spdx.jq --arg version "$version" --arg commit "$commit" --arg created "$created" \
-    --arg distribution "$(. /etc/os-release && echo "$ID")" \
-    --rawfile libraries "$work/libraries.txt" --rawfile binaries "$work/binaries.txt"
+    --arg distribution "$(. /etc/os-release && echo "$ID")" --rawfile links "$work/links.txt"
 }

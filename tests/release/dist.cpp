@@ -1,6 +1,7 @@
 #include "release/dist.h"
 
 #include <filesystem>
+#include <sstream>
 
 #include "e2e/engines.h"
 
@@ -20,7 +21,21 @@ std::string once(const std::string& step, const std::string& name, const std::st
   return folder;
 }
 
+std::vector<Architecture> listed(const std::string& list) {
+  const std::string script = R"(. "$TEST_SOURCE/scripts/lib/architectures.sh"; for arch in "${)" + list +
+                             R"([@]}"; do echo "$arch ${platforms[$arch]}"; done)";
+  std::istringstream lines(must("bash -c " + shell_quote(script)));
+  std::vector<Architecture> all;
+  for (Architecture one; lines >> one.kernel >> one.platform;) all.push_back(one);
+  REQUIRE(!all.empty());
+  return all;
+}
+
 }  // namespace
+
+std::vector<Architecture> architectures() { return listed("architectures"); }
+
+std::vector<Architecture> plugin_architectures() { return listed("plugin_architectures"); }
 
 void must_slowly(const std::string& script) {
   const bool succeeded = e2e::succeeds("exec >slow.log 2>&1 </dev/null; set -e; " + script);
@@ -56,5 +71,9 @@ std::string dist(std::string name) {
 }
 
 std::string native_binary() { return dist("podinit-$(uname -m)"); }
+
+std::string plugin_archive(const Architecture& host) {
+  return "kubectl-podinit-" + version() + "-linux-" + host.platform + ".tar.gz";
+}
 
 }  // namespace release

@@ -2,8 +2,18 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace release {
+
+struct Architecture {
+  std::string kernel;    // x86_64
+  std::string platform;  // amd64
+};
+
+// The lists in scripts/lib/architectures.sh.
+std::vector<Architecture> architectures();
+std::vector<Architecture> plugin_architectures();
 
 // Runs a script that may compile or download, and so has no time limit. Fails the test unless it succeeds.
 void must_slowly(const std::string& script);
@@ -23,5 +33,7 @@ std::string version_line();
 std::string dist(std::string name);
 // The path of the release's binary for this machine.
 std::string native_binary();
+// The name of the plugin's archive for that machine.
+std::string plugin_archive(const Architecture& host);
 
 }  // namespace release

@@ -9,14 +9,19 @@ TEST_SUITE_BEGIN("files");
 
 TEST_CASE("SHA256SUMS covers every file of the release") {
   const std::string name = "podinit-" + version();
-  const std::string deb = "podinit_" + version();
   const std::string checked = must("cd " + dist("") + " && sha256sum --strict -c SHA256SUMS | sed 's/: OK$//'");
   CHECK(checked == must("LC_ALL=C ls -A " + dist("") + " | grep -vx SHA256SUMS"));
-  for (const std::string& file : {name + ".oci.tar", name + ".spdx.json", name + ".tar.gz", name + "-libraries.tar",
-                                  deb + "_amd64.deb", deb + "_arm64.deb"}) {
-    CHECK_HAS(checked, file + "\n");
+  std::vector<std::string> files{"NOTICES", "podinit.yaml"};
+  for (const char* end : {".oci.tar", "-debug.oci.tar", ".spdx.json", ".tar.gz", "-libraries.tar", "-busybox.tar"}) {
+    files.push_back(name + end);
   }
-  CHECK(occurrences(checked, "\n") == 9);
+  for (const auto& [arch, platform] : architectures()) {
+    files.insert(files.end(),
+                 {"podinit-" + arch, "podinit-shell-" + arch, "podinit_" + version() + "_" + platform + ".deb"});
+  }
+  for (const Architecture& arch : plugin_architectures()) files.push_back(plugin_archive(arch));
+  for (const std::string& file : files) CHECK_HAS(checked, file + "\n");
+  CHECK(occurrences(checked, "\n") == std::ssize(files));
 }
 
 TEST_CASE("two releases of one commit, made in different folders, are the same bytes") {
@@ -26,30 +31,74 @@ TEST_CASE("two releases of one commit, made in different folders, are the same b
 
 TEST_CASE("each binary is static, is for its architecture, and names its commit") {
   CHECK_LACKS(version_line(), "git.0000000");
-  for (const std::string arch : {"x86_64", "aarch64"}) {
+  for (const Architecture& architecture : architectures()) {
+    const std::string& arch = architecture.kernel;
     CAPTURE(arch);
     CHECK_LACKS(must("readelf -l " + dist("podinit-" + arch)), "INTERP");
     CHECK(run_as_init("qemu-" + arch + "-static " + dist("podinit-" + arch) + " --version").output == version_line());
   }
 }
 
-TEST_CASE("the image of each architecture holds that binary and nothing else") {
-  must("tar -xf " + dist("podinit-VERSION.oci.tar"));
+TEST_CASE("each podinit-shell is static, is for its architecture, and is at most 400,000 bytes") {
+  for (const Architecture& arch : architectures()) {
+    CAPTURE(arch.kernel);
+    const std::string shell = dist("podinit-shell-" + arch.kernel);
+    CHECK_LACKS(must("readelf -l " + shell), "INTERP");
+    CHECK(read_file(shell).size() <= 400'000);
+    CHECK(must("qemu-" + arch.kernel + "-static " + shell + " sh -c 'echo $((6 * 7))'") == "42\n");
+    CHECK(must("qemu-" + arch.kernel + "-static " + shell + " awk 'BEGIN { print 1.5 * 3 }'") == "4.5\n");
+  }
+}
+
+TEST_CASE("each image holds the binaries of its architecture and nothing else") {
+  std::string tag = "podinit:" + version();
+  std::string archive = "podinit-VERSION.oci.tar";
+  std::string files = "podinit\n";
+  SUBCASE("plain") {}
+  SUBCASE("debug") { tag += "-debug", archive = "podinit-VERSION-debug.oci.tar", files += "podinit-shell\n"; }
+  must("tar -xf " + dist(archive));
   must(R"(cd blobs/sha256 && for blob in *; do echo "$blob  $blob"; done | sha256sum -c)");
+  CHECK(must(R"(jq -j '.manifests[].annotations["org.opencontainers.image.ref.name"]' index.json)") == tag);
   const auto follow = [](const std::string& file, const std::string& descriptor) {
     return must("jq -j '" + descriptor + R"( | "blobs/" + (.digest | sub(":"; "/"))' )" + file);
   };
-  for (const auto& [arch, platform] : {std::pair<std::string, std::string>{"x86_64", "amd64"}, {"aarch64", "arm64"}}) {
+  for (const auto& [arch, platform] : architectures()) {
     const std::string manifest = follow(follow("index.json", ".manifests[]"),
                                         ".manifests[] | select(.platform.architecture == \"" + platform + "\")");
     CHECK(must("jq -j .architecture " + follow(manifest, ".config")) == platform);
-    CHECK(must("tar -xvf " + follow(manifest, ".layers[]")) == "podinit\n");
-    CHECK(run("cmp podinit " + dist("podinit-" + arch)).status == 0);
+    CHECK(must("tar -xvf " + follow(manifest, ".layers[]")) == files);
+    must("for file in podinit*; do cmp $file " + dist("$file-" + arch) + " && test -x $file || exit; done");
+  }
+}
+
+TEST_CASE("each archive of the plugin holds a static plugin, the binaries of every architecture, and the licences") {
+  for (const Architecture& host : plugin_architectures()) {
+    CAPTURE(host.kernel);
+    const std::string files = must("rm -f ./* && tar -xvf " + dist(plugin_archive(host)));
+    CHECK(occurrences(files, "\n") == 3 + 2 * std::ssize(architectures()));
+    CHECK_LACKS(must("readelf -l kubectl-podinit"), "INTERP");
+    CHECK(must("qemu-" + host.kernel + "-static ./kubectl-podinit --version") == "kubectl-" + version_line());
+    for (const Architecture& node : architectures()) {
+      must("for file in podinit-" + node.kernel + " podinit-shell-" + node.kernel + "; do cmp $file " + dist("$file") +
+           " || exit; done");
+    }
+    must("cmp NOTICES " + dist("NOTICES") + " && cmp LICENSE " + repository() + "/LICENSE");
+  }
+}
+
+TEST_CASE("the krew manifest names each archive of the plugin, with its checksum") {
+  const std::string to_json = "import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)";
+  write_file("manifest", must("/usr/bin/python3 -c '" + to_json + "' <" + dist("podinit.yaml")));
+  CHECK(must("jq -j '.kind, .metadata.name, .spec.version' manifest") == "Pluginpodinitv" + version());
+  for (const Architecture& host : plugin_architectures()) {
+    const std::string query = R"(jq -j '.spec.platforms[] | select(.selector.matchLabels == {os: "linux", arch: ")" +
+                              host.platform + R"("}) | .sha256, "  ", (.uri | sub(".*/"; "")), "\n", .bin' manifest)";
+    CHECK(must(query) == must("cd " + dist("") + " && sha256sum " + plugin_archive(host)) + "kubectl-podinit");
   }
 }
 
 TEST_CASE("the .deb of each architecture holds that binary") {
-  for (const auto& [arch, platform] : {std::pair<std::string, std::string>{"x86_64", "amd64"}, {"aarch64", "arm64"}}) {
+  for (const auto& [arch, platform] : architectures()) {
     const std::string deb = dist("podinit_VERSION_" + platform + ".deb");
     CHECK(must("dpkg-deb -f " + deb + " Architecture") == platform + "\n");
     CHECK(run("dpkg-deb -x " + deb + " root && cmp root/usr/bin/podinit " + dist("podinit-" + arch)).status == 0);
@@ -59,8 +108,10 @@ TEST_CASE("the .deb of each architecture holds that binary") {
 TEST_CASE("NOTICES holds the whole text of each licence") {
   const std::string notices = read_file(dist("NOTICES"));
   CHECK_HAS(notices, read_file(repository() + "/LICENSE"));
-  for (const char* part : {"Rich Felker", "Serge Zaitsev", "Andrew G. Morgan", "Redistributions in binary form",
-                           "GNU LESSER GENERAL PUBLIC LICENSE", "END OF TERMS AND CONDITIONS"}) {
+  for (const char* part :
+       {"Rich Felker", "Serge Zaitsev", "Andrew G. Morgan", "Redistributions in binary form",
+        "GNU LESSER GENERAL PUBLIC LICENSE", "END OF TERMS AND CONDITIONS", "Erik Andersen",
+        "GNU GENERAL PUBLIC LICENSE", "Niels Lohmann", "University of Cincinnati", "GNU C Library"}) {
     CHECK_MESSAGE(has(notices, part), std::string(part));
   }
 }
@@ -70,15 +121,30 @@ TEST_CASE("the SPDX file names the binaries' checksums, and the versions whose s
   const auto query = [&](const std::string& filter) { return must("jq -r " + shell_quote(filter) + " " + spdx); };
   write_file("sums",
              query(R"jq(.packages[] | select(.checksums) | "\(.checksums[0].checksumValue)  \(.packageFileName)")jq"));
-  CHECK(occurrences(must("cd " + dist("") + " && sha256sum -c $OLDPWD/sums"), "OK") == 2);
+  CHECK(occurrences(must("cd " + dist("") + " && sha256sum -c $OLDPWD/sums"), "OK") ==
+        2 * std::ssize(architectures()) + std::ssize(plugin_architectures()));
   CHECK(query("[.relationships[] | .spdxElementId, .relatedSpdxElement] - [.SPDXID, .packages[].SPDXID]") == "[]\n");
 
   must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-libraries.tar") + " && test -s jsmn.h");
-  for (const std::string library : {"musl", "libcap2", "libseccomp"}) {
+  must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-busybox.tar"));
+  for (const std::string library : {"musl", "libcap2", "libseccomp", "busybox"}) {
     must("dpkg-source -x " + library + "_*.dsc " + library);
     CHECK(query(".packages[] | select(.name == \"" + library + "\").versionInfo") ==
           must("dpkg-parsechangelog -S Version -l " + library + "/debian/changelog"));
   }
+  const std::string licences = query(R"jq(.packages[] | "\(.name): \(.licenseDeclared)")jq");
+  for (const char* line : {"busybox: GPL-2.0-only", "podinit-shell: GPL-2.0-only", "nlohmann-json3: MIT",
+                           "cli11: BSD-3-Clause", "glibc: LGPL"}) {
+    CHECK_HAS(licences, line);
+  }
+}
+
+TEST_CASE("BusyBox's source comes with its licence, its configuration, and patches that apply") {
+  must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-busybox.tar"));
+  must("dpkg-source -x busybox_*.dsc source && cmp LICENSE source/LICENSE");
+  must("cat packaging/busybox/*.patch | patch -d source -p1 --force --fuzz=0");
+  must("diff -r packaging/busybox " + repository() + "/packaging/busybox && test -x scripts/busybox");
+  CHECK_HAS(read_file("busybox.config"), "\nCONFIG_FEATURE_SH_STANDALONE=y\n");
 }
 
 TEST_CASE("a release is refused unless its files are those of a commit") {

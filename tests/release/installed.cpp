@@ -19,12 +19,12 @@ void check_main_job(const std::string& podinit) {
   check_only_saved(wrapped, "app");
 }
 
-// Loads the release's image into one of the engines, under the name "released".
-std::string engine_with_image() {
-  const std::string archive = dist("podinit-VERSION.oci.tar");  // before the labs are taken
+// Loads one of the release's images into one of the engines, under the name "released".
+std::string engine_with_image(const std::string& variant = "") {
+  const std::string archive = dist("podinit-VERSION" + variant + ".oci.tar");  // before the labs are taken
   std::string engine = e2e::each_engine();
   const std::string suffix = engine == "docker" ? "-$(dpkg --print-architecture)" : "";
-  must(engine + " load -i " + archive + " && " + engine + " tag podinit:" + version() + suffix + " released");
+  must(engine + " load -i " + archive + " && " + engine + " tag podinit:" + version() + variant + suffix + " released");
   return engine;
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("the .deb installs podinit with its manual and completion, and needs n
 
 TEST_CASE("the tarball builds and installs with plain meson, and knows its commit") {
   must_slowly("tar -xf " + dist("podinit-VERSION.tar.gz") +
-              "; meson setup build podinit-* -Dtests=disabled -Dbuildtype=plain --prefix=$PWD/usr"
+              "; meson setup build podinit-* -Dtests=disabled -Dplugin=disabled -Dbuildtype=plain --prefix=$PWD/usr"
               "; meson install -C build; rm -rf build podinit-*");
   check_main_job("usr/bin/podinit");
   CHECK(run("ls usr/share/man/man1/podinit.1 usr/share/bash-completion/completions/podinit").status == 0);
@@ -80,6 +80,14 @@ TEST_CASE("the release's image installs podinit into a volume, with no privilege
   must(engine + " run --rm --user 4321 --cap-drop all --read-only -v $PWD/tools:/tools released --install /tools");
   CHECK(run("cmp tools/podinit " + native_binary()).status == 0);
   check_main_job("tools/podinit");
+}
+
+TEST_CASE("the debug image has a shell, and installs it into a volume with podinit") {
+  const std::string start = engine_with_image("-debug") + " run --rm --user 4321 --cap-drop all --read-only ";
+  CHECK_HAS(must(start + "released -- /podinit-shell sh -c 'id -u | sed s/^/uid=/'"), "uid=4321\n");
+  must("mkdir -m 777 tools && " + start + "-v $PWD/tools:/tools released --install /tools");
+  CHECK(run("cmp tools/podinit " + native_binary()).status == 0);
+  CHECK(run("cmp tools/podinit-shell " + dist("podinit-shell-$(uname -m)")).status == 0);
 }
 
 TEST_CASE("the release's image pauses when it is given no arguments") {

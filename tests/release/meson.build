@@ -10,5 +10,6 @@ executable('release-tests',
   'install.cpp',
   'installed.cpp',
   'job_control.cpp',
+  'shell.cpp',
   'workflow.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
