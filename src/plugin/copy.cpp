@@ -62,7 +62,19 @@ Json make_pod(const Original& original, const std::string& name, Json spec) {
   return {{"apiVersion", "v1"}, {"kind", "Pod"}, {"metadata", metadata_of(original, name)}, {"spec", spec}};
 }
 
+// A sidecar keeps its startup probe, which the containers after it wait for, but not its ports' names.
+void number_probed_port(Json& container) {
+  for (const char* pointer : {"/startupProbe/httpGet/port", "/startupProbe/tcpSocket/port"}) {
+    const std::string name = text_at(container, pointer);
+    for (const Json& port : at(container, "/ports")) {
+      if (name.empty() || text_at(port, "/name") != name) continue;
+      container[Json::json_pointer(pointer)] = at(port, "/containerPort");
+    }
+  }
+}
+
 void prepare_container(Json& container, const Json& pod) {
+  number_probed_port(container);
   erase(container, {"ports", "livenessProbe", "readinessProbe", "lifecycle"});
   // The very image that failed, even if its tag has moved or its registry is down.
   if (at(container, "/imagePullPolicy") == "Always" &&

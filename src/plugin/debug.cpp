@@ -93,7 +93,12 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   files["data"][stub_key] = stub_script();
   Cleanup cleanup(kubectl);
   cleanup.create(files);
-  if (asks_image) command = command_from_cluster(kubectl, cleanup, original);
+  std::string why_unknown;
+  try {
+    if (asks_image) command = command_from_cluster(kubectl, cleanup, original);
+  } catch (const Failure& failure) {
+    why_unknown = failure.what();  // the copy may start all the same, and says why if it cannot
+  }
   if (!command) command = command_from_tools(container);
   const Json copy = cleanup.create(make_copy(original, command.value_or(Words{}), options.one_container));
   say("waiting for container " + original.container + " of the copy, " + original.name + ", to start");
@@ -102,6 +107,7 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   const Podinit podinit{original.name, original.container, std::string(tools_folder) + "/podinit"};
   const Json status = await_podinit(kubectl, podinit);
 
+  if (!command && !why_unknown.empty()) say("cannot learn the image's ENTRYPOINT: " + why_unknown);
   if (options.keep) {
     cleanup.keep(files);
     cleanup.keep(copy);
