@@ -53,7 +53,7 @@ void repair_over_two_visits(const std::string& command, const std::function<void
 
 TEST_CASE("kubectl attach alone repairs a held init container, with job control and across a lost connection") {
   const Pod pod("hold-init");
-  pod.await_log("setup", "kubectl attach -it hold-init -c CONTAINER");
+  pod.await_log("setup", "kubectl attach -it hold-init -n default -c setup");
   repair_over_two_visits(pod.command("attach -it", "-c setup"), [](Child& terminal) { terminal.stop(SIGKILL); });
   CHECK(pod.wait("setup") == 0);
   pod.await_ready();

@@ -32,6 +32,18 @@ TEST_CASE("as dockerd's --init-path, podinit lets an app behind a wrapper save")
   check_that_a_stop_saves(Box(docker(), "--init " + wrapped_app()));
 }
 
+TEST_CASE("mounted over /sbin/docker-init, podinit keeps the image's ENTRYPOINT with no daemon setting") {
+  docker();
+  make_busybox_root();
+  import_root("docker", "entrypoint:1",
+              R"(ENTRYPOINT ["sh", "-c", "echo $0 $1; cat /sbin/docker-init | cksum", "kept"])");
+  // The lab's own init is podinit too, so this copy is made to differ.
+  must("mkdir build && cp $TEST_TOOLS/podinit build/ && echo mounted >>build/podinit");
+  const std::string mounted = R"(--init -v "$PWD/build/podinit:/sbin/docker-init:ro" )";
+  CHECK(must("docker run --rm " + mounted + "entrypoint:1 word") == "kept word\n" + must("cksum <build/podinit"));
+  check_that_a_stop_saves(Box("docker", mounted + wrapped_app()));
+}
+
 TEST_CASE("under docker run --init, options come from the environment and ctl answers") {
   const Box box(docker(), "--init -e PODINIT_HOLD=failure busybox:1.35 sh -c 'env; exit 3'");
   box.await_log("docker-init ctl shell");

@@ -16,7 +16,7 @@ TEST_CASE("a failed init container says how to get in, and after a repair and a 
   pod.await_log("setup", held);
   const std::string log = pod.logs("setup");
   CHECK_HAS(log, "sh failed with status 1");
-  CHECK_HAS(log, "kubectl exec -it hold-init -c CONTAINER -- /podinit ctl shell");
+  CHECK_HAS(log, "kubectl exec -it hold-init -n default -c setup -- /podinit ctl shell");
 
   Child shell("exec " + pod.command("exec -it", "-c setup -- /podinit ctl shell"), {.terminal = true});
   shell.await("# ");
@@ -126,7 +126,7 @@ TEST_CASE("the kubectl debug line for an image with no shell leads to the contai
   const Pod pod("hold-no-shell");
   pod.await_log("app", held);
   const std::string line = must(pod.ctl("app", R"(shell 2>&1 | grep -o 'kubectl debug[^(]*' |
-    sed -e 's/ -it / -c debugger /' -e 's/busybox/&:1.35/' -e 's/CONTAINER/app/' | tr -d '\n')"));
+    sed -e 's/ -it / -c debugger /' -e 's/busybox/&:1.35/' | tr -d '\n')"));
   must(line + " -- sh -c 'ls /proc/1/root/; echo listed'");
   pod.await_log("debugger", "listed");
   CHECK_HAS(pod.logs("debugger"), "podinit");
