@@ -70,6 +70,6 @@ TEST_CASE("on a terminal podinit-shell completes, recalls lines and controls job
   shell.await("job2");
   shell.type("\032");
   shell.await("Stopped");
-  shell.type("kill -KILL %1; wait; exit 7\n");
+  shell.type("kill -KILL %1 && exec sh -c 'exit 7'\n");
   CHECK(shell.finish() == 7);
 }
