@@ -8,8 +8,6 @@
 namespace podinit {
 namespace {
 
-using Kind = Option::Kind;
-
 template <class Field>
 Expected set_duration(Field& field, Str value) {
   const auto duration = parse_duration(value);
@@ -127,8 +125,8 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::group_all, v); }, 'g'},
     {"single-child", "", "same as --signal-to child",
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
-    {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Kind::list},
-    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Kind::list},
+    {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Option::Kind::list},
+    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Option::Kind::list},
     {"stop-delay", "DUR", "hold a stop request back this long",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
     {"head-start", "DUR", "time for a parent to stop its own children (default 5s)",
@@ -144,29 +142,29 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_switch(c.wait_all, v); }},
     {"timeout", "DUR", "stop the command after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.timeout, v); }},
-    {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Kind::list},
+    {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Option::Kind::list},
     {"pause", "", "run no command: reap, and wait for a stop request",
      [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
-    {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Kind::list},
+    {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Option::Kind::list},
     {"hold-file", "PATH", "read more such words from this file, each time",
      [](Config& c, Str v) { return set_path(c.hold_file, v); }},
     {"hold-timeout", "DUR", "end a hold after this long unused (default 1h)",
      [](Config& c, Str v) { return set_duration(c.hold_timeout, v); }},
     {"control", "", "answer podinit ctl, even with no hold", [](Config& c, Str v) { return set_switch(c.control, v); }},
-    {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Kind::targets},
+    {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Option::Kind::targets},
     {"wait-timeout", "DUR", "give up waiting after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.wait_timeout, v); }},
     {"user", "USER[:GROUP]", "run as this user", set_user},
     {"cap-keep", "CAP", "keep only these capabilities, or none",
-     [](Config& c, Str v) { return add_name(c.kept_capabilities, v); }, 0, Kind::list},
+     [](Config& c, Str v) { return add_name(c.kept_capabilities, v); }, 0, Option::Kind::list},
     {"cap-drop", "CAP", "drop these capabilities, or all",
-     [](Config& c, Str v) { return add_name(c.dropped_capabilities, v); }, 0, Kind::list},
+     [](Config& c, Str v) { return add_name(c.dropped_capabilities, v); }, 0, Option::Kind::list},
     {"no-new-privs", "", "let no program gain privilege",
      [](Config& c, Str v) { return set_switch(c.no_new_privs, v); }},
     {"seccomp", "FILE", "filter system calls by this JSON profile",
      [](Config& c, Str v) { return set_path(c.seccomp, v); }},
     {"seccomp-deny", "CALL", "fail these calls with EPERM, or as in CALL:ERRNO",
-     [](Config& c, Str v) { return add_name(c.denied_calls, v); }, 0, Kind::list},
+     [](Config& c, Str v) { return add_name(c.denied_calls, v); }, 0, Option::Kind::list},
     {"termination-log", "PATH", "where a failure's cause goes (/dev/termination-log)",
      [](Config& c, Str v) { return set_path(c.termination_log, v); }},
     {"log-format", "FORMAT", "text (default) or json",
@@ -178,13 +176,15 @@ constexpr Option table[] = {
      'w'},
     {"", "", "no effect: podinit always is a subreaper",
      [](Config& /*config*/, Str /*value*/) -> Expected { return nullptr; }, 's'},
-    {"install", "PATH", "copy this binary to a file, or into a folder", set_install, 0, Kind::job},
-    {"", "", "same as --license", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'L', Kind::job},
+    {"install", "PATH", "copy this binary to a file, or into a folder", set_install, 0, Option::Kind::job},
+    {"", "", "same as --license", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'L',
+     Option::Kind::job},
     {"license", "", "print the licences", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'l',
-     Kind::job},
-    {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h', Kind::job},
+     Option::Kind::job},
+    {"help", "", "print this text", [](Config& c, Str v) { return set_if_on(c.job, Job::help, v); }, 'h',
+     Option::Kind::job},
     {"version", "", "print the version", [](Config& c, Str v) { return set_if_on(c.job, Job::version, v); }, 'V',
-     Kind::job},
+     Option::Kind::job},
 };
 
 static_assert(std::size(table) <= 64, "a set of options is one 64-bit word");
@@ -210,7 +210,8 @@ void write_help(Text& out) {
     const bool named = *option.name != '\0';
     if (option.letter != 0) out.format(named ? "  -{}, " : "  -{}", {Str(&option.letter, 1)});
     if (named) out.format(option.letter != 0 ? "--{}" : "      --{}", {option.name});
-    out.format(option.kind == Kind::list || option.kind == Kind::targets ? " {}..." : " {}", {option.value});
+    out.format(option.kind == Option::Kind::list || option.kind == Option::Kind::targets ? " {}..." : " {}",
+               {option.value});
     for (std::size_t column = out.size() - line; column < help_column; ++column) out.add(' ');
     out.format("{}\n", {option.help});
   }
