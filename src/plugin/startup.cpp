@@ -23,6 +23,7 @@ Obstacle obstacle_in_events(const Kubectl& kubectl, const Json& pod, Obstacle ob
     const std::string message = text_at(event, "/message");
     if (reason == "TriggeredScaleUp" && obstacle.what == "a node") return {"a new node", message};
     if (obstacle.what == "a node") continue;
+    if (message.find("failed to sync") != std::string::npos) continue;  // a busy kubelet's cache, which catches up
     if (reason == "FailedMount" || reason == "FailedAttachVolume") obstacle = {"its volumes", message, 15s};
     if (reason == "FailedCreatePodSandBox") obstacle = {"its sandbox", message, 30s};
     if (reason == "Pulling" || reason == "Pulled") return {"its image"};
