@@ -36,11 +36,11 @@ TEST_CASE("mounted over /sbin/docker-init, podinit keeps the image's ENTRYPOINT 
   docker();
   make_busybox_root();
   import_root("docker", "entrypoint:1",
-              R"(ENTRYPOINT ["sh", "-c", "echo $0 $1; cat /sbin/docker-init | cksum", "kept"])");
+              R"(ENTRYPOINT ["sh", "-c", "echo $0 $1; cat /sbin/docker-init | md5sum", "kept"])");
   // The lab's own init is podinit too, so this copy is made to differ.
   must("mkdir build && cp $TEST_TOOLS/podinit build/ && echo mounted >>build/podinit");
   const std::string mounted = R"(--init -v "$PWD/build/podinit:/sbin/docker-init:ro" )";
-  CHECK(must("docker run --rm " + mounted + "entrypoint:1 word") == "kept word\n" + must("cksum <build/podinit"));
+  CHECK(must("docker run --rm " + mounted + "entrypoint:1 word") == "kept word\n" + must("md5sum <build/podinit"));
   check_that_a_stop_saves(Box("docker", mounted + wrapped_app()));
 }
 
@@ -54,6 +54,7 @@ TEST_CASE("under docker run --init, options come from the environment and ctl an
 
 TEST_CASE("dockerd parses podinit's version line, and logs no warning about its init") {
   must(docker() + " run --rm --init busybox:1.35 true");
+  CHECK_HAS(must("docker version"), must("podinit --version | cut -d' ' -f2 | tr -d '\\n'") + " (podinit)");
   CHECK_HAS(must("podinit --version"), " - git." + must("docker info -f '{{.InitCommit.ID}}'"));
   must(lab("docker-lab") + " log >dockerd.log");
   CHECK_HAS(read_file("dockerd.log"), "Daemon has completed initialization");
