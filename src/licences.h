@@ -3,10 +3,15 @@
 
 #include "base/strings.h"
 
+#ifndef PODINIT_LIBRARIES
+#define PODINIT_LIBRARIES "(this build has the libraries of its host)"
+#endif
+
 namespace podinit {
 
 inline constexpr Str licences = R"(podinit   Copyright (c) 2026 The podinit authors: MIT licence, below.
-Statically linked in the release binary:
+)"
+                                "Statically linked in the release binary: " PODINIT_LIBRARIES R"(
 musl      Copyright (c) 2005-2020 Rich Felker, et al.: MIT licence.
 jsmn      Copyright (c) 2010 Serge Zaitsev: MIT licence.
 libcap    Copyright (c) 1997-2021 Andrew G. Morgan, 1997 Andrew Main: BSD licence, below.

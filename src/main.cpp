@@ -20,6 +20,17 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
   return print(help.view());
 }
 
+// dockerd shows an init's version only if the line begins as tini's does.
+[[gnu::noinline]] int print_version() {
+  std::array<char, 16> parent;
+  Str version = PODINIT_VERSION;
+  if (read_file(FixedText<32>("/proc/{}/comm", {::getppid()}).c_str(), parent).value_or("") != "dockerd\n") {
+    return print("podinit " PODINIT_VERSION "\n");
+  }
+  const Str number = take_word(version);
+  return print(FixedText<128>("tini version {} (podinit) {}\n", {number, version}).view());
+}
+
 [[gnu::noinline]] bool configure(char** arguments, char** environment, Config& config, Log& log) {
   FixedText<512> error;
   read_config(arguments, environment, config, error);
@@ -45,7 +56,7 @@ int run(const Config& config, char** environment, Log& log) {
 int do_job(const Config& config, const char* invoked_as, char** environment, Log& log) {
   switch (config.job) {
     case Job::help: return print_help();
-    case Job::version: return print("podinit " PODINIT_VERSION "\n");
+    case Job::version: return print_version();
     case Job::licence: return print(licences);
     case Job::install: return install(config.install_to, invoked_as, log);
     case Job::run: break;

@@ -80,7 +80,7 @@ libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h'), libseccom
 cpp.has_header('jsmn.h', required: true)
 system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no_seccomp.cpp')
 if meson.get_external_property('musl_sysroot', false)
-  compile_args += '-DPODINIT_DEFERRED_LIBCAP'
+  compile_args += ['-DPODINIT_DEFERRED_LIBCAP', '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))]
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
   link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
   compile_args += link_args

@@ -16,7 +16,10 @@ using Entry = std::array<Str, home_field + 1>;
 Entry take_entry(Str& file) {
   Str line = trim(take_until(file, '\n'));
   Entry entry;
-  for (Str& field : entry) field = line.starts_with('#') ? "" : take_until(line, ':');
+  take_prefix(line, byte_order_mark);
+  // + and - begin the lines that bring in NIS accounts, which `docker run --user` does not follow either.
+  if (line.empty() || contains("#+-", line.front())) return {};
+  for (Str& field : entry) field = trim(take_until(line, ':'));
   return entry;
 }
 
@@ -75,9 +78,11 @@ Account resolve_account(Str user_and_group, AccountFiles files, std::span<Id> gr
   while (group.empty() && known && !files.group.empty()) {
     const Entry other = take_entry(files.group);
     const Id id = lists(other[members_field], entry[name_field]) ? read_id(other[id_field], error) : account.gid;
-    if (id != account.gid) members.push(id);
+    if (id != account.gid && !members.push(id) && error.empty()) {
+      error.format("--user: more than the kernel's {} groups in /etc/group", {groups.size()});
+    }
   }
-  account.groups = groups.first(members.size());
+  account.groups = sort_groups(groups.first(members.size()));
   if (known && !error.empty()) error.format(" (for the user '{}')", {first(entry[name_field], 64)});
   return account;
 }

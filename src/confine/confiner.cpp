@@ -22,6 +22,7 @@ constexpr CapSet every_capability = ~CapSet{0};
 struct Compiled {
   std::size_t size;
   std::array<char, longest_error> error;
+  std::array<char, 2048> warnings;
   alignas(8) std::array<char, longest_filter> filter;
 };
 
@@ -40,14 +41,14 @@ CapSet read_capability_list(std::span<const Str> names, const char* option, Str 
 
 }  // namespace
 
-int Confiner::confine(SignalQueue& signals, Log& log) {
+int Confiner::confine(SignalQueue& signals) {
   FixedText<longest_error> error;
   const Result<> stop_signal = apply(signals, error);
   if (!stop_signal) {
     error.format("cannot confine the command: {}: {e}", {stop_signal.error().operation, stop_signal.code()});
   }
   if (error.empty()) return *stop_signal == 0 ? 0 : status::of_signal(*stop_signal);
-  log.failure(Log::Level::error, "{}", {error.view()});
+  log_.failure(Log::Level::error, "{}", {error.view()});
   return status::refused;
 }
 
@@ -61,8 +62,13 @@ Result<> Confiner::apply(SignalQueue& signals, Text& error) {
   if (plan.missing != 0 && error.empty()) {
     error.add("cannot confine the command as asked: podinit is missing ");
     add_capability_names(error, plan.missing);
-    if (plan.missing == cap_bit(CAP_SETGID)) error.add(" to change its groups, which include any fsGroup");
+    if (plan.missing == cap_bit(CAP_SETGID)) error.add(" to change its group");
     error.add("; start the container as root with that, or ask for less");
+  }
+  if (plan.needs_ambient_set && error.empty()) {
+    error.add(
+        "--cap-keep: only root can keep a capability here, since this kernel (gVisor?) has no ambient capabilities; "
+        "leave out --user, or give the program a file capability with setcap");
   }
   if (!error.empty()) return {};
   if (options.filtered) {
@@ -99,6 +105,7 @@ Account Confiner::read_account(std::span<Id> groups, Text& error) {
     Result<Str> text =
         room.empty() ? Error{"mmap", ENOMEM} : read_file(path, room.as().subspan(offset, longest_account_file));
     if (text->size() == longest_account_file) text = Error{"read", EFBIG};
+    if (has_utf16_mark(*text) && error.empty()) error.format("--user: {} is UTF-16; save it as UTF-8", {path});
     // A missing file is an empty one.
     if (!text && text.code() != ENOENT && error.empty()) {
       error.format("--user: cannot read {}: {e}", {path, text.code()});
@@ -124,7 +131,12 @@ Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
   if (!child) return child;
   if (*child == 0) {
     Text fault(compiled.error);
-    compiled.size = compile_filter(config_, bounding, compiled.filter, fault);
+    Text warnings(compiled.warnings);
+    compiled.size = compile_filter(config_, bounding, compiled.filter, fault, warnings);
+    if (warnings.overflowed()) {
+      warnings.cut_to(warnings.view().rfind('\n', warnings.size() - 32));
+      warnings.add("\nand more of the kind");
+    }
     ::_exit(0);
   }
   SignalSet awaited = signal_bit(SIGCHLD);
@@ -140,8 +152,12 @@ Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
     return signal;
   }
   error.add(compiled.error.data());
+  for (Str lines = compiled.warnings.data(); !lines.empty() && error.empty();) {
+    log_.warning("--seccomp {}: {}", {config_.seccomp, take_until(lines, '\n')});
+  }
   if (compiled.size == 0 && error.empty()) return Error{"compiling the filter", ECANCELED};
   confinement_.filter = {compiled.filter.data(), compiled.size};
+  confinement_.profile = config_.seccomp;
   return {};
 }
 

@@ -11,10 +11,11 @@ namespace podinit {
 
 class Confiner {
  public:
-  Confiner(const Config& config, char** environment) : config_(config), environment_(environment) {}
+  Confiner(const Config& config, char** environment, Log& log)
+      : config_(config), log_(log), environment_(environment) {}
 
   // 0, or else the status with which to exit at once; the reason is logged.
-  [[nodiscard]] int confine(SignalQueue& signals, Log& log);
+  [[nodiscard]] int confine(SignalQueue& signals);
 
   [[nodiscard]] char** environment() const { return environment_; }
   [[nodiscard]] Confinement confinement() const { return confinement_; }
@@ -30,6 +31,7 @@ class Confiner {
   Result<> apply(SignalQueue& signals, Text& error);
 
   const Config& config_;
+  Log& log_;
   char** environment_;
   Confinement confinement_;
   ChangedEnvironment variables_;

@@ -73,7 +73,7 @@ Result<Capabilities> read_capabilities() {
     if (*bound != 0) caps.bounding |= cap_bit(capability);
     if ((caps.inheritable & cap_bit(capability)) == 0) continue;
     const Result<> ambient = SYS(cap_get_ambient, capability);
-    if (!ambient) return ambient.error();
+    if (!ambient && ambient.code() != EINVAL) return ambient.error();
     if (*ambient != 0) caps.ambient |= cap_bit(capability);
   }
   return caps;
@@ -136,10 +136,11 @@ Result<Privileges> read_privileges(std::span<Id> groups) {
   TRY(read_ids(own));
   const Result<> count = SYS(getgroups, static_cast<int>(groups.size()), groups.data());
   if (!count) return count.error();
-  own.groups = groups.first(static_cast<std::size_t>(*count));
+  own.groups = sort_groups(groups.first(static_cast<std::size_t>(*count)));
   const Result<Capabilities> caps = read_capabilities();
   if (!caps) return caps.error();
   own.caps = *caps;
+  own.has_ambient_set = SYS(cap_get_ambient, CAP_CHOWN).code() != EINVAL;
   own.no_new_privs = SYS(prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0).value_or(0) == 1;
   return own;
 }
@@ -158,7 +159,12 @@ Result<> load_filter(Str filter) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the kernel only reads them
   auto* start = reinterpret_cast<sock_filter*>(const_cast<char*>(instructions.data()));
   const sock_fprog program{static_cast<unsigned short>(instructions.size() / sizeof(sock_filter)), start};
-  return SYS_RAW(seccomp, SECCOMP_SET_MODE_FILTER, header.flags, &program);
+  const auto load = [&](std::uint64_t flags) {
+    return SYS_RAW(seccomp, SECCOMP_SET_MODE_FILTER, static_cast<unsigned>(flags), &program);
+  };
+  // SPEC_ALLOW only asks for speed, and gVisor does not know it.
+  const Result<> loaded = load(header.flags);
+  return loaded.code() == EINVAL ? load(header.flags & ~std::uint64_t{SECCOMP_FILTER_FLAG_SPEC_ALLOW}) : loaded;
 }
 
 // Each step needs a privilege that a later one removes.

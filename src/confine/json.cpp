@@ -31,8 +31,8 @@ bool is_comment(Str key) {
 
 std::size_t Json::room_for(std::size_t size) { return (std::min(size, longest) + 1) * sizeof(Token); }
 
-Json::Json(Str text, std::span<std::byte> room, Text& error)
-    : text_(text), error_(error), tokens_(static_cast<Token*>(static_cast<void*>(room.data()))) {
+Json::Json(Str text, std::span<std::byte> room, Text& error, Text& warnings)
+    : text_(text), error_(error), warnings_(warnings), tokens_(static_cast<Token*>(static_cast<void*>(room.data()))) {
   take_prefix(text_, byte_order_mark);
   if (text.size() > longest) {
     error_.add("it is larger than 1 MiB");
@@ -137,7 +137,10 @@ void Json::read_object(Node object, Str keys, std::span<Node> values) {
   for (Node key = object + 1, end = past(object); key < end; key = past(key + 1)) {
     String name;
     const int index = index_in(keys, read_string(key, name));
-    if (index < 0 && !is_comment(name.view())) fail(key, "the key \"{}\" cannot be honoured", {name.view()});
+    if (index < 0 && !is_comment(name.view())) {
+      tokens_[key + 1].type == JSMN_STRING ? warnings_.format("ignoring the unknown key {j}\n", {name.view()})
+                                           : fail(key, "the key \"{}\" cannot be honoured", {name.view()});
+    }
     if (index < 0) continue;
     Node& value = values[static_cast<std::size_t>(index)];
     if (value != none) fail(key, "the key \"{}\" is there twice", {name.view()});

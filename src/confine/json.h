@@ -21,13 +21,14 @@ class Json {
 
   // How much room the tokens of a text of this size may need.
   static std::size_t room_for(std::size_t size);
-  Json(Str text, std::span<std::byte> room, Text& error);
+  Json(Str text, std::span<std::byte> room, Text& error, Text& warnings);
 
   [[nodiscard]] bool failed() const { return !error_.empty(); }
   void fail(Node at, const char* pattern, Args args = {});
 
   // Gives each of the blank-separated `keys` its value, or `none` where it is absent or null.
-  // Comment keys are skipped; any other key is a fault, as is a repeated one.
+  // Comment keys are skipped. Any other key is a warning if it holds a string, and otherwise a fault, since it may be a
+  // misspelt rule. So is a repeated one.
   void read_object(Node object, Str keys, std::span<Node> values);
   // The first element of an array, and the one after an element; `none` at the end, and for an absent array.
   Node first_in(Node array);
@@ -49,6 +50,7 @@ class Json {
 
   Str text_;
   Text& error_;
+  Text& warnings_;
   Token* tokens_;
   int count_ = 0;
 };

@@ -24,8 +24,9 @@ struct ConfineOptions {
 
 struct Plan {
   Privileges command;
-  CapSet surplus = 0;  // what podinit keeps besides
-  CapSet missing = 0;  // what it would need, and has not
+  CapSet surplus = 0;              // what podinit keeps besides
+  bool needs_ambient_set = false;  // and the kernel has none
+  CapSet missing = 0;              // what it would need, and has not
 };
 
 Plan plan_confinement(const Privileges& current, const ConfineOptions& options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/vector.h"
 
@@ -12,7 +13,7 @@ constexpr std::array all_sets{&Capabilities::permitted, &Capabilities::effective
                               &Capabilities::ambient, &Capabilities::bounding};
 
 bool covers(const Privileges& a, const Privileges& b) {
-  return std::ranges::all_of(b.groups, [&](Id id) { return id == a.gid || std::ranges::count(a.groups, id) > 0; });
+  return std::ranges::all_of(b.groups, [&](Id id) { return id == a.gid || std::ranges::binary_search(a.groups, id); });
 }
 
 Id take_id(Str& text) {
@@ -23,6 +24,15 @@ Id take_id(Str& text) {
 
 void Capabilities::keep_only(CapSet kept) {
   for (const auto set : all_sets) this->*set &= kept;
+}
+
+std::span<const Id> sort_groups(std::span<Id> groups) {
+  std::qsort(groups.data(), groups.size(), sizeof(Id), [](const void* a, const void* b) {
+    const Id left = *static_cast<const Id*>(a);
+    const Id right = *static_cast<const Id*>(b);
+    return left < right ? -1 : static_cast<int>(left > right);
+  });
+  return groups.first(static_cast<std::size_t>(std::unique(groups.begin(), groups.end()) - groups.begin()));
 }
 
 bool same_groups(const Privileges& a, const Privileges& b) { return a.gid == b.gid && covers(a, b) && covers(b, a); }
@@ -41,7 +51,7 @@ std::optional<Privileges> parse_privileges(Str status, std::span<Id> groups) {
     while (key == "Groups:" && !value.empty()) members.push(take_id(value));
   }
   if (found.uid == Privileges::mixed || found.gid == Privileges::mixed) return std::nullopt;
-  found.groups = groups.first(members.size());
+  found.groups = sort_groups(groups.first(members.size()));
   return found;
 }
 

@@ -30,16 +30,21 @@ struct Privileges {
 
   Id uid = 0;
   Id gid = 0;
-  std::span<const Id> groups;
+  std::span<const Id> groups;  // sorted
   Capabilities caps;
   bool no_new_privs = false;
+  bool has_ambient_set = true;  // gVisor has none
 };
 
 // What binds a program beyond the privileges that it inherits.
 struct Confinement {
   CapSet surplus = 0;  // capabilities that podinit keeps for itself
   Str filter;          // a seccomp program; empty for none
+  Str profile = {};    // the file that it came from
 };
+
+// In place, and without repeats.
+std::span<const Id> sort_groups(std::span<Id> groups);
 
 // Whether both give membership of the same groups, the primary one included.
 bool same_groups(const Privileges& a, const Privileges& b);

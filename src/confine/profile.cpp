@@ -13,6 +13,9 @@ namespace {
 using Node = Json::Node;
 constexpr Node none = Json::none;
 constexpr std::size_t most_comparisons = 64;
+// In a whole profile. libseccomp's time grows much faster than these do. Podman's has some 450 calls and 20 tests.
+constexpr std::size_t most_calls = 4096;
+constexpr std::size_t most_tests = 512;
 
 // 5.10 as 5010; nothing for text that does not begin so.
 std::optional<std::uint64_t> kernel_version(Str text) {
@@ -37,7 +40,8 @@ class Reader {
     if (json_.first_in(architectures) != none && json_.first_in(map) != none) {
       json_.fail(map, "give architectures or archMap, not both");
     }
-    unsigned bits = 0;
+    // As under runc. Some kernels otherwise turn speculation off for a filtered process, which slows it.
+    unsigned bits = flags == none ? SECCOMP_FILTER_FLAG_SPEC_ALLOW : 0;
     for (Node flag = json_.first_in(flags); flag != none; flag = json_.next(flag)) {
       bits |= 1U << keyword(flag, "SECCOMP_FILTER_FLAG_", "TSYNC LOG SPEC_ALLOW");
     }
@@ -155,6 +159,11 @@ class Reader {
 
     const std::span<const Comparison> tests = comparisons;
     for (Node call = has_name ? name : json_.first_in(names); call != none; call = has_name ? none : json_.next(call)) {
+      calls_ += applies ? 1 : 0;
+      tests_ += applies ? tests.size() : 0;
+      if (calls_ > most_calls || tests_ > most_tests) {
+        json_.fail(call, "a profile takes at most {} calls and {} tests of arguments", {most_calls, most_tests});
+      }
       const char* text = string(call).data();
       for (std::size_t i = 0; applies && !json_.failed() && i < (alternatives ? tests.size() : 1); ++i) {
         check(call, compiler_.add_rule(text, chosen, alternatives ? tests.subspan(i, 1) : tests));
@@ -165,6 +174,8 @@ class Reader {
   Json& json_;
   ProfileCompiler& compiler_;
   Json::String string_;
+  std::size_t calls_ = 0;
+  std::size_t tests_ = 0;
 };
 
 }  // namespace

@@ -30,6 +30,14 @@ constexpr std::array abis{Abi{"X86_64", "amd64", SCMP_ARCH_X86_64}, Abi{"X86", "
                           Abi{"X32", "", SCMP_ARCH_X32}};
 #elif defined(__aarch64__)
 constexpr std::array abis{Abi{"AARCH64", "arm64", SCMP_ARCH_AARCH64}, Abi{"ARM", "", SCMP_ARCH_ARM}};
+#elif defined(__arm__)
+constexpr std::array abis{Abi{"ARM", "arm", SCMP_ARCH_ARM}};
+#elif defined(__riscv) && __riscv_xlen == 64
+constexpr std::array abis{Abi{"RISCV64", "riscv64", SCMP_ARCH_RISCV64}};
+#elif defined(__powerpc64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+constexpr std::array abis{Abi{"PPC64LE", "ppc64le", SCMP_ARCH_PPC64LE}};
+#elif defined(__s390x__)
+constexpr std::array abis{Abi{"S390X", "s390x", SCMP_ARCH_S390X}, Abi{"S390", "", SCMP_ARCH_S390}};
 #else
 #error "add this architecture's ABIs here, or build with -Dseccomp=disabled"
 #endif
@@ -85,7 +93,7 @@ void deny_calls(std::span<const Str> calls, Prologue& out, Text& error) {
 
 class Compiler final : public ProfileCompiler {
  public:
-  explicit Compiler(CapSet bounding) : bounding_(bounding) {}
+  Compiler(CapSet bounding, Text& warnings) : bounding_(bounding), warnings_(warnings) {}
 
   Result<> prepare() { return SYS(uname, &system_); }
   [[nodiscard]] unsigned flags() const { return flags_; }
@@ -116,6 +124,9 @@ class Compiler final : public ProfileCompiler {
 
   int add_rule(const char* call, FilterAction action, std::span<const Comparison> comparisons) override {
     const int number = seccomp_syscall_resolve_name(call);
+    if (number == __NR_SCMP_ERROR && action != SECCOMP_RET_ALLOW && action != SECCOMP_RET_LOG) {
+      warnings_.format("podinit knows no system call {v}, so the rule against it has no effect\n", {call});
+    }
     if (number == __NR_SCMP_ERROR) return 0;
     for (std::size_t i = 0; i < abis.size(); ++i) {
       newest_[i] = std::max(newest_[i], seccomp_syscall_resolve_name_arch(abis[i].token, call));
@@ -158,6 +169,7 @@ class Compiler final : public ProfileCompiler {
 
  private:
   CapSet bounding_;
+  Text& warnings_;
   utsname system_{};
   scmp_filter_ctx context_ = nullptr;
   FilterAction fallback_ = 0;
@@ -166,7 +178,7 @@ class Compiler final : public ProfileCompiler {
   bool knows_clone3_ = false;
 };
 
-Result<> read_rules(Str path, Compiler& compiler, Text& error) {
+Result<> read_rules(Str path, Compiler& compiler, Text& error, Text& warnings) {
   const Pages text = Pages::map(Json::longest + 1).value_or({});
   const Pages tokens = Pages::map(Json::room_for(Json::longest)).value_or({});
   if (text.empty() || tokens.empty()) return Error{"mmap", ENOMEM};
@@ -174,25 +186,27 @@ Result<> read_rules(Str path, Compiler& compiler, Text& error) {
   Result<Fd> file = Fd::adopt(SYS(open, Path(path).c_str(), O_RDONLY | O_NOCTTY));  // blocking: it may be a pipe
   const Result<Str> content = file ? read_all(file->get(), text.as()) : file.error();
   if (!content) return content.error();
-  Json json(*content, tokens.as<std::byte>(), error);
+  Json json(*content, tokens.as<std::byte>(), error, warnings);
   read_profile(json, compiler);
   return {};
 }
 
 }  // namespace
 
-std::size_t compile_filter(const Config& config, CapSet bounding, std::span<char> out, Text& error) {
+std::size_t compile_filter(const Config& config, CapSet bounding, std::span<char> out, Text& error, Text& warnings) {
   const std::span<char> code = out.subspan(sizeof(FilterHeader));
   Prologue prologue({reinterpret_cast<sock_filter*>(code.data()), code.size() / sizeof(sock_filter)});
   if (!config.denied_calls.empty()) deny_calls(config.denied_calls, prologue, error);
   if (config.seccomp.empty()) prologue.answer(SECCOMP_RET_ALLOW);
+  FilterHeader header{SECCOMP_FILTER_FLAG_SPEC_ALLOW};
+  std::memcpy(out.data(), &header, sizeof header);
   if (config.seccomp.empty() || !error.empty()) {
     return sizeof(FilterHeader) + prologue.program.size() * sizeof(sock_filter);
   }
 
-  Compiler compiler(bounding);
+  Compiler compiler(bounding, warnings);
   FixedText<512> fault;
-  Result<> size = read_rules(config.seccomp, compiler, fault);
+  Result<> size = read_rules(config.seccomp, compiler, fault, warnings);
   if (size && fault.empty()) compiler.answer_newer_calls(prologue);
   const std::size_t start = prologue.program.size() * sizeof(sock_filter);
   if (size && fault.empty()) size = compiler.export_to(code.subspan(start));
@@ -200,7 +214,7 @@ std::size_t compile_filter(const Config& config, CapSet bounding, std::span<char
   const std::size_t total = start + static_cast<std::size_t>(*size);
   if (total > BPF_MAXINSNS * sizeof(sock_filter)) fault.add("it needs more than the kernel's 4096 instructions");
   if (!fault.empty()) error.format("--seccomp {}: {}", {config.seccomp, fault.view()});
-  const FilterHeader header{compiler.flags()};
+  header = {compiler.flags()};
   std::memcpy(out.data(), &header, sizeof header);
   return sizeof header + total;
 }

@@ -61,8 +61,8 @@ int run_shell(const Reply& reply, char** command, char* script, Log& log) {
   close_inherited(-1, true);  // one of them may be the caller's terminal
 
   Str rest = skip({reply.body.data(), reply.body.size()}, sizeof header);
-  const Confinement confinement{header.surplus, first(rest, header.filter_size)};
-  rest = skip(rest, header.filter_size);
+  const Confinement confinement{header.surplus, first(rest, static_cast<std::size_t>(header.filter_size))};
+  rest = skip(rest, confinement.filter.size());
   const char* directory = take_until(rest, '\0').data();
   if (const Result<> entered = SYS(chdir, directory); !entered) {
     log.warning("cannot enter {}: {e}", {directory, entered.code()});

@@ -15,7 +15,7 @@ namespace {
 
 void copy_size(int from, int to) {
   winsize size{};
-  if (SYS(ioctl, from, TIOCGWINSZ, &size)) SYS(ioctl, to, TIOCSWINSZ, &size).ignore();
+  if (SYS_RAW(ioctl, from, TIOCGWINSZ, &size)) SYS_RAW(ioctl, to, TIOCSWINSZ, &size).ignore();
 }
 
 // False once there is nothing more to read, for now or for good.

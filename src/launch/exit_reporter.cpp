@@ -24,6 +24,10 @@ constexpr std::size_t longest_cause = 900;
   return 0;
 }
 
+Str filter_name(const Launch& launch) {
+  return launch.confinement.profile.empty() ? "the seccomp filter" : launch.confinement.profile;
+}
+
 void report(const Launch& launch, Str cause, Log& log) {
   log.failure(Log::Level::error, "cannot run {}: {}", {program_name(launch.arguments), cause});
 }
@@ -36,6 +40,9 @@ void report_failed_launch(const Launch& launch, Error error, Log& log) {
   FixedText<longest_cause> cause;
   if (!is_exec_failure(error) || !diagnose_launch(launch.arguments[0], launch.environment, cause)) {
     cause.format("{}: {e}", {error.operation, error.code});
+    if (is_exec_failure(error) && !launch.confinement.filter.empty()) {
+      cause.format("; allow execve in {}", {filter_name(launch)});
+    }
     if (error.code == ENOEXEC) cause.add("; the file is damaged or no program: copy or build it again");
     if (error.code == EAGAIN) cause.add("; raise the limit on processes");
   }
@@ -54,13 +61,19 @@ void ExitReporter::examine(const Launch& launch, const ChildChange& end, bool ex
   }
   if (expected) return;
   // By the status, not the signal: a wrapper script passes its child's death on that way.
-  if (end.status == status::of_signal(SIGKILL) && count_oom_kills() > oom_kills_) {
+  const bool out_of_memory = count_oom_kills() > oom_kills_;
+  if (end.status == status::of_signal(SIGKILL) && out_of_memory) {
     log_.failure(Log::Level::error, "{} ran out of memory: OOM kill (SIGKILL); raise the container's memory limit",
                  {name});
   } else if (end.signal == SIGSYS) {
     log_.failure(Log::Level::error,
-                 "{} was killed by seccomp (SIGSYS): it made a forbidden system call; allow that in the profile",
-                 {name});
+                 "{} was killed by seccomp (SIGSYS): it made a forbidden system call; allow that in {}",
+                 {name, filter_name(launch)});
+  } else if (out_of_memory) {
+    log_.failure(Log::Level::error,
+                 "{} failed with status {} after another process ran out of memory: OOM kill; raise the container's "
+                 "memory limit",
+                 {name, end.status});
   } else if (end.signal != 0) {
     log_.warning("{} was killed by {s}, which podinit did not send", {name, end.signal});
   }

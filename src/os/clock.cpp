@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <ctime>
 
+#ifndef SYS_clock_gettime
+#define SYS_clock_gettime SYS_clock_gettime32  // NOLINT: musl's name on 32 bits, where the time since boot still fits
+#endif
+
 namespace podinit {
 
 // Not through the vDSO: result it and faulting it in costs more than all the readings of a usual run.
@@ -15,6 +19,11 @@ Micros read_clock() {
   SYS(sysinfo, &coarse).ignore();
   return std::max(static_cast<Micros>(coarse.uptime) - 1, Micros{0}) * second;
 }
+
+Timeout::Timeout(Micros duration)
+    : endless_(duration == never),
+      value_{static_cast<long>(std::min<Micros>(duration / second, std::numeric_limits<std::int32_t>::max())),
+             static_cast<long>(duration % second * 1000)} {}
 
 Micros time_until(Micros deadline) { return deadline == never ? never : std::max(deadline - read_clock(), Micros{0}); }
 

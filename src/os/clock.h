@@ -18,8 +18,7 @@ Micros time_until(Micros deadline);
 // A timeout as the kernel takes it.
 class Timeout {
  public:
-  explicit Timeout(Micros duration)
-      : endless_(duration == never), value_{duration / second, duration % second * 1000} {}
+  explicit Timeout(Micros duration);
   [[nodiscard]] sys::Timespec* get() { return endless_ ? nullptr : &value_; }
 
  private:

@@ -24,6 +24,13 @@ Result<> call(const char* operation, Call make) {
   return outcome(operation, make());
 }
 
+// syscall(2) reads each argument as a long, so on 32 bits a wider one would shift the rest.
+template <class... Arguments>
+long raw(long number, Arguments... arguments) {
+  static_assert(((sizeof(Arguments) <= sizeof(long)) && ...));  // NOLINT(bugprone-sizeof-expression)
+  return ::syscall(number, arguments...);
+}
+
 // The kernel's own timespec, which libc's need not match.
 struct Timespec {
   long seconds = 0;
@@ -35,4 +42,4 @@ struct Timespec {
 #define SYS(name, ...) ::podinit::sys::call(#name, [&] { return ::name(__VA_ARGS__); })
 
 // Past libc, where its wrapper is missing, hides signals 32 to 34, or is unsafe after vfork.
-#define SYS_RAW(name, ...) ::podinit::sys::call(#name, [&] { return ::syscall(SYS_##name, __VA_ARGS__); })
+#define SYS_RAW(name, ...) ::podinit::sys::call(#name, [&] { return ::podinit::sys::raw(SYS_##name, __VA_ARGS__); })

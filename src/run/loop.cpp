@@ -28,7 +28,7 @@ Loop::Loop(const Config& config, char** environment, Log& log)
       log_(log),
       table_({::getpid(), ::getpgrp()}),
       core_(config, table_, *this),
-      confiner_(config, environment),
+      confiner_(config, environment, log),
       prober_(config, environment),
       exit_reporter_(log),
       messages_(config, table_, prober_, log),
@@ -36,7 +36,7 @@ Loop::Loop(const Config& config, char** environment, Log& log)
 
 int Loop::run() {
   Result<> prepared = prepare();
-  if (const int status = prepared && config_.confines() ? confiner_.confine(signals_, log_) : 0) return status;
+  if (const int status = prepared && config_.confines() ? confiner_.confine(signals_) : 0) return status;
   if (prepared) prepared = prepare_confined();
   if (!prepared) {
     log_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});

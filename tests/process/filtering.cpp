@@ -170,3 +170,47 @@ TEST_CASE("conditions see the kernel's version, and the capabilities that the co
   CHECK(verdicts_of(profile, calls) == "EPERM ok ok ");
   CHECK(verdicts_of(profile, calls, "--cap-drop sys_admin") == "EPERM ok EPERM ");
 }
+
+TEST_CASE("a note in a profile gets a warning, and an unknown key that could be a rule is refused") {
+  write_file("profile", profile_of(no_uname, R"("downloadedFrom": "a page\nof ours", )"));
+  check_one_line(run_as_init("podinit --seccomp profile true"), 0, {"--seccomp profile", "downloadedFrom"});
+  for (const std::string value : {"[]", "{}", "1", "true"}) {
+    check_profile_refused(profile_of(no_uname, R"("syscals": )" + value + ", "), {"syscals"});
+  }
+}
+
+TEST_CASE("a rule against an unknown call gets a warning, and one that allows it does not") {
+  write_file("profile", profile_of(R"({"names": ["uname", "frobnicate"], "action": "SCMP_ACT_ERRNO"},
+                                      {"names": ["twiddle"], "action": "SCMP_ACT_ALLOW"})"));
+  check_one_line(run_as_init("podinit --seccomp profile true"), 0, {"frobnicate", "no effect"});
+  CHECK(output_of(std::string("podinit --seccomp ") + podman_profile + " true") == "");
+}
+
+TEST_CASE("a profile that forbids the launch is named") {
+  for (const std::string action : {"ERRNO", "KILL_PROCESS"}) {
+    write_file("strict.json", profile_of(R"({"names": ["execve"], "action": "SCMP_ACT_)" + action + "\"}"));
+    CHECK_HAS(run_as_init("podinit --seccomp strict.json true", "ulimit -c 0").output, "strict.json");
+  }
+}
+
+TEST_CASE("a profile with far more rules than any real one is refused, and one at the limit is not") {
+  const auto with_tests = [](int count) {
+    std::string rules = no_uname;
+    for (int value = 0; value < count; ++value) {
+      rules += R"(,{"name": "acct", "action": "SCMP_ACT_ERRNO", "args": [{"op": "SCMP_CMP_EQ", "value": )" +
+               std::to_string(value * 7 + 1) + "}]}";
+    }
+    return profile_of(rules);
+  };
+  CHECK(verdicts_of(with_tests(512), call(SYS_uname)) == "EACCES ");
+  check_profile_refused(with_tests(9000), {"at most", "512"});
+}
+
+TEST_CASE("a filter leaves speculation alone, as under runc, unless the profile has flags of its own") {
+  const auto flags_of = [](const std::string& more_keys) {
+    write_file("profile", profile_of(no_uname, more_keys));
+    return output_of("strace -qq -f -e trace=seccomp podinit --seccomp profile true");
+  };
+  CHECK_HAS(flags_of(""), "SECCOMP_FILTER_FLAG_SPEC_ALLOW");
+  CHECK_LACKS(flags_of(R"("flags": [], )"), "SECCOMP_FILTER_FLAG_SPEC_ALLOW");
+}

@@ -219,3 +219,21 @@ TEST_CASE("-l shows the notices that the static binary owes") {
     CHECK_HAS(notices, part);
   }
 }
+
+TEST_CASE("--user runs where the container is that user already, and keeps the groups that were added") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  for (const std::string user : {"app", "1000:1000"}) {
+    CHECK(output_of("setpriv --reuid 1000 --regid 1000 --groups 2000 podinit --user " + user + " id -G", accounts()) ==
+          "1000 2000\n");
+  }
+}
+
+TEST_CASE("--user takes 30000 groups, and refuses more than the kernel can hold") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  const auto with_groups = [](int count) {
+    return accounts() + "seq 100001 " + std::to_string(100000 + count) + " | sed 's/.*/g&:x:&:app/' | tac >group";
+  };
+  CHECK(output_of("podinit --user app awk '/^Groups/ { print NF - 1 }' /proc/self/status", with_groups(30000)) ==
+        "30001\n");
+  check_options_refused("--user app", {"65536 groups"}, with_groups(70000));
+}

@@ -219,3 +219,10 @@ TEST_CASE("control characters in a process name are escaped") {
   CHECK_LACKS(container.output(), "\x1b");
   CHECK_LACKS(container.output(), "\nb");
 }
+
+TEST_CASE("a command that fails after a worker's OOM kill is reported, and one that succeeds is not") {
+  const SmallCgroup cgroup;
+  SKIP_UNLESS(cgroup.usable(), needs_cgroup);
+  check_message(message_after(sh(std::string(glutton) + " || exit 1"), 1, cgroup.join()), "ran out of memory");
+  CHECK_LACKS(output_of("podinit " + sh(std::string(glutton) + " || exit 0"), cgroup.join()), "podinit");
+}

@@ -2,6 +2,8 @@
 
 #include <linux/capability.h>
 
+#include <vector>
+
 #include "confine/accounts.h"
 #include "unit/unit.h"
 
@@ -71,4 +73,28 @@ TEST_CASE("a debug shell never gets a capability that its caller or the command 
          shell.caps.bounding == bind));
   CHECK(shell_privileges({.uid = 7}, command).caps == Capabilities{});
   CHECK(!parse_privileges("", groups));
+}
+
+TEST_CASE("accounts read the same with a byte-order mark, blanks, comments and NIS lines") {
+  std::array<Id, 4> groups{};
+  Str home;
+  FixedText<256> error;
+  const AccountFiles files{
+      "\xef\xbb\xbf"
+      "app:x: 7 :8::/home/app:\n\n+other::9:0:::\n+::::::\n",
+      "\xef\xbb\xbf"
+      "b:x:30:app\n# c:x:1:app\n+wheel:::app\n-x:::app\n a:x:20 : x, app \nb2:x:30:app"};
+  const Account account = resolve_account("app", files, groups, home, error);
+  CHECK(error.view() == "");
+  CHECK(account.uid == 7);
+  CHECK(std::vector(account.groups.begin(), account.groups.end()) == std::vector<Id>{8, 20, 30});
+  CHECK(!resolve_account("9", files, groups, home, error).names_groups);
+}
+
+TEST_CASE("with no ambient set, only root can keep a capability") {
+  Privileges sandboxed = root;
+  sandboxed.has_ambient_set = false;
+  CHECK(plan_confinement(sandboxed, {.account = Account{7, 8}, .keep = bind}).needs_ambient_set);
+  CHECK(!plan_confinement(sandboxed, {.account = Account{7, 8}, .keep = 0}).needs_ambient_set);
+  CHECK(plan_confinement(sandboxed, {.keep = bind}).command.caps == Capabilities{bind, bind, bind, 0, bind});
 }

@@ -17,7 +17,8 @@ class RecordingCompiler final : podinit::ProfileCompiler {
   static Outcome compile(podinit::Str text) {
     std::vector<std::byte> room(podinit::Json::room_for(text.size()));
     podinit::FixedText<512> error;
-    podinit::Json json(text, room, error);
+    podinit::FixedText<512> warnings;
+    podinit::Json json(text, room, error, warnings);
     RecordingCompiler compiler;
     read_profile(json, compiler);
     return {compiler.out_.str(), error.c_str()};
