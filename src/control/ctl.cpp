@@ -76,6 +76,7 @@ int run_shell(const Reply& reply, char** command, char* script, Log& log) {
 
   Launch launch{.arguments = command, .environment = variables.begin(), .own_group = false, .confinement = confinement};
   DebugShell shell;
+  if (command != nullptr) shell.use_applet_if_missing(launch);
   if (command == nullptr && !shell.prepare(launch, script)) {
     FixedText<1024> advice;
     explain_missing_shell(advice);

@@ -1,5 +1,7 @@
 #include "control/shell.h"
 
+#include <sys/prctl.h>
+
 #include <algorithm>
 
 #include "base/vector.h"
@@ -10,16 +12,39 @@
 
 namespace podinit {
 
+namespace {
+
+bool find_program(Str name, char** environment, Text& path) {
+  PathSearch search(name, environment);
+  while (const char* candidate = search.next()) {
+    if (!SYS(access, candidate, X_OK)) continue;
+    path.add(candidate);
+    return true;
+  }
+  return false;
+}
+
+// `general` lets the debugger read another user's files. A restricted namespace refuses it, and admits only pods like
+// this.
+const char* debug_profile() {
+  const bool may_be_restricted = ::geteuid() != 0 && SYS(prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0).value_or(0) == 1 &&
+                                 SYS(prctl, PR_GET_SECCOMP, 0, 0, 0, 0).value_or(0) != 0;
+  return may_be_restricted ? " --profile=restricted" : " --profile=general";
+}
+
+}  // namespace
+
+void DebugShell::use_applet_if_missing(Launch& launch) {
+  FixedText<256> found;
+  const Str name = launch.arguments[0];
+  if (contains(name, '/') || find_program(name, launch.environment, found) || !find_podinit_shell(path_)) return;
+  *--launch.arguments = path_.data();
+}
+
 bool DebugShell::find_in_image(char** environment) {
   for (Str names = "bash sh /bin/sh /busybox/sh busybox /bin/busybox /busybox"; !names.empty();) {
-    PathSearch search(take_word(names), environment);
-    while (const char* path = search.next()) {
-      path_.cut_to(0);
-      path_.add(path);
-      if (SYS(access, path_.c_str(), X_OK)) return true;
-    }
+    if (find_program(take_word(names), environment, path_)) return true;
   }
-  path_.cut_to(0);
   return false;
 }
 
@@ -53,7 +78,8 @@ void explain_missing_shell(Text& out) {
   place.add_pod(out);
   out.format(" -c {}, or bring one along: kubectl debug -it ", {place.container_name()});
   place.add_pod(out);
-  out.format(" --image=busybox --target={} (the files are then under /proc/1/root)", {place.container_name()});
+  out.format(" --image=busybox{} --target={} (the files are then under /proc/1/root)",
+             {place.engine == nullptr ? debug_profile() : "", place.container_name()});
 }
 
 }  // namespace podinit

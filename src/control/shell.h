@@ -18,6 +18,8 @@ class DebugShell {
  public:
   // Sets the launch's arguments and environment, which last as long as this does. False if there is no shell.
   [[nodiscard]] bool prepare(Launch& launch, char* script = nullptr);
+  // For a given command that the image does not have. The launch needs two spare slots.
+  void use_applet_if_missing(Launch& launch);
 
  private:
   bool find_in_image(char** environment);

@@ -55,8 +55,8 @@ void show_banner(const Original& original, const Json& status, bool keep) {
                  "COMMAND\n\n";
   } else {
     std::cerr << "Its command has not run yet:\n\n  " << quote(command) << "\n\n"
-              << "  podinit ctl continue   start it as the container would; its output goes to the copy's log\n"
-              << "  podinit ctl retry      run it again, once it has ended\n";
+              << "  podinit ctl continue   start it, the first time; its output goes to the copy's log\n"
+              << "  podinit ctl retry      run it again once it has ended; a second continue would end the copy\n";
   }
   std::cerr << "  podinit ctl status     show the state, and what is running\n"
             << "  exit                   leave" << (keep ? "" : ", and delete the copy") << "\n\n";

@@ -7,7 +7,7 @@ using namespace e2e;
 namespace {
 
 // The announcement's last line.
-const std::string held = "lets the pod go on";
+const std::string announced = "lets the pod go on";
 
 std::string line_with(const std::string& text, const std::string& start) {
   const std::size_t at = text.find(start);
@@ -38,9 +38,9 @@ TEST_CASE("a hold's kubectl line works as printed, and marks what it cannot know
       "[{name: PODINIT_HOLD, value: failure}, {name: CODE, value: '42'}]}]";
   space.add_pod("token", containers);
   space.add_pod("no-token", "automountServiceAccountToken: false, " + containers);
-  check_that_it_opens_a_shell(line_with(space.await_log("token -c app", held), "kubectl exec"));
+  check_that_it_opens_a_shell(line_with(space.await_log("token -c app", announced), "kubectl exec"));
   check_that_it_opens_a_shell(
-      replaced(line_with(space.await_log("no-token -c app", held), "kubectl exec"), "NAMESPACE", "announced"));
+      replaced(line_with(space.await_log("no-token -c app", announced), "kubectl exec"), "NAMESPACE", "announced"));
 }
 
 TEST_CASE("from a kubectl debug container in a restricted namespace, ctl says that podinit is in another container") {
@@ -50,12 +50,12 @@ TEST_CASE("from a kubectl debug container in a restricted namespace, ctl says th
                 R"(securityContext: {runAsNonRoot: true, runAsUser: 1000, seccompProfile: {type: RuntimeDefault}},
     containers: [{name: app, image: 'static-app:1', command: [/podinit, --hold, failure, --, /app],
                   securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}])");
-  space.await_log("bare", held);
+  space.await_log("bare", announced);
   const std::string line = line_with(run(space.kubectl("exec bare -- /podinit ctl shell")).output, "kubectl debug");
   CHECK_LACKS(line, "--profile=general");
-  // The lab's busybox has a tag, the script needs no terminal, and this namespace admits no other profile.
+  // The lab's busybox has a tag, and the script needs no terminal.
   must(replaced(replaced(line, "busybox", "busybox:1.35"), " -it", " -c debugger") +
-       " --profile=restricted -- sh -c '/proc/1/root/podinit ctl retry; echo status $?'");
+       " -- sh -c '/proc/1/root/podinit ctl retry; echo status $?'");
   const std::string log = space.await_log("bare -c debugger", "status ");
   CHECK_HAS(log, "another container");
   CHECK_HAS(log, "kubectl exec");

@@ -64,6 +64,7 @@ TEST_CASE("podinit-shell serves an image that has no shell, with podinit on its 
       container.exec("chroot root /tools/podinit ctl shell -c 'ls /tools; podinit ctl live; exit 7'");
   CHECK(outcome.status == 7);
   CHECK(outcome.output == "podinit\npodinit-shell\nheld\n");
+  CHECK(container.exec("chroot root /tools/podinit ctl shell -- echo applet").output == "applet\n");
 }
 
 TEST_CASE("--install copies podinit-shell along") {
