@@ -1,7 +1,5 @@
 #include "control/connection.h"
 
-#include <cstring>
-
 #include "os/clock.h"
 
 namespace podinit {
@@ -14,7 +12,9 @@ struct Candidate {
   Pid pid = 0;
   char greeting = 0;
   int rank = 0;
+  uid_t user = 0;
   bool listens_elsewhere = false;
+  bool listens_unseen = false;
 };
 
 // With nested podinits, or several on one host: the nearest above the caller, or else the last one started.
@@ -32,27 +32,10 @@ int rank_of(Pid pid, uid_t user) {
   return pid + (pid == 1 || user == 0 || user == ::geteuid() ? above_any_pid : 0);
 }
 
-// The greeting, if the kernel says that `pid` itself sent it. Whoever once listened may be gone, and its pid reused.
-char greeting_from(int socket, Pid pid) {
-  char greeting = 0;
-  iovec data{&greeting, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
-  msghdr message{};
-  message.msg_iov = &data;
-  message.msg_iovlen = 1;
-  message.msg_control = control.data();
-  message.msg_controllen = control.size();
-  if (!wait_for(socket, POLLIN, patience) || SYS(recvmsg, socket, &message, 0).value_or(0) != 1) return 0;
-  ucred sender{};
-  std::memcpy(&sender, &control[CMSG_LEN(0)], sizeof sender);  // credentials come before any other kind
-  return sender.pid == pid ? greeting : '\0';
-}
-
 Result<Fd> connect_to(Str name) {
   Result<Fd> socket = Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!socket) return socket;
-  const int on = 1;
-  TRY(SYS(setsockopt, socket->get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on));
+  TRY(ask_for_senders(socket->get()));
   const AbstractAddress address(name);
   TRY(SYS(connect, socket->get(), address.get(), address.size));
   return socket;
@@ -66,16 +49,25 @@ bool consider(Str line, Candidate& best) {
   Str rest = skip(line, 1);
   if (!line.starts_with('@') || !take_prefix(rest, socket_prefix)) return false;
   const auto pid = static_cast<Pid>(parse_unsigned(take_until(rest, '/'), std::numeric_limits<Pid>::max()).value_or(0));
-  if (!in_this_container(pid)) {
-    best.listens_elsewhere = true;
+  if (const Result<bool> here = in_this_container(pid); !*here) {
+    const bool hidden = !here && pid != 0 && SYS(kill, pid, 0).code() != ESRCH;
+    (hidden ? best.listens_unseen : best.listens_elsewhere) = true;
     return false;
   }
   Result<Fd> socket = connect_to(skip(line, 1));
   if (!socket) return socket.code() == EAGAIN;
-  const ucred peer = peer_of(socket->get()).value_or({});
-  const int rank = rank_of(pid, peer.uid);
-  if (peer.pid != pid || rank <= best.rank) return false;
-  if (const char greeting = greeting_from(socket->get(), pid)) best = {std::move(*socket), pid, greeting, rank};
+  // Where the kernel names the listener, one that cannot win is not waited for.
+  const std::optional<ucred> peer = peer_of(socket->get());
+  if (peer && (peer->pid != pid || rank_of(pid, peer->uid) <= best.rank)) return false;
+  // The greeting has to come from `pid` itself. Whoever once listened may be gone, and its pid reused.
+  char greeting = 0;
+  ucred sender{};
+  if (!wait_for(socket->get(), POLLIN, patience) || *read_with_sender(socket->get(), {&greeting, 1}, sender) != 1) {
+    return false;
+  }
+  const uid_t user = peer.value_or(sender).uid;
+  const int rank = rank_of(pid, user);
+  if (sender.pid == pid && rank > best.rank) best = {std::move(*socket), pid, greeting, rank, user};
   return false;
 }
 
@@ -83,7 +75,7 @@ Result<Candidate> find_podinit(Micros give_up_at) {
   Candidate best;
   for (bool busy = true; busy && best.pid == 0 && time_until(give_up_at) > 0; sleep_for(busy ? millisecond : 0)) {
     busy = false;
-    Result<Fd> table = open_file("/proc/net/unix");
+    Result<Fd> table = open_file("/proc/self/net/unix");  // with subset=pid there is no /proc/net
     if (!table) return table.error();
     FixedText<256> line;
     std::array<char, 4096> buffer;
@@ -125,10 +117,15 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
     if (receive(socket, reply.body)) return reply;
     break;
   }
+  const bool refused = podinit && podinit->greeting == greeting_refused;
   if (!podinit) {
-    log.error("cannot look for podinit: /proc/net/unix: {e}", {podinit.code()});
-  } else if (podinit->greeting == greeting_refused) {
-    log.error("permission denied: podinit serves only root and its own user");
+    log.error("cannot look for podinit: /proc/self/net/unix: {e}", {podinit.code()});
+  } else if (refused && ::geteuid() != 0 && ::geteuid() != podinit->user) {
+    log.error("{}", {refusal});
+  } else if (refused || podinit->listens_unseen) {
+    log.error(
+        "permission denied: /proc hides podinit and ctl from each other, so they may be in different containers; "
+        "mount it without hidepid, or with gid= a group of podinit's user");
   } else if (podinit->listens_elsewhere) {
     log.error(
         "no podinit answers in this container, but one listens in another container; ctl has to run there: "

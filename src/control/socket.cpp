@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/status.h"
 #include "os/clock.h"
 
 namespace podinit {
@@ -17,9 +18,8 @@ std::optional<std::uint64_t> first_mount_id(const char* path) {
   return parse_unsigned(take_word(start), never);
 }
 
-bool is_trusted(int socket) {
-  const Result<ucred> peer = peer_of(socket);
-  return peer && (peer->uid == 0 || peer->uid == ::geteuid()) && in_this_container(peer->pid);
+bool is_trusted(const ucred& peer) {
+  return (peer.uid == 0 || peer.uid == ::geteuid()) && *in_this_container(peer.pid);
 }
 
 }  // namespace
@@ -30,16 +30,42 @@ AbstractAddress::AbstractAddress(Str name) {
   size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + path.size());
 }
 
-bool in_this_container(Pid pid) {
+Result<bool> in_this_container(Pid pid) {
   const auto own = first_mount_id("/proc/self/mountinfo");
-  return own && own == first_mount_id(FixedText<32>("/proc/{}/mountinfo", {pid}).c_str());
+  const auto other = first_mount_id(FixedText<32>("/proc/{}/mountinfo", {pid}).c_str());
+  if (!other) return Error{"/proc", ENOENT};
+  return own == other;
 }
 
-Result<ucred> peer_of(int socket) {
+std::optional<ucred> peer_of(int socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
-  TRY(SYS(getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size));
+  // Neither end ever connects to itself.
+  if (!SYS(getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) || peer.pid == ::getpid()) return std::nullopt;
   return peer;
+}
+
+Result<> ask_for_senders(int socket) {
+  const int on = 1;
+  return SYS(setsockopt, socket, SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+}
+
+Result<> read_with_sender(int socket, std::span<char> into, ucred& sender) {
+  iovec data{into.data(), into.size()};
+  // Credentials come before any other kind, and leave no room for descriptors.
+  struct {
+    cmsghdr header;
+    ucred sender;
+  } control{};
+  static_assert(sizeof control.header == CMSG_LEN(0));
+  msghdr message{};
+  message.msg_iov = &data;
+  message.msg_iovlen = 1;
+  message.msg_control = &control;
+  message.msg_controllen = sizeof control;
+  const Result<> count = SYS(recvmsg, socket, &message, 0);
+  sender = control.header.cmsg_type == SCM_CREDENTIALS ? control.sender : ucred{};
+  return count;
 }
 
 Result<> ControlServer::listen() {
@@ -92,28 +118,34 @@ void ControlServer::accept() {
     reserve_ = Fd::adopt(SYS(fcntl, listener_.get(), F_DUPFD_CLOEXEC, 0)).value_or({});
     return;
   }
-  const bool trusted = is_trusted(socket->get());
-  const char greeting = trusted ? greeting_welcome : greeting_refused;
-  if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !trusted) return;
+  const std::optional<ucred> peer = peer_of(socket->get());
+  const bool welcome = peer ? is_trusted(*peer) : static_cast<bool>(ask_for_senders(socket->get()));
+  const char greeting = welcome ? greeting_welcome : greeting_refused;
+  if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !welcome) return;
   Result<Pages> buffer = Pages::map(longest_reply);
   if (!buffer) return;
-  clients_[next_slot()] = {std::move(*socket), std::move(*buffer), 0, {}, read_clock()};
+  clients_[next_slot()] = {std::move(*socket), std::move(*buffer), 0, {}, read_clock(), peer.has_value()};
 }
 
 void ControlServer::receive(Client& client, Responder& responder) {
   const std::span<char> buffer = client.buffer.as();
-  const Result<> count = SYS(read, client.socket.get(), &buffer[client.received], longest_request - client.received);
+  const std::span<char> room = buffer.first(longest_request).subspan(client.received);
+  ucred sender{};
+  const Result<> count = client.trusted ? SYS(read, client.socket.get(), room.data(), room.size())
+                                        : read_with_sender(client.socket.get(), room, sender);
   if (count.code() == EAGAIN) return;
+  const bool refused = !client.trusted && !is_trusted(sender);
   client.received += static_cast<std::size_t>(*count);
   const Str text(buffer.data(), client.received);
   // Only a whole line counts: "exit 1" may be the start of "exit 12".
-  if (!text.ends_with('\n')) {
+  if (!refused && !text.ends_with('\n')) {
     if (*count == 0 || client.received == longest_request) client = {};
     return;
   }
   const std::span<char> message = buffer.subspan(longest_request);
   Text reply(message.subspan(sizeof(ReplyHeader)));
-  const auto status = static_cast<std::uint32_t>(responder.respond(text, reply));
+  if (refused) reply.format("podinit: {}\n", {refusal});
+  const auto status = static_cast<std::uint32_t>(refused ? status::refused : responder.respond(text, reply));
   const ReplyHeader header{status, static_cast<std::uint32_t>(reply.size())};
   std::memcpy(message.data(), &header, sizeof header);
   client.unsent = {message.data(), sizeof header + reply.size()};

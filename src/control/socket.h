@@ -2,6 +2,9 @@
 //
 // Its abstract name, podinit/PID/RANDOM, cannot be taken first; `ctl` finds it in /proc/net/unix. The exchange is:
 // a greeting byte from podinit, one line from the client (control/request.h), then a ReplyHeader and that many bytes.
+//
+// Linux names the peer at once, and a stranger's greeting is a refusal. gVisor names only the sender of each message,
+// so there everyone is greeted, and a stranger's reply is the refusal.
 #pragma once
 
 #include <poll.h>
@@ -21,6 +24,8 @@ inline constexpr char greeting_welcome = '+';
 inline constexpr char greeting_refused = '-';
 inline constexpr std::size_t longest_reply = 8 << 20;  // more than the kernel allows an environment
 
+inline constexpr const char* refusal = "permission denied: podinit serves only root and its own user";
+
 struct ReplyHeader {
   std::uint32_t status = 0;
   std::uint32_t size = 0;
@@ -35,8 +40,16 @@ struct AbstractAddress {
 };
 
 // The containers of a pod share the network, and may share pids, but each has mounts of its own.
-bool in_this_container(Pid pid);
-Result<ucred> peer_of(int socket);
+// An error where /proc does not show that process.
+Result<bool> in_this_container(Pid pid);
+
+// Nothing where the kernel does not tell: gVisor answers with the caller's own ids.
+std::optional<ucred> peer_of(int socket);
+
+// Has the kernel note who sends each message from now on.
+Result<> ask_for_senders(int socket);
+// As read(2). The sender's pid is 0 where the kernel does not tell.
+Result<> read_with_sender(int socket, std::span<char> into, ucred& sender);
 
 // Answers one line; returns the status for `ctl`.
 class Responder {
@@ -68,6 +81,7 @@ class ControlServer {
     std::size_t received = 0;
     Str unsent;
     Micros keeps_slot_until = 0;
+    bool trusted = false;  // otherwise each part of the request has to come from someone who is
   };
 
   [[nodiscard]] std::size_t next_slot() const;
