@@ -94,6 +94,15 @@ StreamId stream_id(Str link) {
   return id;
 }
 
+void guess_masks(ProcStat& process, Str input, bool of_shell) {
+  // Anyone may be saving. But a script's trap should not have to wait out the head start for its `sleep`.
+  process.caught = Str(process.name.data()) == "sleep" ? 0 : ~SignalSet{0};
+  // A script starts a background job with this stdin, and with these two ignored.
+  const bool background = of_shell && process.pid != process.group && input == "/dev/null";
+  process.ignored = background ? signal_bit(SIGINT) | signal_bit(SIGQUIT) : 0;
+  process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
+}
+
 bool may_be_shell(Str name) { return is_shell(name) || is_multiplexer(name); }
 
 Shell classify_shell(const ProcStat& process, Str arguments) {

@@ -61,6 +61,10 @@ void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleep
 // `link` is the target of /proc/PID/fd/N.
 StreamId stream_id(Str link);
 
+// gVisor's /proc shows neither masks nor terminals. There this stands in for them, with the guesses that lose no work.
+// `input` is the target of /proc/PID/fd/0; `of_shell` says that its parent is a shell, or has ended.
+void guess_masks(ProcStat& process, Str input, bool of_shell);
+
 bool may_be_shell(Str name);
 
 // `arguments` is the start of /proc/PID/cmdline.

@@ -23,26 +23,33 @@ bool shows_own_namespace(int proc, Pid self) {
   return parse_unsigned(read_link("self", link, proc).value_or(""), never) == self;
 }
 
-Result<> list_processes(int proc, ProcessTable& table) {
+// How many others it could read, zombies included. It fails where hidepid hides the command, which is not reaped yet.
+Result<> list_processes(int proc, ProcessTable& table, Pid command) {
   NumberedEntries entries(proc);
-  for (;;) {
+  for (int count = 0;;) {
     const Result<> pid = entries.next();
-    if (!pid || *pid == NumberedEntries::end) return pid;
+    if (!pid) return pid;
+    if (*pid == NumberedEntries::end) return command == 0 ? Result<>(count) : Error{"/proc", EACCES};
     if (*pid == table.self().pid) continue;
     std::array<char, 1024> buffer;
     const Result<Str> line = read_entry(proc, *pid, "stat", buffer);
     const int code = line.code();
     if (code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;  // gone, or hidden
     if (!line) return line.error();
+    ++count;
+    if (*pid == command) command = 0;
     if (const auto stat = parse_stat(*line)) table.add(*stat);
   }
 }
 
 // By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
-Result<StreamId> read_stream(int proc, Arg pid, int fd) {
+Result<Str> read_descriptor(int proc, Arg pid, int fd, std::span<char> buffer) {
+  return read_link(FixedText<32>("{}/fd/{}", {pid, fd}).c_str(), buffer, proc);
+}
+
+StreamId read_stream(int proc, Arg pid, int fd) {
   std::array<char, 256> buffer;
-  const Result<Str> link = read_link(FixedText<32>("{}/fd/{}", {pid, fd}).c_str(), buffer, proc);
-  return link ? Result<StreamId>(stream_id(*link)) : link.error();
+  return stream_id(*read_descriptor(proc, pid, fd, buffer));
 }
 
 // Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
@@ -59,27 +66,36 @@ void read_details(int proc, Process& process, StreamId own_input) {
   std::array<char, 64> place;
   const Str status = read_entry(proc, process.pid, "status", buffer).value_or("");
   apply_status(process, process, status, read_entry(proc, process.pid, "wchan", place).value_or(""));
+  std::array<char, 256> link;
+  const Result<Str> input = read_descriptor(proc, process.pid, STDIN_FILENO, link);
+  // On Linux that line is missing only where a long list of groups has filled the buffer.
+  if (!status.empty() && status.size() < buffer.size() && status.find("\nSigCgt:") == Str::npos) {
+    guess_masks(process, *input, process.parent == nullptr || process.parent->shell != Shell::no);
+  }
   process.shell = could_be_shell(proc, process)
                       ? classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""))
                       : Shell::no;
   process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
 
-  const Result<StreamId> input = read_stream(proc, process.pid, STDIN_FILENO);
   process.streams_hidden = input.code() == EACCES;
-  process.input = *input == own_input ? 0 : *input;
-  process.outputs = {*read_stream(proc, process.pid, STDOUT_FILENO), *read_stream(proc, process.pid, STDERR_FILENO)};
+  process.input = stream_id(*input);
+  if (process.input == own_input) process.input = 0;
+  process.outputs = {read_stream(proc, process.pid, STDOUT_FILENO), read_stream(proc, process.pid, STDERR_FILENO)};
 }
 
 Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
   Result<Fd> proc = open_file("/proc");
   if (!proc || !shows_own_namespace(proc->get(), table.self().pid)) return Error{"/proc", ENOENT};
   table.begin();
-  if (const Result<> listed = list_processes(proc->get(), table); !listed) {
+  const Result<> listed = list_processes(proc->get(), table, presence.command);
+  if (!listed) {
     table.abandon();
     return listed;
   }
   table.finish(presence, command_group);
-  const StreamId own_input = *read_stream(proc->get(), "self", STDIN_FILENO);
+  // With hidepid, those whom podinit cannot see get their turn, through stand-ins, once the rest are gone.
+  if (*listed == 0 && find_presence(table.self(), command_group, false).anyone) return Error{"/proc", EACCES};
+  const StreamId own_input = read_stream(proc->get(), "self", STDIN_FILENO);
   for (Process& process : table.processes()) {
     // A shell may turn interactive after its signal. For the others, nothing more would be decided by it.
     const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed;

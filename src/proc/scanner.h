@@ -10,7 +10,8 @@ class ProcessScanner {
  public:
   static constexpr std::size_t most_processes = 65536;
 
-  // Where /proc is missing, another namespace's or unreadable, the table gets stand-ins.
+  // Where /proc is missing, another namespace's or unreadable, or hides the command or all who are left,
+  // the table gets stand-ins.
   void scan(ProcessTable& table, Pid command_group, bool command_runs);
 
   // Reads one process again. False if it has ended.

@@ -188,9 +188,10 @@ void ProcessTable::note_leftovers(Micros launched_at) {
     // An exec session's orphans come to podinit too, and are still that session's.
     const Process* leader = find(process.session);
     const bool of_session = leader != nullptr && leader->origin == Origin::exec_session;
+    // An older gVisor gives every start time as 0.
+    const bool since_launch = process.started == 0 || process.started + start_time_step > launched_at;
     process.leftover = process.parent != nullptr ? process.parent->leftover
-                                                 : process.origin == Origin::descendant && !of_session &&
-                                                       process.started + start_time_step > launched_at;
+                                                 : process.origin == Origin::descendant && !of_session && since_launch;
   });
 }
 
