@@ -24,7 +24,7 @@ def relation($from; $type; $to): {spdxElementId: $from, relationshipType: $type,
   primaryPackagePurpose: (if .part == "busybox" then "SOURCE" else "LIBRARY" end), licenseDeclared: (.part | licence),
   externalRefs: [{
     referenceCategory: "PACKAGE-MANAGER", referenceType: "purl",
-    referenceLocator: "pkg:deb/\($distribution)/\(.part)@\(.part_version | @uri)?arch=source"
+    referenceLocator: "pkg:deb/debian/\(.part)@\(.part_version | @uri)?arch=source"
   }]
 }] as $parts |
 {

@@ -30,10 +30,13 @@ jobs:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: scripts/test --all
-      - run: scripts/release
+      # The tests have made a release of their own, so only a tag is worth another.
+      - if: github.ref_type == 'tag'
+        run: scripts/release
         env:
           RELEASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
-      - uses: actions/upload-artifact@v4
+      - if: github.ref_type == 'tag'
+        uses: actions/upload-artifact@v4
         with:
           name: dist
           path: dist/

@@ -1,19 +1,30 @@
 # shellcheck shell=bash
 # What the scripts share: where things are, and how Debian packages get installed.
 
+say() { echo "${0##*/}: $*" >&2; }
+die() { say "$@"; exit 1; }
+
+# First of all, since another system's bash may not even read the rest.
+# shellcheck source=/dev/null
+case $([[ ! -r /etc/os-release ]] || { . /etc/os-release && echo "${ID:-} ${VERSION_ID:-}"; }) in
+  "debian 12" | "debian 13") ;;
+  *) die "the scripts need Debian 12 or 13. On this system, use one of:
+  docker build -t podinit -f Containerfile .                   # the static init, with any engine
+  meson setup out -Dtests=disabled && meson compile -C out     # on Linux; docs/design.md lists the packages" ;;
+esac
+
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/podinit
 PATH=$PATH:/usr/sbin:/sbin
 export root cache
 # shellcheck source=scripts/lib/architectures.sh
 . "$root/scripts/lib/architectures.sh"
+# shellcheck source=scripts/lib/debian.sh
+. "$root/scripts/lib/debian.sh"
 
 # What the plugin's meson folder needs, beside a compiler. It configures the init too.
 # shellcheck disable=SC2034
 readonly plugin_packages=(meson ninja-build pkgconf libcap-dev libjsmn-dev nlohmann-json3-dev libcli11-dev)
-
-say() { echo "${0##*/}: $*" >&2; }
-die() { say "$@"; exit 1; }
 
 as_root() {
   if ((EUID == 0)); then
@@ -40,8 +51,6 @@ quietly() {
 # Installs those of the named packages that are missing.
 need_packages() {
   local package present missing=() how=""
-  command -v apt-get >/dev/null ||
-    die "this script needs Debian; elsewhere, build with the Containerfile or with plain meson (see README.md)"
   # With what installed packages provide: another vendor's nodejs brings npm, and conflicts with Debian's.
   present=$(dpkg-query -Wf '${db:Status-Status} ${Package} ${Provides}\n' | sed -n 's/^installed //p' | tr -s ' ,' '\n')
   for package in $(printf '%s\n' "$@" | sort -u); do
@@ -59,26 +68,6 @@ install_packages() {
   # One unreachable third-party source fails the update, but need not fail the install.
   as_root "${apt[@]}" update || true
   as_root "${apt[@]}" install --no-install-recommends "$@"
-}
-
-# fetch_sources DIR PACKAGE...: downloads source packages into DIR, from where this machine gets its
-# binary ones. A private apt state leaves the machine's own untouched, and needs no root.
-fetch_sources() {
-  local dir=$1 state=$1/apt list parts file
-  shift
-  mkdir -p "$state"/{parts,lists/partial,cache}
-  eval "$(apt-config shell list Dir::Etc::sourcelist/f parts Dir::Etc::sourceparts/d)"
-  for file in "$list" "$parts"*.list "$parts"*.sources; do
-    [[ -f $file ]] || continue
-    sed -E -e '/^\s*deb-src\s/d' -e 's/^\s*deb\s/deb-src /' -e 's/^Types:.*/Types: deb-src/' \
-      "$file" >"$state/parts/${file##*/}"
-  done
-  local apt=(apt-get -q -o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$state/parts"
-    -o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-  # Third-party repositories often have no source index.
-  "${apt[@]}" update || true
-  (cd "$dir" && "${apt[@]}" source --download-only --only-source "$@")
-  rm -rf "$state"
 }
 
 # build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.

@@ -16,14 +16,16 @@ blob() {
 
 # add_image ARCH PROGRAM...
 add_image() {
-  local arch=${platforms[$1]} program layer config
+  local arch=${platforms[$1]} program layer config platform
+  platform=$(jq -nc --arg architecture "$arch" '{$architecture, os: "linux"} | if $architecture == "arm" then .variant = "v7" else . end')
+  install -Dm644 -t "$image-$arch/licenses" LICENSE "$out/NOTICES" /usr/share/common-licenses/LGPL-2.1
   for program in "${@:2}"; do install -D "$out/$program-$1" "$image-$arch/$program"; done
   layer=$(pack "$image-$arch" | blob layer.v1.tar)
-  config=$(jq -nc --arg arch "$arch" --arg created "$created" --arg version "$version" --arg commit "$commit" \
-    --argjson layer "$layer" '{
-      $created, architecture: $arch, os: "linux",
+  config=$(jq -nc --argjson platform "$platform" --arg created "$created" --arg version "$version" --arg commit "$commit" \
+    --argjson layer "$layer" '$platform + {
+      $created,
       config: {
-        Entrypoint: ["/podinit"], Cmd: ["--pause"],
+        User: "65532:65532", Entrypoint: ["/podinit"], Cmd: ["--pause"],
         Labels: {"org.opencontainers.image.version": $version, "org.opencontainers.image.revision": $commit}
       },
       rootfs: {type: "layers", diff_ids: [$layer.digest]},
@@ -31,7 +33,7 @@ add_image() {
     }' | blob config.v1+json)
   jq -nc --arg mediaType "$oci_type.manifest.v1+json" --argjson config "$config" --argjson layer "$layer" \
     '{schemaVersion: 2, $mediaType, $config, layers: [$layer]}' | blob manifest.v1+json |
-    jq -c --arg arch "$arch" '.platform = {architecture: $arch, os: "linux"}' >>"$image.manifests"
+    jq -c --argjson platform "$platform" '.platform = $platform' >>"$image.manifests"
   # Docker's classic image store knows no index. It reads manifest.json, and needs a tag for each architecture.
   jq -nc --arg tag "$tag-$arch" --argjson config "$config" --argjson layer "$layer" '
     def file: "blobs/" + (.digest | sub(":"; "/"));
@@ -41,7 +43,7 @@ add_image() {
 # image_archive TAG PROGRAM...: prints an archive with one name, for an index of an image for each architecture.
 image_archive() {
   local tag=podinit:$1 image=$work/image-$1 arch
-  for arch in "${architectures[@]}"; do add_image "$arch" "${@:2}"; done
+  for arch in "${targets[@]}"; do add_image "$arch" "${@:2}"; done
   local index=(jq -sc --arg mediaType "$oci_type.index.v1+json" "{schemaVersion: 2, \$mediaType, manifests: .}")
   "${index[@]}" "$image.manifests" | blob index.v1+json |
     jq -c --arg tag "$tag" '.annotations = {

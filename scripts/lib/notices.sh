@@ -8,14 +8,38 @@ source_of() { dpkg-query -Wf '${source:Package} ${source:Version}\n' "$@"; }
 # glibc_of ARCH: prints the name and version of the source of the C library in that plugin.
 glibc_of() {
   if is_native "$1"; then
-    source_of "libc6-dev:${platforms[$1]}"
+    source_of "libc6-dev:${debian_names[$1]}"
   else
-    dpkg-query -Wf '${Built-Using}\n' "libc6-dev-${platforms[$1]}-cross" | grep -o 'glibc (= [^)]*' | sed 's/(= //'
+    dpkg-query -Wf '${Built-Using}\n' "libc6-dev-${debian_names[$1]}-cross" | grep -o 'glibc (= [^)]*' | sed 's/(= //'
   fi
 }
 
 # from_source PACKAGE PART PATH: prints a file of a source package, whose parts are "orig" and "debian".
-from_source() { tar -xO --wildcards --no-wildcards-match-slash -f "$cache/sources/$1"_*."$2".tar.?z "$3"; }
+from_source() { tar -xO --wildcards --no-wildcards-match-slash -f "$source_folder/$1"_*."$2".tar.?z "$3"; }
+
+init_licences() {
+  heading "podinit $version"
+  cat LICENSE
+  heading "$(linked musl)"
+  from_source musl orig '*/COPYRIGHT'
+  heading "$(linked jsmn)"
+  sed -n '1,/\*\//p' "$sysroot/include/jsmn.h"
+  heading "$(linked libcap2)"
+  from_source libcap2 debian debian/copyright
+  heading "$(linked libseccomp)"
+  from_source libseccomp debian debian/copyright
+}
+
+# The package holds the init alone, and Debian wants a common licence named and not copied.
+deb_copyright() {
+  cat <<END
+podinit is linked statically with musl, jsmn, libcap and libseccomp. libcap is
+used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1, which
+is in /usr/share/common-licenses/LGPL-2.1. The sources are in $name.tar.gz
+and $name-libraries.tar, of the same release.
+END
+  init_licences
+}
 
 notices() {
   local arch
@@ -25,7 +49,7 @@ is used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1.
 
 $name-libraries.tar, a part of the same release, holds their sources.
 $name.tar.gz holds podinit's, with scripts/toolchain, which compiles the
-libraries and makes every change to them. With these two you can link podinit
+libraries, and every patch to them. With these two you can link podinit
 against a changed library, as docs/releases.md describes.
 
 podinit-shell is BusyBox, a separate program under the GNU GPL, version 2, linked
@@ -37,19 +61,10 @@ Library, which is under the GNU LGPL, version 2.1. Its source is podinit's, and
 scripts/build links it against the C library of the machine. That library is
 Debian's, unchanged, from these source packages:
 END
-  for arch in "${plugin_architectures[@]}"; do echo "  $(glibc_of "$arch") for $arch"; done
-  heading "podinit $version"
-  cat LICENSE
-  heading "$(linked musl)"
-  from_source musl orig '*/COPYRIGHT'
-  heading "$(linked jsmn)"
-  sed -n '1,/\*\//p' "$sysroot/include/jsmn.h"
-  heading "$(linked libcap2)"
-  from_source libcap2 debian debian/copyright
-  heading "$(linked libseccomp)"
-  from_source libseccomp debian debian/copyright
+  for arch in "${plugin_targets[@]}"; do echo "  $(glibc_of "$arch") for $arch"; done
+  init_licences
   heading "$(<"$busybox/sources.txt")"
-  tar -xOf "$cache/busybox-sources"/busybox_*.debian.tar.?z debian/copyright
+  from_source busybox debian debian/copyright
   echo
   cat "$busybox/LICENSE"
   heading "$(source_of nlohmann-json3-dev)"
@@ -70,16 +85,15 @@ spdx() {
   # The compiler adds routines of libgcc and libstdc++, whose licence asks for no notice.
   gcc=$(source_of "libgcc-$(gcc -dumpversion)-dev")
   {
-    for arch in "${architectures[@]}"; do
+    for arch in "${targets[@]}"; do
       { cat "$sysroot/sources.txt"; echo "$gcc"; } | links "podinit-$arch" podinit
       { cat "$busybox/sources.txt"; linked musl; echo "$gcc"; } | links "podinit-shell-$arch" podinit-shell
     done
-    for arch in "${plugin_architectures[@]}"; do
+    for arch in "${plugin_targets[@]}"; do
       { source_of nlohmann-json3-dev libcli11-dev; glibc_of "$arch"; echo "$gcc"; } |
         links "$(plugin_archive "$arch")" kubectl-podinit
     done
   } >"$work/links.txt"
-  # shellcheck source=/dev/null
   jq -n -f packaging/spdx.jq --arg version "$version" --arg commit "$commit" --arg created "$created" \
-    --arg distribution "$(. /etc/os-release && echo "$ID")" --rawfile links "$work/links.txt"
+    --rawfile links "$work/links.txt"
 }

@@ -1,5 +1,5 @@
 # Writes libseccomp's table of system calls from its syscalls.csv, for the ABIs named in `abis` alone.
-# It takes the place of the table that libseccomp generates, which covers fifteen ABIs and is 35 kB larger.
+# It takes the place of the table that libseccomp generates, which covers every ABI and would not fit the size limit.
 # The rows must be sorted by name, after the heading. `type` is a C type that holds every number of those ABIs.
 BEGIN {
   FS = ","
@@ -9,6 +9,7 @@ BEGIN {
 }
 NR == 1 {
   for (i = 2; i <= NF; i++) column[$i] = i
+  for (i = 1; i <= count; i++) if (!(abi[i] in column)) print "#error syscalls.csv has no column " abi[i]
   next
 }
 {
@@ -22,7 +23,7 @@ END {
   gsub(/ /, "\\0\" \"", names)
   print "static const char names[] = \"" names "\";"
   print "static int number_of(int call, int offset) {"
-  for (i = 1; i <= count; i++) print "  if (offset == OFFSET_ARCH(" abi[i] ")) return calls[call].number[" i - 1 "];"
+  for (i = 1; i <= count; i++) print "  if (offset == SYSTBL_OFFSET(" abi[i] ")) return calls[call].number[" i - 1 "];"
   print "  return __NR_SCMP_ERROR;\n}"
   print "int syscall_resolve_name(const char *name, int offset) {"
   print "  for (int low = 0, high = total; low < high;) {"
@@ -33,4 +34,7 @@ END {
   print "const char *syscall_resolve_num(int number, int offset) {"
   print "  for (int call = 0; call < total; call++) if (number_of(call, offset) == number) return names + calls[call].name;"
   print "  return NULL;\n}"
+  # The kernel version that brought each call, which libseccomp has columns for and does not fill in.
+  print "enum scmp_kver syscall_resolve_name_kver(const char *name, int offset) { return __SCMP_KV_NULL; }"
+  print "enum scmp_kver syscall_resolve_num_kver(int number, int abi, int offset) { return __SCMP_KV_NULL; }"
 }
