@@ -11,6 +11,8 @@ namespace {
 using namespace support;
 namespace fs = std::filesystem;
 
+std::string native_release(const std::string& script) { return "RELEASE_ARCHITECTURES=$(uname -m) " + script; }
+
 // Runs `script` in a folder that outlives the test, unless that has been done. Returns the folder.
 std::string once(const std::string& step, const std::string& name, const std::string& script) {
   const fs::path scratch = fs::path(std::getenv("TEST_TOOLS")).parent_path();
@@ -22,11 +24,12 @@ std::string once(const std::string& step, const std::string& name, const std::st
 }
 
 std::vector<Architecture> listed(const std::string& list) {
-  const std::string script = R"(. "$TEST_SOURCE/scripts/lib/architectures.sh"; for arch in "${)" + list +
-                             R"([@]}"; do echo "$arch ${platforms[$arch]}"; done)";
+  const std::string script =
+      R"(. "$TEST_SOURCE/scripts/lib/architectures.sh"; for arch in "${)" + list +
+      R"([@]}"; do echo "$arch ${platforms[$arch]} ${debian_names[$arch]} $(emulator_of "$arch")"; done)";
   std::istringstream lines(must("bash -c " + shell_quote(script)));
   std::vector<Architecture> all;
-  for (Architecture one; lines >> one.kernel >> one.platform;) all.push_back(one);
+  for (Architecture one; lines >> one.kernel >> one.platform >> one.debian >> one.emulator;) all.push_back(one);
   REQUIRE(!all.empty());
   return all;
 }
@@ -53,12 +56,13 @@ std::string repository() {
 
 std::string released() {
   repository();
-  return once("release", "first", "scripts/release");
+  return once("release", "first", native_release("scripts/release") + "; mv dist dist-native; scripts/release");
 }
 
 std::string released_clone() {
   return once("clone", "second/and-deeper",
-              "umask 077; git clone -q file://" + repository() + " .; cd /; TZ=XXX-13 \"$OLDPWD/scripts/release\"");
+              "umask 077; git clone -q file://" + repository() + " .; cd /; " +
+                  native_release("TZ=XXX-13 \"$OLDPWD/scripts/release\""));
 }
 
 std::string version() { return must("podinit --version | cut -d' ' -f2 | tr -d '\\n'"); }

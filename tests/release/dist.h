@@ -7,8 +7,10 @@
 namespace release {
 
 struct Architecture {
-  std::string kernel;    // x86_64
-  std::string platform;  // amd64
+  std::string kernel;    // armv7
+  std::string platform;  // arm
+  std::string debian;    // armhf
+  std::string emulator;  // qemu-arm-static
 };
 
 // The lists in scripts/lib/architectures.sh.
@@ -20,9 +22,9 @@ void must_slowly(const std::string& script);
 
 // A repository whose one commit holds the tree.
 std::string repository();
-// The same, after scripts/release.
+// The same, after scripts/release. dist-native/ holds a release for this machine's architecture alone.
 std::string released();
-// A clone of it with another name, umask and time zone, after scripts/release.
+// A clone of it with another name, umask and time zone, after a release for this machine's architecture alone.
 std::string released_clone();
 
 // X.Y.Z

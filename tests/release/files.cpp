@@ -15,9 +15,9 @@ TEST_CASE("SHA256SUMS covers every file of the release") {
   for (const char* end : {".oci.tar", "-debug.oci.tar", ".spdx.json", ".tar.gz", "-libraries.tar", "-busybox.tar"}) {
     files.push_back(name + end);
   }
-  for (const auto& [arch, platform] : architectures()) {
+  for (const auto& [arch, platform, debian, emulator] : architectures()) {
     files.insert(files.end(),
-                 {"podinit-" + arch, "podinit-shell-" + arch, "podinit_" + version() + "_" + platform + ".deb"});
+                 {"podinit-" + arch, "podinit-shell-" + arch, "podinit_" + version() + "_" + debian + ".deb"});
   }
   for (const Architecture& arch : plugin_architectures()) files.push_back(plugin_archive(arch));
   for (const std::string& file : files) CHECK_HAS(checked, file + "\n");
@@ -25,7 +25,7 @@ TEST_CASE("SHA256SUMS covers every file of the release") {
 }
 
 TEST_CASE("two releases of one commit, made in different folders, are the same bytes") {
-  const Outcome outcome = run("diff -r " + dist("") + " " + released_clone() + "/dist");
+  const Outcome outcome = run("diff -r " + released() + "/dist-native " + released_clone() + "/dist");
   CHECK_MESSAGE(outcome.status == 0, outcome.output);
 }
 
@@ -35,25 +35,29 @@ TEST_CASE("each binary is static, is for its architecture, and names its commit"
     const std::string& arch = architecture.kernel;
     CAPTURE(arch);
     CHECK_LACKS(must("readelf -l " + dist("podinit-" + arch)), "INTERP");
-    CHECK(run_as_init("qemu-" + arch + "-static " + dist("podinit-" + arch) + " --version").output == version_line());
+    CHECK(run_as_init(architecture.emulator + " " + dist("podinit-" + arch) + " --version").output == version_line());
   }
 }
 
-TEST_CASE("each podinit-shell is static, is for its architecture, and is at most 400,000 bytes") {
+TEST_CASE("each podinit-shell is static, and fits in one ConfigMap with its podinit") {
   for (const Architecture& arch : architectures()) {
     CAPTURE(arch.kernel);
     const std::string shell = dist("podinit-shell-" + arch.kernel);
     CHECK_LACKS(must("readelf -l " + shell), "INTERP");
-    CHECK(read_file(shell).size() <= 400'000);
-    CHECK(must("qemu-" + arch.kernel + "-static " + shell + " sh -c 'echo $((6 * 7))'") == "42\n");
-    CHECK(must("qemu-" + arch.kernel + "-static " + shell + " awk 'BEGIN { print 1.5 * 3 }'") == "4.5\n");
+    CHECK(read_file(shell).size() + read_file(dist("podinit-" + arch.kernel)).size() <= 1'000'000);
   }
 }
 
-TEST_CASE("each image holds the binaries of its architecture and nothing else") {
+TEST_CASE("podinit and its shell work on each architecture, under emulation") {
+  for (const Architecture& arch : architectures()) {
+    must_slowly(repository() + "/tests/elsewhere/emulated " + arch.kernel + " " + dist(""));
+  }
+}
+
+TEST_CASE("each image holds the binaries of its architecture and the licences, and has a numeric user") {
   std::string tag = "podinit:" + version();
   std::string archive = "podinit-VERSION.oci.tar";
-  std::string files = "podinit\n";
+  std::string files = "licenses/\nlicenses/LGPL-2.1\nlicenses/LICENSE\nlicenses/NOTICES\npodinit\n";
   SUBCASE("plain") {}
   SUBCASE("debug") { tag += "-debug", archive = "podinit-VERSION-debug.oci.tar", files += "podinit-shell\n"; }
   must("tar -xf " + dist(archive));
@@ -62,11 +66,14 @@ TEST_CASE("each image holds the binaries of its architecture and nothing else") 
   const auto follow = [](const std::string& file, const std::string& descriptor) {
     return must("jq -j '" + descriptor + R"( | "blobs/" + (.digest | sub(":"; "/"))' )" + file);
   };
-  for (const auto& [arch, platform] : architectures()) {
+  for (const auto& [arch, platform, debian, emulator] : architectures()) {
     const std::string manifest = follow(follow("index.json", ".manifests[]"),
                                         ".manifests[] | select(.platform.architecture == \"" + platform + "\")");
     CHECK(must("jq -j .architecture " + follow(manifest, ".config")) == platform);
     CHECK(must("tar -xvf " + follow(manifest, ".layers[]")) == files);
+    CHECK(must("jq -j .config.User " + follow(manifest, ".config")) == "65532:65532");
+    CHECK(must("jq -j '.variant // empty' " + follow(manifest, ".config")) == (arch == "armv7" ? "v7" : ""));
+    CHECK_HAS(read_file("licenses/LGPL-2.1"), "GNU LESSER GENERAL PUBLIC LICENSE");
     must("for file in podinit*; do cmp $file " + dist("$file-" + arch) + " && test -x $file || exit; done");
   }
 }
@@ -77,7 +84,7 @@ TEST_CASE("each archive of the plugin holds a static plugin, the binaries of eve
     const std::string files = must("rm -f ./* && tar -xvf " + dist(plugin_archive(host)));
     CHECK(occurrences(files, "\n") == 3 + 2 * std::ssize(architectures()));
     CHECK_LACKS(must("readelf -l kubectl-podinit"), "INTERP");
-    CHECK(must("qemu-" + host.kernel + "-static ./kubectl-podinit --version") == "kubectl-" + version_line());
+    CHECK(must(host.emulator + " ./kubectl-podinit --version") == "kubectl-" + version_line());
     for (const Architecture& node : architectures()) {
       must("for file in podinit-" + node.kernel + " podinit-shell-" + node.kernel + "; do cmp $file " + dist("$file") +
            " || exit; done");
@@ -98,11 +105,26 @@ TEST_CASE("the krew manifest names each archive of the plugin, with its checksum
 }
 
 TEST_CASE("the .deb of each architecture holds that binary") {
-  for (const auto& [arch, platform] : architectures()) {
-    const std::string deb = dist("podinit_VERSION_" + platform + ".deb");
-    CHECK(must("dpkg-deb -f " + deb + " Architecture") == platform + "\n");
+  for (const auto& [arch, platform, debian, emulator] : architectures()) {
+    const std::string deb = dist("podinit_VERSION_" + debian + ".deb");
+    CHECK(must("dpkg-deb -f " + deb + " Architecture") == debian + "\n");
     CHECK(run("dpkg-deb -x " + deb + " root && cmp root/usr/bin/podinit " + dist("podinit-" + arch)).status == 0);
   }
+}
+
+TEST_CASE("lintian finds no error in any .deb") {
+  must_slowly("lintian --allow-root --fail-on error " + dist("*.deb"));
+}
+
+TEST_CASE("-l names the libraries' versions as the SPDX file does, and libseccomp is 2.6 or newer") {
+  const std::string licences = run_as_init(native_binary() + " -l").output;
+  const auto version_of = [](const std::string& part) {
+    return must("jq -j '.packages[] | select(.name == \"" + part + "\").versionInfo' " +
+                dist("podinit-VERSION.spdx.json"));
+  };
+  for (const std::string part : {"musl", "libseccomp", "jsmn"}) CHECK_HAS(licences, part + " " + version_of(part));
+  CHECK_HAS(licences, "libcap " + version_of("libcap2"));
+  must("dpkg --compare-versions " + version_of("libseccomp") + " ge 2.6");
 }
 
 TEST_CASE("NOTICES holds the whole text of each licence") {
