@@ -1,11 +1,14 @@
 # Writes libseccomp's table of system calls from its syscalls.csv, for the ABIs named in `abis` alone.
 # It takes the place of the table that libseccomp generates, which covers every ABI and would not fit the size limit.
-# The rows must be sorted by name, after the heading. `type` is a C type that holds every number of those ABIs.
+# The rows must be sorted by name, after the heading.
 BEGIN {
   FS = ","
+  # Arm's private calls start at 0xf0000. They are stored from 30000, so that every number fits in 16 bits.
+  stored_from = 30000
+  moved_by = 983040 - stored_from
   count = split(abis, abi, " ")
   print "#include <seccomp.h>\n#include <string.h>\n#include \"syscalls.h\""
-  print "static const struct { unsigned short name; " type " number[" count "]; } calls[] = {"
+  print "static const struct { unsigned short name; short number[" count "]; } calls[] = {"
 }
 NR == 1 {
   for (i = 2; i <= NF; i++) column[$i] = i
@@ -14,7 +17,12 @@ NR == 1 {
 }
 {
   row = "{" length(names) ", {"
-  for (i = 1; i <= count; i++) row = row ($column[abi[i]] == "PNR" ? "__PNR_" $1 : $column[abi[i]]) ","
+  for (i = 1; i <= count; i++) {
+    number = $column[abi[i]]
+    if (number == "PNR") number = "__PNR_" $1
+    else if (number + 0 >= stored_from) { number -= moved_by; moved[i] = 1 }
+    row = row number ","
+  }
   print row "}},"
   names = names $1 " "
 }
@@ -23,7 +31,11 @@ END {
   gsub(/ /, "\\0\" \"", names)
   print "static const char names[] = \"" names "\";"
   print "static int number_of(int call, int offset) {"
-  for (i = 1; i <= count; i++) print "  if (offset == SYSTBL_OFFSET(" abi[i] ")) return calls[call].number[" i - 1 "];"
+  for (i = 1; i <= count; i++) {
+    number = "calls[call].number[" i - 1 "]"
+    if (i in moved) number = number " + (" number " >= " stored_from " ? " moved_by " : 0)"
+    print "  if (offset == SYSTBL_OFFSET(" abi[i] ")) return " number ";"
+  }
   print "  return __NR_SCMP_ERROR;\n}"
   print "int syscall_resolve_name(const char *name, int offset) {"
   print "  for (int low = 0, high = total; low < high;) {"
