@@ -26,7 +26,7 @@ std::string once(const std::string& step, const std::string& name, const std::st
 std::vector<Architecture> listed(const std::string& list) {
   const std::string script =
       R"(. "$TEST_SOURCE/scripts/lib/architectures.sh"; for arch in "${)" + list +
-      R"([@]}"; do echo "$arch ${platforms[$arch]} ${debian_names[$arch]} $(emulator_of "$arch")"; done)";
+      R"sh([@]}"; do echo "$arch ${platforms[$arch]} ${debian_names[$arch]} $(emulator_of "$arch")"; done)sh";
   std::istringstream lines(must("bash -c " + shell_quote(script)));
   std::vector<Architecture> all;
   for (Architecture one; lines >> one.kernel >> one.platform >> one.debian >> one.emulator;) all.push_back(one);
