@@ -5,6 +5,8 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments(cpp.get_supported_arguments(
   '-Wconversion', '-Wsign-conversion', '-Wshadow', '-Wcast-qual', '-Wformat=2', '-Wimplicit-fallthrough',
   '-Wold-style-cast', '-Woverloaded-virtual', '-Wundef', '-Wno-missing-field-initializers'), language: 'cpp')
+# GCC 13 and later suspect any function that takes a temporary and returns a reference.
+add_project_arguments(cpp.get_supported_arguments('-Wno-dangling-reference'), language: 'cpp')
 
 subdir('src')
 install_man('man/podinit.1')
