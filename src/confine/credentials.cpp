@@ -60,6 +60,9 @@ class CapState {
   cap_t state_;
 };
 
+// Not by libcap, which turns the EINVAL of a kernel with no such set into EPERM.
+Result<> is_ambient(int capability) { return SYS(prctl, PR_CAP_AMBIENT, PR_CAP_AMBIENT_IS_SET, capability, 0, 0); }
+
 Result<Capabilities> read_capabilities() {
   cap_t own = nullptr;
   TRY(sys::call("capget", [&] { return (own = cap_get_proc()) != nullptr ? 0 : -1; }));
@@ -72,7 +75,7 @@ Result<Capabilities> read_capabilities() {
     if (!bound) return bound.error();
     if (*bound != 0) caps.bounding |= cap_bit(capability);
     if ((caps.inheritable & cap_bit(capability)) == 0) continue;
-    const Result<> ambient = SYS(cap_get_ambient, capability);
+    const Result<> ambient = is_ambient(capability);
     if (!ambient && ambient.code() != EINVAL) return ambient.error();
     if (*ambient != 0) caps.ambient |= cap_bit(capability);
   }
@@ -140,7 +143,7 @@ Result<Privileges> read_privileges(std::span<Id> groups) {
   const Result<Capabilities> caps = read_capabilities();
   if (!caps) return caps.error();
   own.caps = *caps;
-  own.has_ambient_set = SYS(cap_get_ambient, CAP_CHOWN).code() != EINVAL;
+  own.has_ambient_set = is_ambient(CAP_CHOWN).code() != EINVAL;
   own.no_new_privs = SYS(prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0).value_or(0) == 1;
   return own;
 }

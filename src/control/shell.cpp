@@ -63,9 +63,10 @@ bool DebugShell::prepare(Launch& launch, char* script) {
   launch.arguments = words.begin();
 
   const Str folder = first(own.view(), std::max<std::size_t>(own.view().rfind('/'), 1));
-  if (has_own)
+  if (has_own) {
     launch.environment = environment_.set(launch.environment, {"PATH=", search_path(launch.environment), ":", folder})
                              .value_or(+launch.environment);
+  }
   return true;
 }
 // NOLINTEND(cppcoreguidelines-pro-type-const-cast)

@@ -53,18 +53,17 @@ Result<> ask_for_senders(int socket) {
 Result<> read_with_sender(int socket, std::span<char> into, ucred& sender) {
   iovec data{into.data(), into.size()};
   // Credentials come before any other kind, and leave no room for descriptors.
-  struct {
-    cmsghdr header;
-    ucred sender;
-  } control{};
-  static_assert(sizeof control.header == CMSG_LEN(0));
+  alignas(cmsghdr) std::array<char, CMSG_LEN(sizeof(ucred))> control{};
   msghdr message{};
   message.msg_iov = &data;
   message.msg_iovlen = 1;
-  message.msg_control = &control;
+  message.msg_control = control.data();
   message.msg_controllen = sizeof control;
   const Result<> count = SYS(recvmsg, socket, &message, 0);
-  sender = control.header.cmsg_type == SCM_CREDENTIALS ? control.sender : ucred{};
+  cmsghdr header{};
+  std::memcpy(&header, control.data(), sizeof header);
+  sender = {};
+  if (header.cmsg_type == SCM_CREDENTIALS) std::memcpy(&sender, &control[CMSG_LEN(0)], sizeof sender);
   return count;
 }
 

@@ -112,8 +112,9 @@ void Status::announce_hold(Log& log, bool has_prompt) const {
   write_sequel(text);
   text.add("\nto get in:\n");
   text.format("  kubectl exec -it {} -- {} ctl shell\n", {pod.view(), self.view()});
-  if (place.engine != nullptr)
+  if (place.engine != nullptr) {
     text.format("  {} exec -it {} {} ctl shell\n", {place.engine, place.host.view(), self.view()});
+  }
   if (has_prompt) text.format("or attach, and press Enter:\n  kubectl attach -it {}\n", {pod.view()});
   if (has_prompt && place.engine != nullptr) text.format("  {} attach {}\n", {place.engine, place.host.view()});
   text.format("then, after {} ctl{}:\n", {self.view(), has_prompt ? " or at the prompt" : ""});

@@ -71,8 +71,9 @@ Json read_binaries(const fs::path& plugin, const std::string& architecture) {
       std::ranges::find_if(architectures, [&](auto& known) { return architecture == known.kubernetes; });
   if (found == architectures.end()) throw Failure("podinit is not built for the architecture " + architecture);
   Json files;
-  for (const char* name : {"podinit", "podinit-shell"})
+  for (const char* name : {"podinit", "podinit-shell"}) {
     files[name] = base64(read_binary(plugin.parent_path(), name, *found));
+  }
   return files;
 }
 

@@ -61,8 +61,9 @@ Json Cleanup::create(const Json& object) {
       kubectl_.attempt({"create", "-o", "json", "-f", "-"}, {.input = object.dump(), .shielded = true});
   fcntl(pipe_, F_SETFD, FD_CLOEXEC);
   if (output.status == 0) return Json::parse(output.out);
-  if (output.err.find("Error from server") != std::string::npos)
+  if (output.err.find("Error from server") != std::string::npos) {
     keep(object);  // refused, so there is nothing to delete
+  }
   throw Failure("cannot create the " + text_at(object, "/kind") + " " + text_at(object, "/metadata/name") + ": " +
                 reason_of(output));
 }

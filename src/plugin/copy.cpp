@@ -99,8 +99,9 @@ Words held(const Words& command) {
   if (command.empty()) return podinit + Words{"--pause", "--control"};
   if (!is_podinit(command[0])) return podinit + hold + Words{"--pause=0", "--"} + command;
   const auto end = std::ranges::find(command, "--");
-  if (end == command.end() || !command[1].starts_with('-'))
+  if (end == command.end() || !command[1].starts_with('-')) {
     return podinit + hold + Words(command.begin() + 1, command.end());
+  }
   return podinit + Words(command.begin() + 1, end) + hold + Words(end, command.end());
 }
 

@@ -35,10 +35,12 @@ std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod
     const Podinit podinit{pod, text_at(container, "/name"), path};
     // `live` answers only during a hold or a wait and, unlike `status`, does not lengthen the hold.
     const Output output = kubectl.attempt(podinit.exec({}, {"live"}));
-    if (output.status == 0 || output.status == nobody_listens)
+    if (output.status == 0 || output.status == nobody_listens) {
       return Found{podinit, output.status == 0, !output.out.empty()};
-    if (output.err.find("Forbidden") != std::string::npos)
+    }
+    if (output.err.find("Forbidden") != std::string::npos) {
       throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
+    }
   }
   return std::nullopt;
 }

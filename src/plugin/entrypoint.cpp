@@ -31,8 +31,9 @@ Json read_image_config(const std::string& image) {
 
 Json run_once(const Kubectl& kubectl, Cleanup& cleanup, const Original& original, Json pod) {
   Json& container = pod["spec"]["containers"][0];
-  if (!words_at(container_named(original.pod, original.container), "/args").empty())
+  if (!words_at(container_named(original.pod, original.container), "/args").empty()) {
     container["args"] = {in_place_of_args};
+  }
   cleanup.create(pod);
   return await_container(kubectl, pod["metadata"]["name"], original.container, Until::ended)
       .at("state")

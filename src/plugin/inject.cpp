@@ -39,8 +39,9 @@ Output convert(const std::string& manifests, const std::string& format) {
 std::vector<Json> parse_manifests(const std::string& manifests, const std::string& file) {
   const Output output = convert(manifests, "json");
   const bool is_empty = output.err.find("no objects passed") != std::string::npos;
-  if (output.status != 0 && !is_empty)
+  if (output.status != 0 && !is_empty) {
     throw Failure("cannot read " + (file == "-" ? "stdin" : file) + ": " + reason_of(output));
+  }
   std::vector<Json> objects;
   for (std::istringstream stream(output.out); !(stream >> std::ws).eof();) stream >> objects.emplace_back();
   return objects;
@@ -60,8 +61,9 @@ std::string write_yaml(const std::vector<Json>& objects) {
   }
   Output output = convert(stream, "yaml");
   if (output.status != 0) throw Failure("cannot write the manifests: " + reason_of(output));
-  for (std::size_t at = 0; (at = output.out.find(mark, at)) != std::string::npos;)
+  for (std::size_t at = 0; (at = output.out.find(mark, at)) != std::string::npos;) {
     output.out.replace(at, mark.size(), "---\n");
+  }
   return output.out;
 }
 

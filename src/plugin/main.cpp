@@ -65,9 +65,10 @@ int run_plugin(const Words& words) {
   } catch (const CLI::ParseError& error) {
     throw Failure(std::string(error.what()) + "; kubectl podinit --help says more");
   }
-  if (*control)
+  if (*control) {
     return ctl(kubectl, options.target, options.container,
                verb + (json ? Words{"--json"} : Words{}) + Words(dashes, words.end()));
+  }
   if (*injecting) return inject(injection), 0;
   if (dashes != words.end()) options.command.assign(dashes + 1, words.end());
   return debug(kubectl, options, own_path(words[0]));

@@ -36,8 +36,9 @@ Obstacle obstacle_of(const Json& pod, const std::string& wanted) {
     return {"its node", text_at(pod, "/status/message"), 0s};
   }
   for (const Json& condition : at(pod, "/status/conditions")) {
-    if (condition["type"] == "PodScheduled" && condition["status"] == "False")
+    if (condition["type"] == "PodScheduled" && condition["status"] == "False") {
       return {"a node", text_at(condition, "/message"), 15s};
+    }
   }
   std::vector<Json> in_order(at(pod, "/spec/initContainers").begin(), at(pod, "/spec/initContainers").end());
   in_order.push_back(container_named(pod, wanted));
@@ -62,6 +63,10 @@ Obstacle obstacle_of(const Json& pod, const std::string& wanted) {
   return {""};
 }
 
+std::string explain(const std::string& what, const std::string& reason) {
+  return reason.empty() ? "it has waited 10 minutes for " + what : what + ": " + reason;
+}
+
 }  // namespace
 
 Json await_container(const Kubectl& kubectl, const std::string& pod, const std::string& container, Until until) {
@@ -78,8 +83,7 @@ Json await_container(const Kubectl& kubectl, const std::string& pod, const std::
     const auto [entry, is_news] = since.emplace(obstacle.what, Clock::now());
     const std::string what = obstacle.what.empty() ? "the kubelet" : obstacle.what;
     if (Clock::now() >= entry->second + obstacle.patience) {
-      throw Failure("pod " + pod + " cannot start: " +
-                    (obstacle.reason.empty() ? "it has waited 10 minutes for " + what : what + ": " + obstacle.reason));
+      throw Failure("pod " + pod + " cannot start: " + explain(what, obstacle.reason));
     }
     if (is_news && !obstacle.what.empty()) say("pod " + pod + " is waiting for " + what);
   }

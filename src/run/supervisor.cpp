@@ -199,8 +199,9 @@ void Supervisor::on_ended(int status, bool had_terminal) {
 
 void Supervisor::on_suspended(int signal, bool had_terminal) {
   if (phase_ != Phase::running || (signal == SIGSTOP && !had_terminal) || clock_.under_way()) return;
-  if (run_.suspend_forwarded && config_.alias != Alias::none)
+  if (run_.suspend_forwarded && config_.alias != Alias::none) {
     return;  // dumb-init has followed already; tini never does
+  }
   run_.suspended = had_terminal || signal != SIGTSTP;
   // Some programs answer Ctrl-Z with a SIGSTOP to themselves. podinit must not: there may be nobody to resume it.
   out_.suspend(signal == SIGSTOP ? SIGTSTP : signal);

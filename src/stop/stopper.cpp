@@ -162,8 +162,9 @@ void Stopper::send(Process& process, int signal, bool reached_already) {
     out_->signal(process.pid, signal);
     if (!table_->has_proc() && signal != SIGKILL) out_->signal(process.pid, SIGCONT);
   }
-  if (process.stop == StopState::signalled && process.sent == SIGTERM && signal != SIGKILL && !process.interactive())
+  if (process.stop == StopState::signalled && process.sent == SIGTERM && signal != SIGKILL && !process.interactive()) {
     return;
+  }
   const bool hangs_up = signal == SIGHUP && process.interactive();
   if (hangs_up && std::exchange(process.hung_up_at, stop_.now) != never) return;  // its time runs from the first
   const bool will_end_it = signal == SIGTERM ? !process.interactive() : signal != 0 && !ignores(process, signal);
@@ -227,8 +228,9 @@ bool Stopper::kill_round() {
   // One call, so that nobody can fork out from under the signal.
   const bool all = table_->self().is_init() && stop_.command == 0 && !others_remain && !situation_.only_leftovers;
   if (all) out_->signal(everyone, SIGKILL);
-  if (!all && stop_.command == 0 && stop_.group != 0 && table_->has_proc() && !others_remain)
+  if (!all && stop_.command == 0 && stop_.group != 0 && table_->has_proc() && !others_remain) {
     out_->signal(-stop_.group, SIGKILL);
+  }
   // One that has just ended is in no scan, and is still to be reaped.
   bool can_die = stop_.command != 0 ? table_->find(stop_.command) == nullptr : table_->processes().empty();
   for (Process& process : table_->processes()) {

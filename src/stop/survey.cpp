@@ -36,7 +36,8 @@ void meet(Process& process, const Stop& stop) {
   const Micros cause_gone_at = process.born_after_request ? side.originals_gone_at : side.begins_at;
   const bool too_late = process.started > after(cause_gone_at, stop.config->drain);
   process.bounded = parent == nullptr ? too_late : parent->bounded;
-  if (process.born_after_request) process.bounded |= too_late || (parent != nullptr && ignores(*parent, SIGTERM));
+  if (process.born_after_request)
+    process.bounded = process.bounded || too_late || (parent != nullptr && ignores(*parent, SIGTERM));
   process.main_group = parent == nullptr;
 }
 
@@ -65,8 +66,9 @@ void survey_again(Process& process, const Stop& stop) {
     process.ignored_before = process.ignored;
     // unshare(1) blocks the signal, and only waits for its child.
     const Process* child = process.first_child;
-    if (child != nullptr && child->inner_init && process.may_sigwait)
+    if (child != nullptr && child->inner_init && process.may_sigwait) {
       process.ignored_before |= child->ignored & ~process.caught;
+    }
   } else if (!had_handler && process.sent == SIGTERM) {
     process.ignored_before |= process.ignored;  // since just before the signal, which would otherwise have ended it
   }
@@ -88,8 +90,9 @@ void survey_processes(ProcessTable& table, Stop& stop, bool adopts_orphans) {
     (process.role == Role::work ? work_has_originals : bystanders_have_originals) = true;
   });
   const auto note = [&](Side& side, bool has_originals) {
-    if (!has_originals && stop.now >= side.begins_at)
+    if (!has_originals && stop.now >= side.begins_at) {
       side.originals_gone_at = std::min(side.originals_gone_at, stop.now);
+    }
   };
   note(stop.work, work_has_originals);
   note(stop.bystanders, bystanders_have_originals);

@@ -31,8 +31,9 @@ std::string printed_by_copy(const Namespace& space, const std::string& original)
 void compare_with_originals(const Namespace& space, const std::map<std::string, std::string>& pods) {
   for (const auto& [name, fields] : pods) add_printer(space, name, fields);
   std::map<std::string, Child> sessions;
-  for (const auto& [name, fields] : pods)
+  for (const auto& [name, fields] : pods) {
     sessions.emplace(name, space.debug(name + " --keep --exec 'podinit ctl continue'"));
+  }
   for (auto& session : sessions) {
     INFO(session.first);
     REQUIRE_MESSAGE(session.second.finish() == 0, session.second.output());

@@ -100,7 +100,7 @@ std::string Namespace::await_log(const std::string& source, const std::string& t
   eventually("the log of " + source + " says " + text, [&] {
     const Outcome log = run(kubectl("logs " + source));
     seen = log.output;
-    return log.status == 0 && occurrences(seen, text) >= times;
+    return log.status == 0 && occurrences(log.output, text) >= times;
   });
   return seen;
 }

@@ -34,6 +34,7 @@ class Namespace {
   [[nodiscard]] std::string get(const std::string& objects, const std::string& jsonpath) const;
   void await(const std::string& objects, const std::string& jsonpath, const std::string& part) const;
   // Returns the log.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): often run only to wait
   std::string await_log(const std::string& source, const std::string& text,
                         int times = 1) const;  // NOLINT(modernize-use-nodiscard): often called to wait
 

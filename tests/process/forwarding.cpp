@@ -63,8 +63,9 @@ TEST_CASE("by default the group gets QUIT, WINCH, TSTP and CONT, and the command
 TEST_CASE("under --head-start 0 the group gets every stop request, and still no reload") {
   Container container = start_three("--stop-signal PWR --head-start 0");
   CHECK(receivers(container, SIGHUP) == "main");
-  for (const int signal : {SIGTERM, SIGINT, SIGPWR})
+  for (const int signal : {SIGTERM, SIGINT, SIGPWR}) {
     CHECK_MESSAGE(receivers(container, signal) == "main member", signal);
+  }
 }
 
 TEST_CASE("under group-all the group gets everything") {

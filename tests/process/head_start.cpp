@@ -122,8 +122,9 @@ TEST_CASE("under child, nobody is signalled while its parent lives and handles t
 TEST_CASE("under --head-start 0, -g or no /proc, each request goes to the whole group at once") {
   for (const auto& [options, first] :
        {std::pair{"--head-start 0 ", ""}, {"--head-start 1h -g ", ""}, {"--head-start 1h ", hide_proc}}) {
-    CAPTURE(std::string(options));
-    Container container("podinit " + (options + sh("actor listen child & exec actor listen main")), {}, first);
+    const std::string command = std::string("podinit ") + options;
+    CAPTURE(command);
+    Container container((command + sh("actor listen child & exec actor listen main")), {}, first);
     container.await("ready", 2);
     for (int request = 1; request <= 2; ++request) {
       container.send(SIGTERM);

@@ -117,13 +117,15 @@ void Judge::on_command_ended(int status) {
 bool Judge::has_no_limit(const Task& task, bool surely) {
   if (!run_.patient || task.origin == Origin::unrelated) return false;
   const bool left = config_.wait_all && status_ == 0 && task.origin == Origin::descendant;
-  if (!has_proc_)
+  if (!has_proc_) {
     return surely ? in_group(task) && task.parent == self_.pid : in_group(task) || (config_.wait_all && status_ == 0);
+  }
   if (cannot_be_stopped(task)) return false;
-  if (!surely)
+  if (!surely) {
     return in_group(task) || left ||
            (!config_.drain_given &&
             (of(task).work || task.born_at + gap + poll >= run_.forwarded_at || run_.forwarded_at == never));
+  }
   return of(task).work && of(task).handled && !is_fed(task, false) && (in_group(task) || !config_.drain_given);
 }
 
@@ -170,8 +172,9 @@ void Judge::check_not_late(const Task& task) {
   history.fed_since = fed ? std::min(history.fed_since, now) : never;
   if (fed && history.fed_since <= scanned_at_) history.fed_at = now;
   if (!run_.in_order || !history.work || run_.deadline <= now || run_.killing_at != never || task.no_permission ||
-      history.unaimed)
+      history.unaimed) {
     return;
+  }
   const auto is_past = [&](Micros due) { return now > after(std::max(due, run_.forwarded_at), gap + 2 * poll); };
   require(!task.suspended || !is_past(0), "a suspended process is resumed");
   const bool shelters = task.has_terminal && task.group == task.session;

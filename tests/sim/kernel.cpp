@@ -139,8 +139,9 @@ void Kernel::hang_up_after(const Task& ended) {
   const bool led_terminal = ended.has_terminal && ended.session == ended.pid;
   const bool passes_on = ended.manner == Manner::interactive && ended.status == 128 + SIGHUP;
   for (Task& task : tasks) {
-    if (!is_alive(task) || !((led_terminal && task.group == ended.pid) || (passes_on && task.parent == ended.pid)))
+    if (!is_alive(task) || !((led_terminal && task.group == ended.pid) || (passes_on && task.parent == ended.pid))) {
       continue;
+    }
     witness_.on_hang_up(task, ended);
     deliver(task, SIGHUP);
     deliver(task, SIGCONT);

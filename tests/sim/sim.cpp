@@ -234,8 +234,9 @@ int main(int count, char** arguments) {
     try {
       sim::Simulation(seed, lists, seeds == 1).run();
     } catch (const std::exception& promise) {
-      if (++broken[promise.what()] <= 2)
+      if (++broken[promise.what()] <= 2) {
         std::cout << "seed " << seed << " breaks the promise that " << promise.what() << '\n';
+      }
     }
   }
   for (const auto& [promise, times] : broken) std::cout << times << " seeds: " << promise << '\n';
