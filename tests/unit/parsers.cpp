@@ -113,3 +113,26 @@ TEST_CASE("OOM kills are found under cgroup v2, v1 and both at once") {
   CHECK(!parse_oom_kills("oom_kill_disable 0\n"));
   CHECK(!find_oom_counter(""));
 }
+
+TEST_CASE("PID 1 of an inner namespace ignores what it has no handler for, unless it waits for signals") {
+  const auto ignores_term = [](Str status, Str sleeps_in) {
+    ProcStat stat;
+    ProcDetails details;
+    apply_status(stat, details, status, sleeps_in);
+    return has_signal(stat.ignored, SIGTERM);
+  };
+  CHECK(ignores_term("\nNSpid:\t11\t1\nSigBlk:\t0\nSigCgt:\t0\n", "hrtimer_nanosleep"));
+  CHECK(!ignores_term("\nNSpid:\t11\t1\nSigBlk:\t0\nSigCgt:\t0\n", "do_sigtimedwait"));
+  CHECK(!ignores_term("\nNSpid:\t11\t1\nSigBlk:\t0\nSigCgt:\t4000\n", "do_wait"));
+  CHECK(!ignores_term("\nNSpid:\t11\nSigBlk:\t0\nSigCgt:\t0\n", "do_wait"));
+}
+
+TEST_CASE("where /proc shows no masks, all but sleep are taken to handle SIGTERM") {
+  ProcStat app{.pid = 3, .group = 2, .name = {"app"}};
+  guess_masks(app, "/dev/null", true);
+  CHECK(has_signal(app.caught, SIGTERM));
+  CHECK(has_signal(app.ignored, SIGINT));
+  ProcStat sleeper{.pid = 3, .group = 2, .name = {"sleep"}};
+  guess_masks(sleeper, "pipe:[7]", true);
+  CHECK((sleeper.caught | sleeper.ignored) == 0);
+}
