@@ -36,8 +36,9 @@ void meet(Process& process, const Stop& stop) {
   const Micros cause_gone_at = process.born_after_request ? side.originals_gone_at : side.begins_at;
   const bool too_late = process.started > after(cause_gone_at, stop.config->drain);
   process.bounded = parent == nullptr ? too_late : parent->bounded;
-  if (process.born_after_request)
+  if (process.born_after_request) {
     process.bounded = process.bounded || too_late || (parent != nullptr && ignores(*parent, SIGTERM));
+  }
   process.main_group = parent == nullptr;
 }
 

@@ -118,7 +118,7 @@ TEST_CASE("a profile as people save it reads like a clean one") {
                         "defaultAction": "SCMP_ACT_ALLOW"})"),
         clean + std::string(1'000'000, ' ')}) {
     CAPTURE(profile.substr(0, 300));
-    CHECK(verdicts_of(profile, call(SYS_uname) + call(SYS_sync)) == "EACCES ok ");
+    CHECK(verdicts_of(profile, call(SYS_uname) + call(SYS_sync), "-q") == "EACCES ok ");
   }
   CHECK(verdicts_of(R"({"defaultAction": "SCMP_ACT_ALLOW", "syscalls": null})", call(SYS_uname)) == "ok ");
 }
