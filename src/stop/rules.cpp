@@ -90,7 +90,9 @@ bool has_no_deadline(const Process& process, const Stop& stop) {
 
 Micros limit_of(const Process& process, const Stop& stop) {
   const bool waits = process.stop < StopState::signalled && process.hung_up_at == never;
-  if (waits && process.input_ended_at == never) return 0;
+  if (waits && process.input_ended_at == never) {
+    return process.sent == 0 ? 0 : after(process.sent_at, stop.config->drain);
+  }
   if (has_no_deadline(process, stop)) return never;
   if (!waits) return after(process.sent_at, stop.config->drain);
   const Micros due_at = next_step(process, stop).at;

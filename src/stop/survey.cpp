@@ -45,7 +45,8 @@ void meet(Process& process, const Stop& stop) {
 }  // namespace
 
 void survey_again(Process& process, const Stop& stop) {
-  const int signal = stop.side_of(process).signal;
+  const bool owed_term = process.stop == StopState::deferred && process.sent != 0;
+  const int signal = owed_term ? SIGTERM : stop.side_of(process).signal;
   const Process* parent = process.parent;
   if (process.orphan() || (parent != nullptr && parent->role != process.role && parent->pid > 0)) {
     process.orphaned_at = std::min(process.orphaned_at, stop.now);
@@ -56,10 +57,11 @@ void survey_again(Process& process, const Stop& stop) {
     static_cast<StopRecord&>(process) = {.orphaned_at = process.orphaned_at,
                                          .surveyed = true};  // it left the group just before the signal
   }
-  if (process.stop == StopState::untouched && process.sent == 0 && stop.saving && had_handler &&
+  if ((owed_term || (process.stop == StopState::untouched && process.sent == 0)) && stop.saving && had_handler &&
       !has_signal(process.caught, signal) && !process.executed && !process.interactive()) {
     // Its handler has gone, so its parent has passed the signal on. A second one would kill it.
     process.stop = StopState::signalled;
+    process.sent = 0;
     process.sent_at = stop.now;
   } else if (process.sent == 0 ? process.stop != StopState::signalled
                                : process.executed && process.stop == StopState::deferred) {
@@ -70,8 +72,12 @@ void survey_again(Process& process, const Stop& stop) {
     if (child != nullptr && child->inner_init && process.may_sigwait) {
       process.ignored_before |= child->ignored & ~process.caught;
     }
-  } else if (!had_handler && process.sent == SIGTERM) {
+  } else if (process.stop == StopState::signalled && process.sent != 0 &&
+             !has_signal(process.handled_before, process.sent)) {
     process.ignored_before |= process.ignored;  // since just before the signal, which would otherwise have ended it
+    if (process.sent == signal && signal != SIGTERM && has_signal(process.ignored, signal)) {
+      process.stop = StopState::deferred;
+    }
   }
 }
 

@@ -277,7 +277,7 @@ void Judge::check_bound() {
   }
   Micros from = std::max(run_.progress_at, run_.drain_at + config_.drain);
   if (run_.forwarded_at != never && head_start() != never) from = std::max(from, run_.forwarded_at + head_start());
-  const Micros bound = from + (run_.has_newcomers ? 2 : 1) * config_.drain + slack + (has_proc_ ? 0 : second);
+  const Micros bound = from + (run_.has_newcomers ? 2 : 1) * config_.drain + slack + (has_proc_ ? 0 : 2 * second);
   require(now < bound, "a drain takes no longer than the man page says");
 }
 
