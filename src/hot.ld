@@ -6,15 +6,15 @@ SECTIONS {
     *(
       .text._ZN7podinit4Loop* .text._ZNK7podinit4Loop* .text._ZThn*
       .text._ZNK7podinit10Supervisor* .text._ZN7podinit10Supervisor* .text._ZN7podinit4Text*
-      .text._ZN7podinit9FixedText* .text._ZN7podinit5Inbox* .text._ZNK7podinit8Terminal* .text._ZN7podinit8Terminal*
+      .text._ZN7podinit9FixedText* .text._ZN7podinit11SignalQueue* .text._ZNK7podinit8Terminal* .text._ZN7podinit8Terminal*
       .text._ZN7podinit2Fd* .text._ZN7podinit5Pages* .text._ZN7podinit3Log* .text._ZN7podinit6Result*
       .text._ZN7podinit7Timeout* .text._ZNK7podinit6Config* .text._ZN7podinit6Config* .text.*Reader14read_variables*
-      .text.*Reader10read_flags* .text._ZN7podinit13ControlServer6Client* .text._ZN7podinit5Drain5round*
-      .text._ZN7podinit5Drain5begin* .text._ZN7podinit14ProcessScanner4look*
-      .text._ZN7podinit7Coroner12after_launch* .text.*9base_nameE* .text.*6becomeE* .text.*7executeE*
+      .text.*Reader10read_flags* .text._ZN7podinit13ControlServer6Client* .text._ZN7podinit7Stopper5round*
+      .text._ZN7podinit7Stopper5begin* .text._ZN7podinit14ProcessScanner4scan*
+      .text._ZN7podinit12ExitReporter13before_launch* .text.*9base_nameE* .text.*6becomeE* .text.*7executeE*
       .text.*17classify_variableE* .text.*13close_betweenE* .text.*15close_inheritedE* .text.*9configureE*
       .text.*8containsE* .text.*15count_oom_killsE* .text.*14equal_any_caseE* .text.*16find_oom_counterE*
-      .text.*13find_variableE* .text.*9has_childE* .text.*9has_endedE* .text.*8index_inE* .text.*8is_blankE*
+      .text.*13find_variableE* .text.*9has_childE* .text.*8index_inE* .text.*8is_blankE*
       .text.*6is_ownE* .text.*17next_child_changeE* .text.*9open_fileE* .text.*16option_of_letterE*
       .text.*18option_of_variableE* .text.*14own_listen_pidE* .text.*12parse_switchE* .text.*14parse_unsignedE*
       .text.*8read_allE* .text.*10read_clockE* .text.*11read_configE* .text.*9read_fileE*

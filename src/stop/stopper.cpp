@@ -39,17 +39,16 @@ bool Stopper::round(const Situation& situation, Micros now) {
   survey();
   if (killing_since_ == never && now < situation.deadline.value_or(never)) signal_those_due();
 
-  const bool held = stop_.command == 0 && situation.drain_began_at == never;
   const auto awaits_signal = [](const Process& p) { return p.role == Role::work && p.stop < StopState::signalled; };
   // Only podinit's children announce their end, so the rest are polled: closely after a signal, then less so.
-  if (!held || (now < after(stop_.work.begins_at, stop_.config->drain) &&
-                std::ranges::any_of(table_->processes(), awaits_signal))) {
+  if (!in_hold() || (now < after(stop_.work.begins_at, stop_.config->drain) &&
+                     std::ranges::any_of(table_->processes(), awaits_signal))) {
     const Micros quiet = now - std::max(last_signal_at_, stop_.work.begins_at);
     round_at(now + std::clamp(quiet / 4, millisecond, 50 * millisecond));
   }
   const Micros kill_at = situation.deadline.value_or(limit());
   round_at(kill_at);
-  return (now >= kill_at || killing_since_ != never) && !held && kill_round();
+  return (now >= kill_at || killing_since_ != never) && !in_hold() && kill_round();
 }
 
 void Stopper::round_at(Micros time) {
@@ -67,8 +66,7 @@ void Stopper::survey() {
   stop_.command = presence.command;
   if (!surveyed_ || stop_.group != 0) stop_.group = presence.group;
   stop_.no_deadline_for_left = situation_.no_deadline_for_left;
-  const bool held = stop_.command == 0 && situation_.drain_began_at == never;
-  survey_processes(*table_, stop_, std::exchange(surveyed_, true) && !held && stop_.bystanders.begins_at == never);
+  survey_processes(*table_, stop_, std::exchange(surveyed_, true) && !in_hold() && stop_.bystanders.begins_at == never);
   survey_jobs(*table_, stop_, situation_.deadline.has_value());
   survey_pipes(*table_, stop_);
 
@@ -120,12 +118,12 @@ void Stopper::begin_bystanders() {
   if (stop_.now >= at) stop_.bystanders = {stop_.now, config.head_start_within_drain()};
 }
 
-// The further requests; and the first too, where the group gets it in one call.
+// Each request goes to the command, or to its whole group where that gets it in one call.
 void Stopper::signal_command() {
   SignalSet requests = std::exchange(further_requests_, 0);
-  Process* command = stop_.command != 0 ? table_->find(stop_.command) : nullptr;
-  const bool whole_group = stop_.config->signals_groups() && (stop_.work.head_start == 0 || !table_->has_proc());
   if (stop_.command == 0) return;
+  const Process* command = table_->find(stop_.command);
+  const bool whole_group = stop_.config->signals_groups() && (stop_.work.head_start == 0 || !table_->has_proc());
   for (int signal = sent_ == 0 ? first_signal_ : 0; signal != 0 || requests != 0; signal = 0) {
     if (signal == 0) signal = std::countr_zero(requests) + 1;
     requests &= ~signal_bit(signal);
@@ -185,7 +183,6 @@ void Stopper::on_reaped(Pid pid, Micros now) {
   Process* reaped = applies && sent_ != 0 && killing_since_ == never ? table_->find(pid) : nullptr;
   if (reaped == nullptr || reaped->ended || now >= situation_.deadline.value_or(never)) return;
   stop_.now = now;
-  if (pid == stop_.command) stop_.command = 0;
   walk(*reaped, [&](Process& process) {
     if (process.ended) return false;
     process.ended = &process == reaped || !out_->refresh(process);

@@ -37,13 +37,14 @@ class Stopper {
   [[nodiscard]] bool round(const Situation& situation, Micros now);
   // When the next one is needed, even if no child ends.
   [[nodiscard]] Micros next_round() const { return next_round_; }
-  // Between rounds, in a large table: goes on with the children of one that was reaped.
+  // Between rounds, in a large table: goes on with the children of an orphan that was reaped.
   void on_reaped(Pid pid, Micros now);
 
   [[nodiscard]] bool has_sent(int signal) const { return has_signal(sent_, signal); }
   [[nodiscard]] bool concerns(const Process& process) const { return !situation_.only_leftovers || process.leftover; }
 
  private:
+  [[nodiscard]] bool in_hold() const { return stop_.command == 0 && situation_.drain_began_at == never; }
   [[nodiscard]] bool anyone_left() const;
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] Micros limit();
