@@ -97,8 +97,10 @@ Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
   if (*listed == 0 && find_presence(table.self(), command_group, false).anyone) return Error{"/proc", EACCES};
   const StreamId own_input = read_stream(proc->get(), "self", STDIN_FILENO);
   for (Process& process : table.processes()) {
-    // A shell may turn interactive after its signal. For the others, nothing more would be decided by it.
-    const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed;
+    // A shell may turn interactive after its signal, and shows no arguments until its exec is complete. For the others,
+    // nothing more would be decided by it.
+    const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed &&
+                         !may_be_shell(process.name.data());
     if (!settled) read_details(proc->get(), process, own_input);
   }
   return {};
