@@ -8,8 +8,7 @@ WORKDIR /src
 # The libraries come first, so that a change to podinit does not compile them again.
 COPY scripts/toolchain scripts/
 COPY scripts/lib/ scripts/lib/
-COPY packaging/libcap2/ packaging/libcap2/
-COPY packaging/libseccomp/ packaging/libseccomp/
+COPY packaging/ packaging/
 RUN scripts/toolchain
 COPY . .
 RUN rm -rf build && scripts/build init

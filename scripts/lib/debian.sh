@@ -3,7 +3,7 @@
 
 readonly debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 # The libraries and BusyBox are those of Debian 13 on every host: libseccomp can deny only the calls that it knows.
-readonly source_suite=trixie source_packages=(musl libcap2 libseccomp busybox)
+readonly source_suite=trixie source_packages=(musl libcap2 libseccomp mbedtls busybox)
 readonly source_folder=$cache/sources-$source_suite
 
 # private_apt STATE ARG...: apt-get, with its lists and its cache in the folder STATE.
