@@ -6,8 +6,11 @@
 #include "launch/install.h"
 #include "licences.h"
 #include "os/sys.h"
+#include "proc/container.h"
 #include "run/loop.h"
 #include "version.h"
+#include "wait/health_check.h"
+#include "wait/tls.h"
 
 namespace podinit {
 namespace {
@@ -33,7 +36,8 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 
 [[gnu::noinline]] bool configure(char** arguments, char** environment, Config& config, Log& log) {
   FixedText<512> error;
-  read_config(arguments, environment, config, error);
+  config.has_tls = !tls_notice().empty();
+  read_config(arguments, environment, config, error, came_by_exec);
   if (!error.empty()) log.failure(Log::Level::error, "{}", {error.view()});
   return error.empty();
 }
@@ -57,8 +61,9 @@ int do_job(const Config& config, const char* invoked_as, char** environment, Log
   switch (config.job) {
     case Job::help: return print_help();
     case Job::version: return print_version();
-    case Job::licence: return print(licences);
+    case Job::licence: return print(licences) == 0 ? print(tls_notice()) : status::refused;
     case Job::install: return install(config.install_to, invoked_as, log);
+    case Job::probe: return check_health(config, environment, log);
     case Job::run: break;
   }
   return run(config, environment, log);
@@ -74,8 +79,8 @@ int main(int count, char** arguments, char** environment) {
   Config config;
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
-  const Result<Pages> lists = Pages::map(Config::list_room * sizeof(Str));
-  if (lists) config.use_storage(lists->as<Str>());
+  const Pages lists(Config::list_room * sizeof(Str));
+  if (!lists.empty()) config.use_storage(lists.as<Str>());
   const bool configured = configure(arguments, environment, config, log);
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;

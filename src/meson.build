@@ -28,6 +28,8 @@ pure_sources = files(
   'stop/rules.cpp',
   'stop/stopper.cpp',
   'stop/survey.cpp',
+  'wait/databases.cpp',
+  'wait/dialogue.cpp',
   'wait/http.cpp',
   'wait/probe_result.cpp',
   'wait/wait.cpp',
@@ -47,13 +49,13 @@ system_sources = files(
   'control/socket.cpp',
   'control/status.cpp',
   'launch/diagnosis.cpp',
-  'os/environment.cpp',
   'launch/exit_reporter.cpp',
   'launch/install.cpp',
   'launch/path_search.cpp',
   'launch/spawn.cpp',
   'launch/terminal.cpp',
   'os/clock.cpp',
+  'os/environment.cpp',
   'os/file.cpp',
   'os/log.cpp',
   'os/pages.cpp',
@@ -61,9 +63,14 @@ system_sources = files(
   'os/signals.cpp',
   'os/sys.cpp',
   'proc/children.cpp',
+  'proc/container.cpp',
   'proc/scanner.cpp',
   'run/loop.cpp',
   'run/messages.cpp',
+  'wait/command.cpp',
+  'wait/exchange.cpp',
+  'wait/health_check.cpp',
+  'wait/network.cpp',
   'wait/probe.cpp',
   'wait/prober.cpp',
 )
@@ -82,15 +89,28 @@ system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no
 if meson.get_external_property('musl_sysroot', false)
   compile_args += ['-DPODINIT_DEFERRED_LIBCAP', '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))]
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
-  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
+  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack', '-fmerge-all-constants',
+                '-fno-move-loop-invariants']
   compile_args += link_args
-  link_args += ['-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro',
+  link_args += ['-flto-partition=one', '-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro',
                 '-Wl,-T,' + meson.current_source_dir() / 'hot.ld']
 endif
 
-podinit = executable('podinit', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
-                     cpp_args: compile_args, dependencies: libraries, link_args: link_args, link_depends: 'hot.ld',
-                     override_options: lean, install: true)
+# The two programs differ only in what stands behind wait/tls.h.
+shared = static_library('shared', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
+                        cpp_args: compile_args, dependencies: libraries, override_options: lean)
+program = {'objects': shared.extract_all_objects(recursive: false), 'cpp_args': compile_args, 'link_args': link_args,
+           'link_depends': 'hot.ld', 'override_options': lean, 'install': true}
+no_tls = files('wait/no_tls.cpp')
+podinit = executable('podinit', no_tls, dependencies: libraries, kwargs: program)
+
+has_mbedtls = cpp.compiles(
+  '#include <mbedtls/version.h>\nstatic_assert(MBEDTLS_VERSION_MAJOR == 3 && MBEDTLS_VERSION_NUMBER >= 0x03060100);',
+  name: 'Mbed TLS 3.6')
+if get_option('tls').require(has_mbedtls, error_message: 'podinit-tls needs Mbed TLS 3.6').allowed()
+  mbedtls = [cpp.find_library('mbedtls'), cpp.find_library('mbedx509'), cpp.find_library('mbedcrypto')]
+  executable('podinit-tls', 'wait/certificate.cpp', 'wait/tls.cpp', dependencies: libraries + mbedtls, kwargs: program)
+endif
 
 if not get_option('plugin').disabled() and not meson.get_external_property('musl_sysroot', false)
   subdir('plugin')

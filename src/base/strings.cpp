@@ -1,6 +1,20 @@
 #include "base/strings.h"
 
+#include <charconv>
+
 namespace podinit {
+namespace {
+
+template <int Base>
+std::optional<std::uint64_t> parse_digits(Str text) {
+  std::uint64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result read = std::from_chars(text.data(), end, value, Base);
+  if (read.ec != std::errc() || read.ptr != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace
 
 bool contains(Str text, char c) { return text.find(c) != Str::npos; }
 
@@ -56,24 +70,11 @@ bool take_prefix_any_case(Str& text, Str prefix) {
 }
 
 std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most) {
-  if (text.empty()) return std::nullopt;
-  std::uint64_t value = 0;
-  for (const char c : text) {
-    if (!is_digit(c) || __builtin_mul_overflow(value, 10U, &value) || __builtin_add_overflow(value, c - '0', &value)) {
-      return std::nullopt;
-    }
-  }
-  if (value > most) return std::nullopt;
-  return value;
+  const auto value = parse_digits<10>(text);
+  return value <= most ? value : std::nullopt;
 }
 
-std::uint64_t parse_hex(Str text) {
-  std::uint64_t value = 0;
-  for (const char c : text) {
-    value = value << 4 | (static_cast<unsigned>(is_digit(c) ? c - '0' : to_lower(c) - 'a' + 10) & 15);
-  }
-  return value;
-}
+std::optional<std::uint64_t> parse_hex(Str text) { return parse_digits<16>(text); }
 
 int index_in(Str words, Str word) {
   for (int index = 0; !words.empty(); ++index) {

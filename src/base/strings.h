@@ -1,13 +1,22 @@
 // Cutting and comparing text. Nothing here throws or allocates, which rules out string_view::substr.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 namespace podinit {
 
-using Str = std::string_view;
+// A string_view whose length is known when it is compiled from a literal. Optimising for size, GCC would call the
+// standard constructor instead, and measure each literal at run time.
+struct Str : std::string_view {
+  using std::string_view::string_view;
+  template <std::convertible_to<std::string_view> Other>
+  requires std::is_class_v<Other>
+  constexpr Str(const Other& text) : std::string_view(text) {}
+  [[gnu::always_inline]] constexpr Str(const char* text) : std::string_view(text, __builtin_strlen(text)) {}
+};
 
 inline constexpr Str byte_order_mark = "\xef\xbb\xbf";
 
@@ -41,8 +50,8 @@ bool take_prefix_any_case(Str& text, Str prefix);
 // Decimal digits and nothing else, up to `most`.
 std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most);
 
-// For text that is known to be hexadecimal digits.
-std::uint64_t parse_hex(Str text);
+// Hexadecimal digits and nothing else.
+std::optional<std::uint64_t> parse_hex(Str text);
 
 // The place of `word` among the blank-separated `words`, in any letter case; -1 if it is not there.
 int index_in(Str words, Str word);

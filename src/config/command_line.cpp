@@ -38,6 +38,18 @@ std::uint64_t setting_of(const Option& option) {
   return 0;
 }
 
+std::uint64_t settings_of(Str names) {
+  std::uint64_t settings = 0;
+  for (const Option& option : options()) settings |= index_in(names, option.name) >= 0 ? setting_of(option) : 0;
+  return settings;
+}
+
+// Kubernetes gives each container NAME_SERVICE_HOST, NAME_PORT_80_TCP and more for every Service in its namespace, and
+// the Service may be named podinit or podinit-web.
+bool is_service_variable(Str name) {
+  return name.find("_SERVICE_HOST") != Str::npos || name.ends_with("_PORT") || name.find("_PORT_") != Str::npos;
+}
+
 class Reader {
  public:
   Reader(Config& config, Text& error) : config_(config), error_(error) {}
@@ -67,6 +79,10 @@ class Reader {
       }
     }
   }
+
+  // As if these options had been given, so that their variables are left alone.
+  void settle(Str names) { settings_ |= settings_of(names); }
+  [[nodiscard]] bool has_only(Str names) const { return (settings_ & ~settings_of(names)) == 0; }
 
   void refuse(const char* pattern, Args args = {}) {
     if (error_.empty()) error_.format(pattern, args);
@@ -107,7 +123,7 @@ class Reader {
 
   void apply(const Option& option, Str dashes, Str name, Str value) {
     settings_ |= setting_of(option);
-    const bool targets = option.kind == Option::Kind::targets;
+    const bool targets = option.takes_targets();
     const bool list = option.kind == Option::Kind::list || (targets && dashes.empty());
     // A comma inside a secret leaves pieces that no longer look like one.
     const bool may_leak = targets && list && contains(value, ',') && (value.find_first_of("@? ") != Str::npos);
@@ -130,7 +146,7 @@ class Reader {
 
 }  // namespace
 
-void read_config(char** arguments, char* const* environment, Config& config, Text& error) {
+void read_config(char** arguments, char* const* environment, Config& config, Text& error, bool (*is_beside_init)()) {
   Reader reader(config, error);
   if (*arguments != nullptr) {
     config.alias = alias_of(*arguments);
@@ -140,8 +156,13 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   if (config.job == Job::install && config.command != nullptr) {
     reader.refuse("--install takes one path, and no command");
   }
+  if (config.job == Job::probe &&
+      (config.command != nullptr || !reader.has_only("probe wait-timeout log-format quiet"))) {
+    reader.refuse("--probe takes no command, and no option but --wait-timeout, --log-format, -q and -v");
+  }
   if (config.job != Job::run) return;
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
+  if (config.command == nullptr && is_beside_init()) reader.settle("hold hold-file hold-timeout control pause");
   reader.read_variables(environment, false);
   reader.read_variables(environment, true);
   follow_job_control_of_alias(config);
@@ -156,7 +177,7 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
 Variable classify_variable(Str entry, Alias alias) {
   const Str name = take_until(entry, '=');
   if (option_of_variable(name) != nullptr || is_variable_of(alias, name)) return Variable::known;
-  return first(name, variable_prefix.size()) == variable_prefix ? Variable::unknown : Variable::foreign;
+  return name.starts_with(variable_prefix) && !is_service_variable(name) ? Variable::unknown : Variable::foreign;
 }
 
 void remove_own_variables(char** environment, Alias alias) {

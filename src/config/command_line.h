@@ -8,12 +8,15 @@ namespace podinit {
 
 // Leaves `error` empty, or describes the first fault there. Later options are read all the same,
 // since they may say where and how the error is to be reported.
-void read_config(char** arguments, char* const* environment, Config& config, Text& error);
+// `is_beside_init` is asked only where there is no command: the variables that hold or pause are then the init's.
+void read_config(
+    char** arguments, char* const* environment, Config& config, Text& error,
+    bool (*is_beside_init)() = [] { return false; });
 
 enum class Variable : std::uint8_t {
   foreign,
   known,    // podinit reads it, and keeps it from the command
-  unknown,  // PODINIT_*, but no option's
+  unknown,  // PODINIT_*, but neither an option's nor one that Kubernetes or a Docker link makes
 };
 
 // `entry` is NAME=VALUE. Another init's variable is left for that init, unless podinit runs under its name.

@@ -13,7 +13,7 @@
 
 namespace podinit {
 
-enum class Job : std::uint8_t { run, help, version, licence, install };
+enum class Job : std::uint8_t { run, help, version, licence, install, probe };
 enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
 // The other init whose name podinit runs under.
 enum class Alias : std::uint8_t { none, tini, catatonit, dumb_init };
@@ -28,6 +28,8 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   static constexpr std::size_t most_listed = 1024;  // in each of the other lists
   static constexpr std::size_t list_room = most_targets + 3 * most_listed;
   static constexpr std::int8_t dropped = -1;
+
+  bool has_tls = false;  // this program, whatever the options are
 
   Job job = Job::run;
   Alias alias = Alias::none;

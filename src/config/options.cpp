@@ -84,7 +84,15 @@ Expected add_hold(Config& config, Str value) {
 Expected add_target(Config& config, Str value) {
   Target target;
   if (const Expected expected = parse_target(value, target)) return expected;
+  if (target.tls != Target::Tls::none && !config.has_tls) {
+    return "tcp://HOST:443, or exec: with a client such as curl; for TLS, use podinit-tls in place of podinit";
+  }
   return config.targets.push(value) ? nullptr : "at most 64 targets";
+}
+
+Expected add_probe(Config& config, Str value) {
+  if (config.job == Job::run) config.job = Job::probe;
+  return add_target(config, value);
 }
 
 // Names are scanned up later, so that a run without these options touches neither library.
@@ -176,6 +184,7 @@ constexpr Option table[] = {
      'w'},
     {"", "", "no effect: podinit always is a subreaper",
      [](Config& /*config*/, Str /*value*/) -> Expected { return nullptr; }, 's'},
+    {"probe", "TARGET", "try this once, as a health check: exit 0 or 1", add_probe, 0, Option::Kind::probes},
     {"install", "PATH", "copy this binary to a file, or into a folder", set_install, 0, Option::Kind::job},
     {"", "", "same as --license", [](Config& c, Str v) { return set_if_on(c.job, Job::licence, v); }, 'L',
      Option::Kind::job},
@@ -199,6 +208,7 @@ void write_help(Text& out) {
       "usage: podinit [OPTION]... [--] COMMAND [ARG]...\n"
       "       podinit [OPTION]... --pause\n"
       "       podinit [OPTION]... --wait-for TARGET\n"
+      "       podinit [--wait-timeout DUR] --probe TARGET\n"
       "       podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | retry\n"
       "                   | continue | exit CODE | ready | live [-- CMD]\n"
       "       podinit --install PATH\n"
@@ -210,15 +220,15 @@ void write_help(Text& out) {
     const bool named = *option.name != '\0';
     if (option.letter != 0) out.format(named ? "  -{}, " : "  -{}", {Str(&option.letter, 1)});
     if (named) out.format(option.letter != 0 ? "--{}" : "      --{}", {option.name});
-    out.format(option.kind == Option::Kind::list || option.kind == Option::Kind::targets ? " {}..." : " {}",
-               {option.value});
+    out.format(option.kind == Option::Kind::list || option.takes_targets() ? " {}..." : " {}", {option.value});
     for (std::size_t column = out.size() - line; column < help_column; ++column) out.add(' ');
     out.format("{}\n", {option.help});
   }
   out.add(
       "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
       "repeat, or take a comma-separated list. DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
-      "TARGET is HOST:PORT, http://HOST/PATH, dns://NAME, unix:///PATH, /PATH or exec:CMD.\n"
+      "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
+      "dns://, unix:/// and, in podinit-tls, https:// and https+insecure://.\n"
       "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
       "See podinit(1).\n");
 }

@@ -17,6 +17,7 @@ struct Option {
     list,     // repeatable; a comma-separated list does the same
     targets,  // repeatable; a list in the variable only, and never shown whole
     job,      // configures no run, and so has no variable
+    probes,   // a job that takes targets
   };
 
   const char* name;   // empty for an option that has only a letter
@@ -27,7 +28,8 @@ struct Option {
   Kind kind = Kind::single;
 
   [[nodiscard]] bool takes_value() const { return *value != '\0'; }
-  [[nodiscard]] bool has_variable() const { return *name != '\0' && kind != Kind::job; }
+  [[nodiscard]] bool has_variable() const { return *name != '\0' && kind != Kind::job && kind != Kind::probes; }
+  [[nodiscard]] bool takes_targets() const { return kind == Kind::targets || kind == Kind::probes; }
 };
 
 std::span<const Option> options();

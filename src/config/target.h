@@ -1,8 +1,7 @@
-// What --wait-for takes.
+// What --wait-for and --probe take.
 #pragma once
 
 #include "base/text.h"
-#include "base/vector.h"
 
 namespace podinit {
 
@@ -10,14 +9,21 @@ inline constexpr std::size_t longest_target = 2048;
 
 // The parts point into the text that was parsed.
 struct Target {
-  enum class Kind : std::uint8_t { tcp, http, dns, unix_socket, file, exec };
+  enum class Kind : std::uint8_t { tcp, http, postgres, redis, dns, unix_socket, file, exec };
+  enum class Tls : std::uint8_t { none, verified, unverified };
 
   Kind kind = Kind::tcp;
+  Tls tls = Tls::none;
+  std::uint16_t port = 0;
   Str credentials;  // USER:PASSWORD, percent-encoded
   Str authority;    // HOST[:PORT] as it was written
-  Str host;
-  Str port;
-  Str path;  // of a URL, with its query; of a file; or the command line
+  Str host;         // as it was written, but for brackets
+  Str path;         // of a URL, with its query; of a file; or the command line
+
+  // As getaddrinfo takes it or, for PostgreSQL, the folder of the server's socket.
+  void add_host(Text& out) const;
+  // The value of NAME= in the query, percent-encoded; empty if there is none.
+  [[nodiscard]] Str parameter(Str name) const;
 };
 
 // Null for a good target. For a bad one, what is accepted.
@@ -28,9 +34,5 @@ void add_redacted(Text& out, Str target);
 
 // Takes the next target off a comma-separated list. A URL may keep a comma in its query or credentials.
 Str take_target(Str& list);
-
-// Splits a command line at blanks, except inside quotes, and adds each word with a NUL after it.
-// The number of words; -1 if a quote is left open.
-int split_words(Str line, Text& out);
 
 }  // namespace podinit

@@ -87,4 +87,31 @@ Str take_item(Str& list) {
   return trim(item);
 }
 
+int split_words(Str line, Text& out) {
+  int count = 0;
+  char quote = 0;
+  for (line = trim(line); !line.empty(); line = trim(line), ++count) {
+    for (; !line.empty() && (quote != 0 || !is_blank(line.front())); line.remove_prefix(1)) {
+      const char c = line.front();
+      if (c == quote) {
+        quote = 0;
+      } else if (quote == 0 && (c == '"' || c == '\'')) {
+        quote = c;
+      } else {
+        out.add(c);
+      }
+    }
+    out.add('\0');
+  }
+  return quote == 0 ? count : -1;
+}
+
+void add_percent_decoded(Text& out, Str text) {
+  while (!text.empty()) {
+    const auto byte = text.size() > 2 && text[0] == '%' ? parse_hex(first(skip(text, 1), 2)) : std::nullopt;
+    out.add(byte ? static_cast<char>(*byte) : text[0]);
+    text.remove_prefix(byte ? 3 : 1);
+  }
+}
+
 }  // namespace podinit

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/strings.h"
+#include "base/text.h"
 #include "base/time.h"
 #include "config/config.h"
 
@@ -21,5 +21,12 @@ HoldSet parse_hold_words(Str text, Str& unknown);
 
 // Takes the next item off a comma-separated list, trimmed. A comma inside quotes is part of the item.
 Str take_item(Str& list);
+
+// Splits a command line at blanks, except inside quotes, and adds each word with a NUL after it.
+// The number of words; -1 if a quote is left open.
+int split_words(Str line, Text& out);
+
+// A % that no two hexadecimal digits follow stands for itself.
+void add_percent_decoded(Text& out, Str text);
 
 }  // namespace podinit

@@ -53,11 +53,11 @@ int Confiner::confine(SignalQueue& signals) {
 }
 
 Result<> Confiner::apply(SignalQueue& signals, Text& error) {
-  Result<Pages> room = Pages::map(2 * Privileges::most_groups * sizeof(Id));
-  if (!room) return room.error();
-  const Result<Privileges> current = read_privileges(room->as<Id>().first(Privileges::most_groups));
+  const Pages room(2 * Privileges::most_groups * sizeof(Id));
+  if (room.empty()) return no_memory;
+  const Result<Privileges> current = read_privileges(room.as<Id>().first(Privileges::most_groups));
   if (!current) return current.error();
-  const ConfineOptions options = read_options(room->as<Id>().last(Privileges::most_groups), error);
+  const ConfineOptions options = read_options(room.as<Id>().last(Privileges::most_groups), error);
   const Plan plan = plan_confinement(*current, options);
   if (plan.missing != 0 && error.empty()) {
     error.add("cannot confine the command as asked: podinit is missing ");
@@ -100,10 +100,9 @@ ConfineOptions Confiner::read_options(std::span<Id> groups, Text& error) {
 }
 
 Account Confiner::read_account(std::span<Id> groups, Text& error) {
-  const Pages room = Pages::map(2 * longest_account_file).value_or({});
+  const Pages room(2 * longest_account_file);
   const auto read = [&](const char* path, std::size_t offset) {
-    Result<Str> text =
-        room.empty() ? Error{"mmap", ENOMEM} : read_file(path, room.as().subspan(offset, longest_account_file));
+    Result<Str> text = room.empty() ? no_memory : read_file(path, room.as().subspan(offset, longest_account_file));
     if (text->size() == longest_account_file) text = Error{"read", EFBIG};
     if (has_utf16_mark(*text) && error.empty()) error.format("--user: {} is UTF-16; save it as UTF-8", {path});
     // A missing file is an empty one.
@@ -123,9 +122,8 @@ Account Confiner::read_account(std::span<Id> groups, Text& error) {
 
 // In a child, so that all the memory goes back, and a profile that never ends cannot hold up a stop.
 Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
-  Result<Pages> shared = Pages::map(sizeof(Compiled), Pages::Sharing::with_children);
-  if (!shared) return shared.error();
-  filter_ = std::move(*shared);
+  filter_ = Pages(sizeof(Compiled), Pages::Sharing::with_children);
+  if (filter_.empty()) return no_memory;
   Compiled& compiled = filter_.as<Compiled>().front();
   const Result<> child = SYS(fork);
   if (!child) return child;

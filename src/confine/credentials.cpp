@@ -1,6 +1,5 @@
 #include "confine/credentials.h"
 
-#include <grp.h>
 #include <linux/filter.h>
 #include <linux/magic.h>
 #include <linux/seccomp.h>
@@ -15,6 +14,17 @@
 
 #include "os/pages.h"
 #include "os/sys.h"
+
+#ifdef SYS_setresuid32  // on 32 bits, the plain names are those of the calls that take 16-bit ids
+#undef SYS_setgroups
+#undef SYS_setresgid
+#undef SYS_setresuid
+// NOLINTBEGIN(*-identifier-naming)
+#define SYS_setgroups SYS_setgroups32
+#define SYS_setresgid SYS_setresgid32
+#define SYS_setresuid SYS_setresuid32
+// NOLINTEND(*-identifier-naming)
+#endif
 
 #ifdef PODINIT_DEFERRED_LIBCAP
 // libcap's constructor, which the release toolchain turns into a plain function.
@@ -102,15 +112,16 @@ void hand_over_stdio(Id uid) {
   }
 }
 
+// Past libc, which would bring along the means to do this in every thread. podinit has one.
 Result<> change_ids(const Privileges& current, const Privileges& wanted) {
   const bool changes_groups = !same_groups(current, wanted);
   if (changes_groups) {
-    TRY(SYS(setgroups, wanted.groups.size(), wanted.groups.data()));
-    TRY(SYS(setresgid, wanted.gid, wanted.gid, wanted.gid));
+    TRY(SYS_RAW(setgroups, wanted.groups.size(), wanted.groups.data()));
+    TRY(SYS_RAW(setresgid, wanted.gid, wanted.gid, wanted.gid));
   }
   if (current.uid == wanted.uid) return {};
   TRY(SYS(prctl, PR_SET_KEEPCAPS, 1, 0, 0, 0));  // or leaving root would empty the permitted set
-  TRY(SYS(setresuid, wanted.uid, wanted.uid, wanted.uid));
+  TRY(SYS_RAW(setresuid, wanted.uid, wanted.uid, wanted.uid));
   return SYS(prctl, PR_SET_KEEPCAPS, 0, 0, 0, 0);
 }
 
@@ -125,8 +136,8 @@ Result<> read_ids(Privileges& own) {
 }
 
 Result<> read_back(const Privileges& wanted, const Capabilities& expected) {
-  const Result<Pages> room = Pages::map(Privileges::most_groups * sizeof(Id));
-  Result<Privileges> own = room ? read_privileges(room->as<Id>()) : room.error();
+  const Pages room(Privileges::most_groups * sizeof(Id));
+  Result<Privileges> own = room.empty() ? no_memory : read_privileges(room.as<Id>());
   if (!own) return own.error();
   const bool holds = own->uid == wanted.uid && same_groups(*own, wanted) && own->caps == expected;
   return holds ? Result<>() : Error{"reading the result back", EPERM};

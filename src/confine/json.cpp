@@ -164,7 +164,7 @@ Str Json::read_string(Node node, String& out) {
     if (!take_prefix(rest, "\\")) {
       out.add(rest.front());
     } else if (rest.size() >= 5 && rest.front() == 'u') {
-      const std::uint64_t code = parse_hex(first(skip(rest, 1), 4));
+      const std::uint64_t code = parse_hex(first(skip(rest, 1), 4)).value_or(0);
       out.add(code >= ' ' && code < 0x7f ? static_cast<char>(code) : '?');
       rest.remove_prefix(4);
     } else {

@@ -44,7 +44,7 @@ std::optional<Privileges> parse_privileges(Str status, std::span<Id> groups) {
     Str value = take_until(status, '\n');
     const Str key = take_word(value);
     const int set = index_in("CapPrm: CapEff: CapInh: CapAmb: CapBnd:", key);
-    if (set >= 0) found.caps.*all_sets[static_cast<std::size_t>(set)] = parse_hex(value);
+    if (set >= 0) found.caps.*all_sets[static_cast<std::size_t>(set)] = parse_hex(value).value_or(0);
     if (key == "Uid:") found.uid = take_id(value);
     if (key == "Gid:") found.gid = take_id(value);
     if (key == "NoNewPrivs:") found.no_new_privs = value == "1";

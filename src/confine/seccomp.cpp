@@ -179,9 +179,9 @@ class Compiler final : public ProfileCompiler {
 };
 
 Result<> read_rules(Str path, Compiler& compiler, Text& error, Text& warnings) {
-  const Pages text = Pages::map(Json::longest + 1).value_or({});
-  const Pages tokens = Pages::map(Json::room_for(Json::longest)).value_or({});
-  if (text.empty() || tokens.empty()) return Error{"mmap", ENOMEM};
+  const Pages text(Json::longest + 1);
+  const Pages tokens(Json::room_for(Json::longest));
+  if (text.empty() || tokens.empty()) return no_memory;
   TRY(compiler.prepare());
   Result<Fd> file = Fd::adopt(SYS(open, Path(path).c_str(), O_RDONLY | O_NOCTTY));  // blocking: it may be a pipe
   const Result<Str> content = file ? read_all(file->get(), text.as()) : file.error();

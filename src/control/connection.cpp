@@ -1,6 +1,7 @@
 #include "control/connection.h"
 
 #include "os/clock.h"
+#include "proc/container.h"
 
 namespace podinit {
 namespace {
@@ -11,25 +12,23 @@ struct Candidate {
   Fd socket;
   Pid pid = 0;
   char greeting = 0;
-  int rank = 0;
+  std::int64_t rank = 0;
   uid_t user = 0;
   bool listens_elsewhere = false;
   bool listens_unseen = false;
 };
 
-// With nested podinits, or several on one host: the nearest above the caller, or else the last one started.
+// A caller that came by exec gets the container's own init, which is the oldest. With nested podinits, or several on
+// one host, any other gets the nearest above it, or else the last one started.
 // Another user's comes after all those, since any process can listen under such a name.
-int rank_of(Pid pid, uid_t user) {
-  constexpr int deepest = 256;
-  Pid above = ::getppid();
-  for (int depth = 0; above > 1 && depth < deepest; ++depth) {
-    if (above == pid) return std::numeric_limits<int>::max() - depth;
-    std::array<char, 1024> buffer;
-    const Str stat = read_file(FixedText<32>("/proc/{}/stat", {above}).c_str(), buffer).value_or("");
-    above = parse_stat(stat).value_or(ProcStat{}).parent_pid;
-  }
-  constexpr int above_any_pid = 1 << 24;
-  return pid + (pid == 1 || user == 0 || user == ::geteuid() ? above_any_pid : 0);
+std::int64_t rank_of(Pid pid, uid_t user) {
+  constexpr std::int64_t tier = std::int64_t{1} << 60;
+  constexpr std::int64_t above_any_pid = 1 << 22;
+  const std::int64_t birth = read_stat(pid).value_or(ProcStat{}).started / start_time_step * above_any_pid + pid;
+  const std::int64_t trusted = pid == 1 || user == 0 || user == ::geteuid() ? tier : 0;
+  if (came_by_exec()) return trusted + tier - birth;
+  const std::optional<int> generations = pid != 1 ? generations_up_to(pid) : std::nullopt;
+  return generations ? 3 * tier - *generations : trusted + birth;
 }
 
 Result<Fd> connect_to(Str name) {
@@ -66,7 +65,7 @@ bool consider(Str line, Candidate& best) {
     return false;
   }
   const uid_t user = peer.value_or(sender).uid;
-  const int rank = rank_of(pid, user);
+  const std::int64_t rank = rank_of(pid, user);
   if (sender.pid == pid && rank > best.rank) best = {std::move(*socket), pid, greeting, rank, user};
   return false;
 }
@@ -111,7 +110,7 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
     ReplyHeader header;
     if (!SYS(send, socket, line.data(), line.size(), MSG_NOSIGNAL)) continue;
     if (!receive(socket, {reinterpret_cast<char*>(&header), sizeof header})) continue;
-    Reply reply{podinit->pid, static_cast<int>(header.status & 0xff), {}, Pages::map(longest_reply).value_or({})};
+    Reply reply{podinit->pid, static_cast<int>(header.status & 0xff), {}, Pages(longest_reply)};
     if (header.size >= reply.storage.as().size()) break;
     reply.body = reply.storage.as().first(header.size);
     if (receive(socket, reply.body)) return reply;

@@ -26,13 +26,13 @@ int execute(const Launch& launch, Log& log) {
 // The ids and capabilities come from the kernel: nothing that podinit sent has a say until they are in force.
 // With a terminal this forks, and the parent gets the shell's exit status.
 Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
-  Result<Pages> room = Pages::map(2 * Privileges::most_groups * sizeof(Id));
-  Result<Pages> text = Pages::map(1 << 20);
-  if (!room || !text) return Error{"mmap", ENOMEM};
-  const Result<Privileges> caller = read_privileges(room->as<Id>().first(Privileges::most_groups));
+  const Pages room(2 * Privileges::most_groups * sizeof(Id));
+  const Pages text(1 << 20);
+  if (room.empty() || text.empty()) return no_memory;
+  const Result<Privileges> caller = read_privileges(room.as<Id>().first(Privileges::most_groups));
   if (!caller) return caller.error();
-  const Str status = read_file(FixedText<32>("/proc/{}/status", {podinit}).c_str(), text->as()).value_or("");
-  const auto command = parse_privileges(status, room->as<Id>().last(Privileges::most_groups));
+  const Str status = read_file(FixedText<32>("/proc/{}/status", {podinit}).c_str(), text.as()).value_or("");
+  const auto command = parse_privileges(status, room.as<Id>().last(Privileges::most_groups));
   if (!command) return Error{"reading podinit's status", ESRCH};
   const Privileges shell = shell_privileges(*caller, *command);
   if (filtered || shell.uid != caller->uid || !same_groups(shell, *caller) || shell.caps != caller->caps) {
@@ -67,7 +67,7 @@ int run_shell(const Reply& reply, char** command, char* script, Log& log) {
   if (const Result<> entered = SYS(chdir, directory); !entered) {
     log.warning("cannot enter {}: {e}", {directory, entered.code()});
   }
-  const Pages room = Pages::map((rest.size() + 2) * sizeof(char*)).value_or({});
+  const Pages room((rest.size() + 2) * sizeof(char*));
   if (room.empty()) return status::refused;
   Vector<char*> variables(room.as<char*>());
   while (!rest.empty()) {

@@ -41,7 +41,7 @@ void add_claims(Text& out, Str token) {
 }  // namespace
 
 Place::Place() {
-  const Pages room = Pages::map(1 << 20).value_or({});
+  const Pages room(1 << 20);
   const auto read = [&](const char* path) { return read_file(path, room.as()).value_or(""); };
   container.add(container_in(read("/proc/self/mountinfo")));
   FixedText<2048> claims;

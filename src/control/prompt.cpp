@@ -44,7 +44,7 @@ void Prompt::serve(short events, Responder& responder, Launch shell) {
 }
 
 void Prompt::answer(Str line, Responder& responder, Launch shell) {
-  const Pages room = Pages::map(longest_reply).value_or({});
+  const Pages room(longest_reply);
   if (room.empty()) return;
   Text reply(room.as());
   const bool wants_shell = parse_request(line).value_or(Request{}).verb == Verb::shell;

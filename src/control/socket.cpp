@@ -7,16 +7,10 @@
 
 #include "base/status.h"
 #include "os/clock.h"
+#include "proc/container.h"
 
 namespace podinit {
 namespace {
-
-// No two mount namespaces share a mount's id. Unlike /proc/PID/ns, this file can be read across users.
-std::optional<std::uint64_t> first_mount_id(const char* path) {
-  std::array<char, 16> buffer;
-  Str start = read_file(path, buffer).value_or("");
-  return parse_unsigned(take_word(start), never);
-}
 
 bool is_trusted(const ucred& peer) {
   return (peer.uid == 0 || peer.uid == ::geteuid()) && *in_this_container(peer.pid);
@@ -28,13 +22,6 @@ AbstractAddress::AbstractAddress(Str name) {
   Text path(std::span(address.sun_path).subspan(1));
   path.add(name);
   size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + path.size());
-}
-
-Result<bool> in_this_container(Pid pid) {
-  const auto own = first_mount_id("/proc/self/mountinfo");
-  const auto other = first_mount_id(FixedText<32>("/proc/{}/mountinfo", {pid}).c_str());
-  if (!other) return Error{"/proc", ENOENT};
-  return own == other;
 }
 
 std::optional<ucred> peer_of(int socket) {
@@ -121,9 +108,9 @@ void ControlServer::accept() {
   const bool welcome = peer ? is_trusted(*peer) : static_cast<bool>(ask_for_senders(socket->get()));
   const char greeting = welcome ? greeting_welcome : greeting_refused;
   if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !welcome) return;
-  Result<Pages> buffer = Pages::map(longest_reply);
-  if (!buffer) return;
-  clients_[next_slot()] = {std::move(*socket), std::move(*buffer), 0, {}, read_clock(), peer.has_value()};
+  Pages buffer(longest_reply);
+  if (buffer.empty()) return;
+  clients_[next_slot()] = {std::move(*socket), std::move(buffer), 0, {}, read_clock(), peer.has_value()};
 }
 
 void ControlServer::receive(Client& client, Responder& responder) {

@@ -39,10 +39,6 @@ struct AbstractAddress {
   socklen_t size;
 };
 
-// The containers of a pod share the network, and may share pids, but each has mounts of its own.
-// An error where /proc does not show that process.
-Result<bool> in_this_container(Pid pid);
-
 // Nothing where the kernel does not tell: gVisor answers with the caller's own ids.
 std::optional<ucred> peer_of(int socket);
 

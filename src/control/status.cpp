@@ -127,10 +127,10 @@ void Status::write_unmet(Text& out, bool json) const {
   for (std::size_t index = 0; index < config.targets.size(); ++index) {
     if (prober.reason(index).is_met()) continue;
     FixedText<512> target;
-    FixedText<128> reason;
+    FixedText<512> reason;
     add_redacted(target, config.targets[index]);
     prober.reason(index).describe(reason);
-    out.format(json ? R"({}{"target":{j},"reason":{j}})" : "{}unmet:      {v}: {}\n",
+    out.format(json ? R"({}{"target":{j},"reason":{j}})" : "{}unmet:      {v}: {v}\n",
                {std::exchange(comma, json ? "," : ""), target.view(), reason.view()});
   }
 }

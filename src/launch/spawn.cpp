@@ -1,5 +1,6 @@
 #include "launch/spawn.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "base/status.h"
@@ -45,9 +46,11 @@ Error search_and_execute(const Launch& launch) {
   return worst;
 }
 
-void silence() {
+void prepare_probe(int errors) {
+  SYS(prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0).ignore();
   const Fd null = open_file("/dev/null", O_RDWR).value_or({});
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && null.is_open(); ++fd) SYS(dup2, null.get(), fd).ignore();
+  for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO && null.is_open(); ++fd) SYS(dup2, null.get(), fd).ignore();
+  SYS(dup2, errors, STDERR_FILENO).ignore();
 }
 
 // Shared with the child until it executes the program.
@@ -94,7 +97,7 @@ Error become(const Launch& launch) {
   if (launch.own_group) TRY(SYS(setpgid, 0, 0));
   // While SIGTTOU is still blocked. A terminal that has just hung up is no reason not to run.
   if (launch.terminal >= 0) SYS(tcsetpgrp, launch.terminal, ::getpid()).ignore();
-  if (launch.silent) silence();
+  if (launch.probe_stderr >= 0) prepare_probe(launch.probe_stderr);
   if (launch.confinement.surplus != 0) TRY(shed_capabilities(launch.confinement.surplus));
   TRY(set_blocked_signals(0));
   // Last, so that a profile has to allow nothing of podinit's but execve.
@@ -117,7 +120,8 @@ Result<Spawned> spawn(const Launch& launch) {
     SYS(waitpid, *pid, nullptr, 0).ignore();
     return report.error;
   }
-  if (!report.seen) SYS(setpgid, *pid, *pid).ignore();  // the group must exist before it is signalled
+  if (!report.seen && launch.own_group)
+    SYS(setpgid, *pid, *pid).ignore();  // the group must exist before it is signalled
   return Spawned{*pid, report.seen};
 }
 

@@ -12,8 +12,8 @@ struct Launch {
   char** arguments = nullptr;
   char** environment = nullptr;
   bool own_group = true;
-  bool silent = false;  // stdin, stdout and stderr become /dev/null
-  int terminal = -1;    // whose foreground the new group becomes
+  int probe_stderr = -1;  // for a probe, whose stdin and stdout are /dev/null, and which dies with its parent
+  int terminal = -1;      // whose foreground the new group becomes
   Confinement confinement = {};
 };
 

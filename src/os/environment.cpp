@@ -25,9 +25,8 @@ Result<char**> ChangedEnvironment::set(char** environment, std::initializer_list
   const std::size_t table_size = (count + 2) * sizeof(char*);
   std::size_t entry_size = 1;
   for (const Str part : parts) entry_size += part.size();
-  Result<Pages> room = Pages::map(table_size + entry_size);
-  if (!room) return room.error();
-  room_ = std::move(*room);
+  room_ = Pages(table_size + entry_size);
+  if (room_.empty()) return no_memory;
   Text entry(room_.as().subspan(table_size));
   for (const Str part : parts) entry.add(part);
   Vector<char*> table(room_.as<char*>());

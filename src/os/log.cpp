@@ -36,7 +36,7 @@ void Log::write(Level level, const char* pattern, Args args) {
 
 void Log::failure(Level level, const char* pattern, Args args) {
   write(level, pattern, args);
-  if (failures_.empty()) failures_ = Pages::map(longest_termination_message - 1).value_or({});
+  if (failures_.empty()) failures_ = Pages(longest_termination_message - 1);
   if (failures_.empty()) return;
   const std::size_t used = Str(failures_.as().data()).size();
   Text rest(failures_.as().subspan(used));

@@ -13,19 +13,18 @@ Pages::~Pages() {
   if (!empty()) SYS(munmap, bytes_.data(), bytes_.size()).ignore();
 }
 
-Result<Pages> Pages::map(std::size_t size, Sharing sharing) {
+Pages::Pages(std::size_t size, Sharing sharing) {
   const int flags = MAP_ANONYMOUS | MAP_NORESERVE | (sharing == Sharing::none ? MAP_PRIVATE : MAP_SHARED);
   void* start = nullptr;
-  TRY(sys::call("mmap", [&] {
+  const Result<> mapped = sys::call("mmap", [&] {
     start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     return start == MAP_FAILED ? -1 : 0;  // NOLINT(performance-no-int-to-ptr): libc's macro
-  }));
+  });
+  if (!mapped) return;
   // Or the first touch could bring in two megabytes.
   constexpr std::size_t huge_page = 2 << 20;
   if (size >= huge_page) SYS(madvise, start, size, MADV_NOHUGEPAGE).ignore();
-  Pages pages;
-  pages.bytes_ = {static_cast<std::byte*>(start), size};
-  return pages;
+  bytes_ = {static_cast<std::byte*>(start), size};
 }
 
 void release_unused_stack() {

@@ -1,6 +1,7 @@
 // Zeroed memory straight from the kernel. A page costs nothing until it is touched, and all go back at the end.
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <span>
 
@@ -8,19 +9,21 @@
 
 namespace podinit {
 
+inline constexpr Error no_memory{"mmap", ENOMEM};
+
 class Pages {
  public:
   enum class Sharing : bool { none, with_children };
 
   Pages() = default;
+  // Empty if the kernel has no room.
+  explicit Pages(std::size_t size, Sharing sharing = Sharing::none);
   Pages(Pages&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
   Pages& operator=(Pages&& other) noexcept {
     std::swap(bytes_, other.bytes_);
     return *this;
   }
   ~Pages();
-
-  static Result<Pages> map(std::size_t size, Sharing sharing = Sharing::none);
 
   // For types that need no construction.
   template <class T = char>

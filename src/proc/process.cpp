@@ -28,6 +28,8 @@ Str status_value(Str status, Str key) {
   return trim(take_until(rest, '\n'));
 }
 
+SignalSet mask_in(Str status, Str key) { return parse_hex(status_value(status, key)).value_or(0); }
+
 bool is_shell(Str name) {
   return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
 }
@@ -71,11 +73,11 @@ std::optional<ProcStat> parse_stat(Str line) {
 }
 
 void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleeps_in) {
-  process.ignored |= parse_hex(status_value(status, "\nSigIgn:"));
-  process.caught |= parse_hex(status_value(status, "\nSigCgt:"));
+  process.ignored |= mask_in(status, "\nSigIgn:");
+  process.caught |= mask_in(status, "\nSigCgt:");
   // Inside sigwait(3), the signals show as neither caught nor blocked. Another user's wchan reads 0.
   const bool in_sigwait = sleeps_in.find("sigtimedwait") != Str::npos;
-  const SignalSet awaited = in_sigwait ? ~process.ignored : parse_hex(status_value(status, "\nSigBlk:"));
+  const SignalSet awaited = in_sigwait ? ~process.ignored : mask_in(status, "\nSigBlk:");
   details.may_sigwait = awaited != 0 || (sleeps_in.size() < 2 && !process.busy());
   details.inner_init = status_value(status, "\nNSpid:").ends_with("\t1");
   SignalSet discarded = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);

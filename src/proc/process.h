@@ -32,6 +32,9 @@ struct ProcStat {
   bool forked = false;  // and has executed no program since
 
   [[nodiscard]] bool suspended() const { return state == 'T'; }
+  [[nodiscard]] bool is_older_than(const ProcStat& other) const {
+    return started != other.started ? started < other.started : pid < other.pid;
+  }
   [[nodiscard]] bool busy() const { return state == 'R' || state == 'D'; }
 };
 

@@ -111,7 +111,7 @@ Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
 bool ProcessScanner::provide_storage(ProcessTable& table) {
   // Less, under a limit on the address space.
   for (std::size_t count = most_processes; storage_.empty() && count >= 64; count /= 32) {
-    storage_ = Pages::map(ProcessTable::storage_size(count)).value_or({});
+    storage_ = Pages(ProcessTable::storage_size(count));
     if (!storage_.empty()) table.use_storage(storage_.as<std::byte>());
   }
   if (storage_.empty() && !std::exchange(uses_spare_, true)) table.use_storage(spare_);

@@ -29,7 +29,7 @@ struct Event {
   bool had_terminal = false;   // with `ended` and `suspended`
   bool from_terminal = false;  // with `signal`: a key or a resize
   Verb verb = Verb::status;
-  ProbeResult result = {};
+  const ProbeResult* result = nullptr;  // with `probed`
 };
 
 }  // namespace podinit

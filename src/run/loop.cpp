@@ -29,7 +29,7 @@ Loop::Loop(const Config& config, char** environment, Log& log)
       table_({::getpid(), ::getpgrp()}),
       core_(config, table_, *this),
       confiner_(config, environment, log),
-      prober_(config, environment),
+      prober_(config),
       exit_reporter_(log),
       messages_(config, table_, prober_, log),
       control_(*this, terminal_) {}
@@ -85,7 +85,7 @@ Result<> Loop::prepare_confined() {
 }
 
 void Loop::remember_directory() {
-  directory_ = Pages::map(PATH_MAX).value_or({});
+  directory_ = Pages(PATH_MAX);
   if (!directory_.empty()) SYS_RAW(getcwd, directory_.as().data(), PATH_MAX).ignore();
 }
 
@@ -157,8 +157,8 @@ void Loop::reap() {
 void Loop::on_child(const ChildChange& change) {
   const bool ended = change.kind == ChildChange::Kind::ended;
   if (change.pid == control_.prompt.shell()) return on_prompt_shell(change);
-  if (const auto index = ended ? prober_.index_of(change.pid) : std::nullopt) {
-    dispatch({.kind = Kind::probed, .value = static_cast<int>(*index), .result = prober_.finish(*index, change)});
+  if (const auto index = ended ? prober_.finish(change.pid) : std::nullopt) {
+    dispatch({.kind = Kind::probed, .value = static_cast<int>(*index), .result = &prober_.found(*index)});
     if (core_.phase() == Phase::paused) let_go();
     return;
   }
@@ -227,9 +227,8 @@ void Loop::scan() {
 }
 
 void Loop::probe(std::size_t index) {
-  if (const std::optional<ProbeResult> failed = prober_.start(index, launch_terms())) {
-    answer_ = {.kind = Kind::probed, .value = static_cast<int>(index), .result = *failed};
-  }
+  if (prober_.start(index, launch_terms())) return;
+  answer_ = {.kind = Kind::probed, .value = static_cast<int>(index), .result = &prober_.found(index)};
 }
 
 void Loop::read_hold_file() {

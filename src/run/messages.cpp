@@ -88,7 +88,7 @@ void Messages::name(const char* what, const Process& process, bool is_failure) {
 }
 
 void Messages::report_dependency(std::size_t index) {
-  FixedText<512> text;
+  FixedText<768> text;
   prober_.describe(index, text);
   log_.warning(prober_.reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});
 }
@@ -96,7 +96,7 @@ void Messages::report_dependency(std::size_t index) {
 void Messages::say_unmet() {
   for (std::size_t index = 0; index < config_.targets.size(); ++index) {
     if (prober_.reason(index).is_met()) continue;
-    FixedText<512> text;
+    FixedText<768> text;
     prober_.describe(index, text);
     log_.failure(Log::Level::error, "timed out after {t} waiting for {}", {config_.wait_timeout, text.view()});
   }

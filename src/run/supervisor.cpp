@@ -26,7 +26,7 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::orphan_ended: return stopper_.on_reaped(event.value, now);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::scanned: return on_scanned();
-    case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), event.result);
+    case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), *event.result);
     case Event::Kind::hold_file_read: return decide_on_hold(static_cast<HoldSet>(event.value));
     case Event::Kind::verb: return on_verb(event.verb, event.value);
   }

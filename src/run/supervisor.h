@@ -69,7 +69,7 @@ class Supervisor {
 
   // In supervisor_hold.cpp.
   void begin_run();
-  void on_probed(std::size_t index, ProbeResult result);
+  void on_probed(std::size_t index, const ProbeResult& result);
   void after_wait();
   void give_up_waiting();
   void reach(HoldReason reason);

@@ -16,13 +16,14 @@ void Supervisor::begin_run() {
   next_scan_ = never;
   if (config_.targets.empty()) return after_wait();
   phase_ = Phase::waiting;
-  run_.give_up_at = after(now_, config_.wait_timeout);
-  wait_.begin();
+  const bool once = config_.wait_timeout == 0;
+  run_.give_up_at = once ? never : after(now_, config_.wait_timeout);
+  wait_.begin(once);
 }
 
-void Supervisor::on_probed(std::size_t index, ProbeResult result) {
+void Supervisor::on_probed(std::size_t index, const ProbeResult& result) {
   wait_.on_probed(index, result, now_);
-  if (phase_ == Phase::waiting && wait_.all_met()) after_wait();
+  if (phase_ == Phase::waiting && wait_.is_over()) wait_.all_met() ? after_wait() : give_up_waiting();
 }
 
 void Supervisor::give_up_waiting() {

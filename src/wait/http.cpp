@@ -1,61 +1,92 @@
 #include "wait/http.h"
 
+#include "config/values.h"
+
 namespace podinit {
 namespace {
 
-unsigned char take_decoded(Str& text) {
-  constexpr Str digits = "0123456789abcdef";
-  const std::size_t high = text.size() > 2 && text[0] == '%' ? digits.find(to_lower(text[1])) : Str::npos;
-  const std::size_t low = high != Str::npos ? digits.find(to_lower(text[2])) : Str::npos;
-  const auto byte =
-      low != Str::npos ? static_cast<unsigned char>(high * 16 + low) : static_cast<unsigned char>(text[0]);
-  text.remove_prefix(low != Str::npos ? 3 : 1);
-  return byte;
-}
+using Kind = ProbeResult::Kind;
 
-void add_base64(Text& out, Str percent_encoded) {
+void add_base64(Text& out, Str bytes) {
   constexpr Str alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  while (!percent_encoded.empty()) {
+  for (; !bytes.empty(); bytes = skip(bytes, 3)) {
     std::uint32_t bits = 0;
-    int bytes = 0;
-    for (; bytes < 3 && !percent_encoded.empty(); ++bytes) {
-      bits |= std::uint32_t{take_decoded(percent_encoded)} << (16 - 8 * bytes);
-    }
-    for (int i = 0; i < 4; ++i) out.add(i <= bytes ? alphabet[bits >> (18 - 6 * i) & 63] : '=');
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i) out.add(i <= bytes.size() ? alphabet[bits >> (18 - 6 * i) & 63] : '=');
   }
 }
+
+bool is_redirect(int status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
+
+// "/a/b" of "/a/b/c", and "" of "/a" or "".
+Str parent_of(Str path) { return contains(path, '/') ? first(path, path.rfind('/')) : ""; }
 
 }  // namespace
 
 void write_http_request(const Target& target, Text& out) {
-  out.format("GET {}{} HTTP/1.1\r\nHost: {}\r\nUser-Agent: podinit\r\nAccept: */*\r\nConnection: close\r\n",
-             {target.path.starts_with('/') ? "" : "/", target.path, target.authority});
+  // An IPv6 zone means something on this host alone.
+  const Str before_zone = first(target.authority, target.authority.find('%'));
+  const Str after_zone = before_zone == target.authority ? "" : skip(target.authority, target.authority.find(']'));
+  out.format("GET {}{} HTTP/1.1\r\nHost: {}{}\r\nUser-Agent: podinit\r\nAccept: */*\r\nConnection: close\r\n",
+             {target.path.starts_with('/') ? "" : "/", target.path, before_zone, after_zone});
   if (!target.credentials.empty()) {
+    FixedText<longest_target> secret;
+    add_percent_decoded(secret, target.credentials);
+    if (!contains(target.credentials, ':')) secret.add(':');
     out.add("Authorization: Basic ");
-    add_base64(
-        out, FixedText<longest_target>(contains(target.credentials, ':') ? "{}" : "{}:", {target.credentials}).view());
+    add_base64(out, secret.view());
     out.add("\r\n");
   }
   out.add("\r\n");
 }
 
-std::optional<ProbeResult> judge_http_reply(Str reply) {
+std::optional<ProbeResult> HttpReply::judge(Str line, bool whole) {
+  const bool blank = line.empty() || line == "\r";
+  if (status_ != 0) {
+    const bool decides = whole && (blank || equal_any_case(first(line, 9), "location:"));
+    if (decides && is_redirect(status_)) return judge_end();
+    if (whole && blank) status_ = 0;
+    return std::nullopt;
+  }
+  if (blank) return std::nullopt;
   constexpr Str pattern = "HTTP/#.# ### ";  // the last may be the end of the line
-  for (;;) {
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-      if (i == reply.size()) return std::nullopt;
-      const bool ends_line = i + 1 == pattern.size() && is_blank(reply[i]);
-      if (!(pattern[i] == '#' ? is_digit(reply[i]) : reply[i] == pattern[i] || ends_line)) {
-        return ProbeResult{ProbeResult::Kind::not_http};
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (i == line.size() && !whole) return std::nullopt;
+    const char c = i < line.size() && line[i] != '\r' ? line[i] : ' ';
+    if (pattern[i] == '#' ? !is_digit(c) : c != pattern[i]) return ProbeResult::saying(Kind::other_protocol, "HTTP");
+  }
+  const auto status = static_cast<int>(parse_unsigned(first(skip(line, 9), 3), 999).value_or(0));
+  if (!is_redirect(status) && (status / 100 != 1 || status == 101)) {
+    return status >= 200 && status < 400 ? ProbeResult::with(Kind::met, 0) : ProbeResult::with(Kind::http, status);
+  }
+  if (whole) status_ = status;
+  return std::nullopt;
+}
+
+std::optional<ProbeResult> HttpReply::judge_end() const {
+  if (!is_redirect(status_)) return std::nullopt;
+  return ProbeResult::with(Kind::redirected, status_);
+}
+
+void add_redirect_url(Text& out, const Target& from, Str location) {
+  const std::size_t colon = location.find_first_of(":/?#");
+  const bool has_scheme = colon != Str::npos && location[colon] == ':';
+  if (!has_scheme) out.add(from.tls == Target::Tls::none ? "http:" : "https:");
+  if (!has_scheme && !location.starts_with("//")) {
+    Str base = location.starts_with('#') ? from.path : first(from.path, from.path.find('?'));
+    const bool replaces_path = colon != 0 || location.starts_with('/');
+    if (replaces_path) base = take_prefix(location, "/") ? "" : parent_of(base);
+    for (;;) {
+      if (take_prefix(location, "../")) {
+        base = parent_of(base);
+      } else if (!take_prefix(location, "./")) {
+        break;
       }
     }
-    const auto code = static_cast<int>(parse_unsigned(first(skip(reply, 9), 3), 999).value_or(0));
-    if (code >= 200 && code < 400) return ProbeResult{ProbeResult::Kind::met};
-    if (code / 100 != 1 || code == 101) return ProbeResult::with(ProbeResult::Kind::http, code);
-    do {
-      if (!contains(reply, '\n')) return std::nullopt;
-    } while (!trim(take_until(reply, '\n')).empty());
+    out.format(replaces_path ? "//{}{}/" : "//{}{}", {from.authority, base});
   }
+  for (const char c : location) c == ' ' ? out.add("%20") : out.add(c);
 }
 
 }  // namespace podinit

@@ -1,4 +1,4 @@
-// The little of HTTP that a probe needs: one request, and the status of the reply.
+// The little of HTTP that a probe needs: one request, the status of the reply, and where a redirect leads.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,20 @@ namespace podinit {
 
 void write_http_request(const Target& target, Text& out);
 
-// What the start of a reply amounts to; nothing while it is too short to tell. Interim (1xx) replies are skipped.
-std::optional<ProbeResult> judge_http_reply(Str reply);
+// Reads a reply a line at a time. Interim (1xx) replies are passed over.
+class HttpReply {
+ public:
+  // `line` is as much of the current line as has come; `whole` once that is all. Nothing while it is too soon to tell.
+  // With `redirected`, the line is the Location header or, where there is none, the blank one after the headers.
+  std::optional<ProbeResult> judge(Str line, bool whole);
+  // For a reply that ends with no verdict.
+  [[nodiscard]] std::optional<ProbeResult> judge_end() const;
+
+ private:
+  int status_ = 0;  // while its headers are being read
+};
+
+// Adds the URL that a redirect from `from` leads to, without credentials. `location` is the header's value.
+void add_redirect_url(Text& out, const Target& from, Str location);
 
 }  // namespace podinit

@@ -1,12 +1,13 @@
-// One attempt at a target that is no command. It blocks, so it runs in a child of its own.
+// One attempt at a target. It blocks, so it runs in a child of its own.
 #pragma once
 
-#include "config/target.h"
+#include "base/time.h"
+#include "launch/spawn.h"
 #include "wait/probe_result.h"
 
 namespace podinit {
 
-// `progress` is kept up to date with what to report if the attempt is killed.
-ProbeResult probe(const Target& target, ProbeResult& progress);
+// `terms` describes a launch but for its arguments. `result` is kept up to date, for an attempt that is killed.
+void probe(Str target, const Launch& terms, Micros reply_limit, ProbeResult& result);
 
 }  // namespace podinit

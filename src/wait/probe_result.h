@@ -16,18 +16,29 @@ struct ProbeResult {
     unreachable,  // detail: errno
     connect_silent,
     error,  // detail: errno
+    handshake_silent,
+    explained,  // by its words alone
     no_reply,
     closed,
-    not_http,
-    http,    // detail: the status
-    exited,  // detail: the status
-    met,
+    other_protocol,
+    not_ready,
+    http,        // detail: the status
+    exited,      // detail: the status
+    redirected,  // detail: the status. Never the last word of an attempt.
+    met,         // any words are a warning
   };
 
   Kind kind = Kind::no_answer;
   std::uint16_t detail = 0;
+  std::array<char, 320> words_room{};
 
-  static ProbeResult with(Kind kind, int detail) { return {kind, static_cast<std::uint16_t>(detail)}; }
+  static ProbeResult with(Kind kind, int detail);
+  static ProbeResult saying(Kind kind, const char* pattern, Args args = {});
+
+  // What follows the kind's own description. They may come from a server or a command, and are not escaped.
+  [[nodiscard]] Str words() const;
+  void add_words(const char* pattern, Args args = {});
+
   [[nodiscard]] bool is_met() const { return kind == Kind::met; }
   bool operator==(const ProbeResult&) const = default;
 

@@ -4,7 +4,8 @@
 
 namespace podinit {
 
-void Wait::begin() {
+void Wait::begin(bool once) {
+  once_ = once;
   // An attempt that an earlier wait cancelled may not have been reaped yet.
   for (Dependency& dependency : dependencies_) {
     dependency = {.next_at = dependency.trying ? never : 0, .trying = dependency.trying};
@@ -31,16 +32,19 @@ void Wait::on_time(Micros now) {
   out_.probe(index);
 }
 
-void Wait::on_probed(std::size_t index, ProbeResult result, Micros now) {
+void Wait::on_probed(std::size_t index, const ProbeResult& result, Micros now) {
   Dependency& dependency = dependencies_[index];
   dependency.trying = false;
   if (dependency.started_at == never) return;  // cancelled with the whole wait, and no word on the target
-  const bool is_news = result != dependency.result;
+  // A command's words may differ every time, as with a timestamp.
+  const bool is_news = result.kind != dependency.result.kind || result.detail != dependency.result.detail ||
+                       (result.kind != ProbeResult::Kind::exited && result.words() != dependency.result.words());
   dependency.result = result;
   dependency.pause = std::clamp(2 * dependency.pause, 25 * millisecond, second);
-  dependency.next_at = result.is_met() ? never : dependency.started_at + dependency.pause;
+  dependency.next_at = result.is_met() || once_ ? never : dependency.started_at + dependency.pause;
   const bool said = dependency.said_at != never;
-  if (result.is_met() ? said : is_news || !said || now - dependency.said_at >= 30 * second) {
+  const bool is_due = !once_ && (is_news || !said || now - dependency.said_at >= 30 * second);
+  if (result.is_met() ? said || !result.words().empty() : is_due) {
     dependency.said_at = now;
     out_.report_dependency(index);
   }
@@ -49,6 +53,8 @@ void Wait::on_probed(std::size_t index, ProbeResult result, Micros now) {
 bool Wait::all_met() const {
   return std::ranges::all_of(dependencies_, [](const Dependency& dependency) { return dependency.result.is_met(); });
 }
+
+bool Wait::is_over() const { return deadline() == never && std::ranges::none_of(dependencies_, &Dependency::trying); }
 
 void Wait::cancel() {
   for (std::size_t index = 0; index < dependencies_.size(); ++index) {

@@ -11,8 +11,8 @@ struct Dependency {
   Micros next_at = 0;  // of the next attempt or, during one, of its end
   Micros pause = 0;
   Micros said_at = never;
-  ProbeResult result;
   bool trying = false;
+  ProbeResult result;
 };
 
 class WaitActions {
@@ -37,17 +37,21 @@ class Wait {
   void use_storage(std::span<Dependency> dependencies) { dependencies_ = dependencies; }
   [[nodiscard]] std::span<const Dependency> dependencies() const { return dependencies_; }
 
-  void begin();
+  // With `once`, each dependency gets one attempt.
+  void begin(bool once);
   [[nodiscard]] Micros deadline() const;
   // Starts or ends one attempt that is due.
   void on_time(Micros now);
-  void on_probed(std::size_t index, ProbeResult result, Micros now);
+  void on_probed(std::size_t index, const ProbeResult& result, Micros now);
   [[nodiscard]] bool all_met() const;
+  // Whether no attempt runs, and none is to come.
+  [[nodiscard]] bool is_over() const;
   void cancel();
 
  private:
   WaitActions& out_;
   std::span<Dependency> dependencies_;
+  bool once_ = false;
 };
 
 }  // namespace podinit

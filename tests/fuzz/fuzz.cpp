@@ -16,7 +16,8 @@
 #include "launch/program.h"
 #include "proc/process.h"
 #include "unit/recording_compiler.h"
-#include "wait/http.h"
+#include "wait/dialogue.h"
+#include "wait/last_line.h"
 
 namespace {
 
@@ -68,19 +69,42 @@ void targets(Str input) {
   for (Str list = input; !list.empty();) require(lies_in(take_target(list), input));
   Target target;
   if (parse_target(input, target) != nullptr) return;
-  require(lies_in(target.host, input) && lies_in(target.path, input) && target.host.size() < 256);
-  if (target.kind != Target::Kind::http) return;
-  require(!contains(text.view(), '?'));
-  FixedText<2 * longest_target> request;
-  write_http_request(target, request);
-  require(!request.overflowed() && request.view().find("\r\n\r\n") == request.size() - 4);
+  require(lies_in(target.host, input) && lies_in(target.path, input) && target.host.size() <= longest_target);
+  FixedText<256> host;
+  target.add_host(host);
+  FixedText<3 * longest_target> request;
+  write_request(target, request);
+  require(!request.overflowed() && (request.empty() || !contains(text.view(), '?')));
+  if (target.kind == Target::Kind::http) require(request.view().find("\r\n\r\n") == request.size() - 4);
 }
 
-// A verdict on part of a reply stands when more of it comes.
-void http(Str input) {
-  const auto early = judge_http_reply(first(input, input.size() / 2));
-  const auto whole = judge_http_reply(input);
-  require(!early || early == whole);
+ProbeResult judge(Target::Kind kind, Str bytes, std::size_t step, ServerReply& reply) {
+  for (;; bytes = skip(bytes, step)) {
+    if (const auto verdict = reply.take(kind, first(bytes, step))) return *verdict;
+    require(!bytes.empty());
+  }
+}
+
+// Every reply gets a verdict, and the same one however it is cut into packets.
+template <Target::Kind Protocol>
+void replies(Str input) {
+  ServerReply whole;
+  ServerReply dripped;
+  const ProbeResult verdict = judge(Protocol, input, input.size(), whole);
+  require(verdict == judge(Protocol, input, 1, dripped));
+  if (verdict.kind != ProbeResult::Kind::redirected) return;
+  require(whole.location() == dripped.location());
+  Target from;
+  parse_target("http://host:81/a/b?c", from);
+  FixedText<longest_target> url;
+  add_redirect_url(url, from, whole.location());
+  targets(url.view());
+}
+
+void last_line(Str input) {
+  LastLine line;
+  line.take(input);
+  require(line.view().size() <= 200 && !contains(line.view(), '\n') && !contains(line.view(), '\0'));
 }
 
 void control(Str input) {
@@ -121,9 +145,17 @@ void profiles(Str input) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const std::map<std::string, void (*)(Str)> all{
-      {"options", options}, {"durations", durations}, {"targets", targets}, {"http", http},
-      {"control", control}, {"proc", proc},           {"headers", headers}, {"profiles", profiles}};
+  static const std::map<std::string, void (*)(Str)> all{{"options", options},
+                                                        {"durations", durations},
+                                                        {"targets", targets},
+                                                        {"http", replies<Target::Kind::http>},
+                                                        {"postgres", replies<Target::Kind::postgres>},
+                                                        {"redis", replies<Target::Kind::redis>},
+                                                        {"stderr", last_line},
+                                                        {"control", control},
+                                                        {"proc", proc},
+                                                        {"headers", headers},
+                                                        {"profiles", profiles}};
   static const auto target = all.at(std::getenv("FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -14,6 +14,7 @@ process_tests = executable('process-tests',
   'options.cpp',
   'parents_first.cpp',
   'privileges.cpp',
+  'probing.cpp',
   'prompt.cpp',
   'reporting.cpp',
   'restricted_proc.cpp',
@@ -29,6 +30,7 @@ process_tests = executable('process-tests',
   'waiting.cpp',
   'waiting_http.cpp',
   'waiting_names.cpp',
+  'waiting_redirects.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
 
 test('process', process_tests, env: test_environment, depends: [podinit, test_programs], timeout: 1800)

@@ -47,6 +47,44 @@ TEST_CASE("an exec target's status, or its failure to start, is the reason") {
   check_runs_after(container, "touch go");
 }
 
+TEST_CASE("an exec target's reason has the last line of its stderr, escaped and bounded") {
+  const auto reason = [](const std::string& script) {
+    write_file("check", "#!/bin/sh\n" + script + "\nexit 3\n", 0755);
+    return run_as_init("podinit --wait-timeout 0 --wait-for exec:./check").output;
+  };
+  const std::string start = "podinit: timed out after 0s waiting for exec:./check: exit status 3";
+  CHECK(reason("echo out; echo first >&2; printf 'no \\033[1mdb\\r\\n\\n' >&2") == start + ": no \\x1b[1mdb\n");
+  CHECK(reason("echo out") == start + "\n");
+  CHECK(reason("seq 200000 >&2") == start + ": 200000\n");
+  CHECK(reason("head -c 3000000 /dev/zero | tr '\\0' x >&2") == start + ": " + std::string(200, 'x') + "\n");
+  CHECK(reason("sleep 998 & echo left >&2") == start + ": left\n");
+}
+
+TEST_CASE("an exec target whose stderr differs each time is logged once") {
+  Container container = start_waiting("\"exec:sh -c 'echo >>rounds; wc -l <rounds >&2; false'\"", "exit status 1: 1");
+  eventually("several attempts were made", [] { return read_file("rounds").size() >= 4; });
+  CHECK(container.count("exit status") == 1);
+}
+
+TEST_CASE("--wait-timeout 0 makes one attempt") {
+  CHECK(output_of("podinit --wait-timeout 0 --wait-for 'exec:sleep 0.2' --wait-for /tmp echo ran") == "ran\n");
+  const Outcome outcome = run_as_init(
+      "podinit --wait-timeout 0 --wait-for \"exec:sh -c 'echo >>rounds; false'\" "
+      "--wait-for 'exec:sleep 0.2' --wait-for 127.0.0.1:81 echo ran");
+  CHECK(outcome.status == 124);
+  CHECK(read_file("rounds") == "\n");
+  CHECK_HAS(outcome.output, "127.0.0.1:81: connection refused");
+  CHECK_LACKS(outcome.output, "sleep");
+}
+
+TEST_CASE("a connection to itself is no server, and leaves the port free") {
+  const std::string one_port = "echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range";
+  for (const std::string target : {"127.0.0.1:40000", "http://127.0.0.1:40000/", "redis://127.0.0.1:40000"}) {
+    CHECK(output_of(sh("podinit --probe " + target + "; mock close 40000"), one_port) ==
+          "podinit: " + target + ": connection refused\n");
+  }
+}
+
 TEST_CASE("an exec target that cannot be run is diagnosed as a command is") {
   must("printf '#!/bin/sh\\r\\n' >check && chmod +x check");
   const Outcome outcome = run_as_init("podinit --wait-for exec:./check --wait-timeout 200ms");
@@ -174,7 +212,7 @@ TEST_CASE("a malformed target is refused before anything runs") {
     check_options_refused("--wait-timeout 100ms --wait-for " + shell_quote(target), {"--wait-for"});
   }
   check_options_refused("--wait-for unix:///" + std::string(200, 'x'), {"107"});
-  check_options_refused("--wait-for https://db/", {"TLS", "tcp://", "exec:"});
+  check_options_refused("--wait-for https://db/", {"TLS", "tcp://", "exec:", "podinit-tls"});
   check_options_refused("--wait-for /tmp --wait-timeout soon", {"--wait-timeout", "soon"});
 }
 

@@ -12,12 +12,12 @@ TEST_CASE("a 404 that turns 200 starts the command") {
   check_runs_after(container, "touch health");
 }
 
-TEST_CASE("a status from 200 to 399 is an answer, and a redirect is not followed") {
+TEST_CASE("a status from 200 to 399 is an answer") {
   const std::string server = nginx(
       "listen 127.0.0.1:80; location = / { return 200; } location /empty { return 204; } "
-      "location /moved { return 302 /bad; } location /last { return 399; } location /bad { return 400; } "
+      "location /same { return 304; } location /last { return 399; } location /bad { return 400; } "
       "location /busy { return 503; }");
-  for (const std::string path : {"", "/", "?a=b", "/empty", "/moved", "/last"}) {
+  for (const std::string path : {"", "/", "?a=b", "/empty", "/same", "/last"}) {
     check_answers("http://localhost" + path, server);
   }
   start_waiting("http://localhost/bad", "HTTP 400", server);
@@ -72,6 +72,34 @@ TEST_CASE("a reply that comes byte by byte, or never ends, is judged by its stat
 TEST_CASE("an interim status is passed over") {
   write_file("reply", "HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n");
   CHECK(run_as_init("podinit --wait-timeout 3 --wait-for http://127.0.0.1:81/", "mock reply 81").status == 0);
+}
+
+TEST_CASE("a long interim reply, or a blank line before the status, is HTTP") {
+  const std::string link = "Link: </" + std::string(6000, 'a') + ">\r\n";
+  for (const std::string& before : {"HTTP/1.1 103 Early Hints\r\n" + link + link + "\r\n", std::string("\r\n\n")}) {
+    write_file("reply", before + "HTTP/1.1 200 OK\r\n\r\n");
+    CHECK(output_of("podinit --probe http://127.0.0.1:81/", "mock reply 81") == "");
+  }
+}
+
+TEST_CASE("headers that never end cost a bounded time and no memory") {
+  for (const char* start : {"HTTP/1.1 103 Early Hints\r\nLink: ", "HTTP/1.1 302 Found\r\nLocation: /"}) {
+    write_file("reply", start);
+    const Outcome outcome = run_as_init(
+        "prlimit --as=16000000 podinit --wait-timeout 500ms --probe http://127.0.0.1:81/", "mock endless 81");
+    CHECK(outcome.status == 1);
+    CHECK_HAS(outcome.output, "no reply in time");
+  }
+}
+
+TEST_CASE("an IPv6 zone is taken, plain or as a URL writes it, and is kept from the server") {
+  SKIP_UNLESS(has(output_of("cat /proc/net/if_inet6"), "lo"), "it needs IPv6");
+  const std::string server = "busybox ip addr add fe80::1/64 dev lo\n" +
+                             nginx("listen [::]:81; if ($http_host = '[fe80::1]:81') { return 200; } return 400;");
+  for (const char* target :
+       {"[fe80::1%lo]:81", "tcp://[fe80::1%25lo]:81", "http://[fe80::1%25lo]:81/", "http://[fe80::1%1]:81"}) {
+    check_answers(target, server);
+  }
 }
 
 TEST_CASE("a reply that is not HTTP is no answer, and reaches the log as text only") {

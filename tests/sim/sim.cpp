@@ -141,7 +141,8 @@ class Simulation final : Actions {
 
   void end_probe() {
     probe_ends_at_ = never;
-    dispatch({.kind = Kind::probed, .result = {dice_.one_in(3) ? ProbeResult::Kind::met : ProbeResult::Kind::closed}});
+    const ProbeResult result{dice_.one_in(3) ? ProbeResult::Kind::met : ProbeResult::Kind::closed};
+    dispatch({.kind = Kind::probed, .result = &result});
   }
 
   void reap() {

@@ -76,6 +76,7 @@ void gather_tools(const fs::path& tools) {
                                      << " \"$@\"\n";
     fs::permissions(tools / "podinit", fs::status(tools / "emulated").permissions());
   }
+  if (const std::string tls = std::getenv("TEST_BINARY") + std::string("-tls"); fs::exists(tls)) fs::copy(tls, tools);
   setenv("TEST_TOOLS", tools.c_str(), 1);
   setenv("PATH", (tools.string() + ":/usr/sbin:/usr/bin:/sbin:/bin:" + std::getenv("PATH")).c_str(), 1);
 }
@@ -106,8 +107,10 @@ void stub_missing_tools(const fs::path& tools) {
       {"jq", {"jq"}},
       {"mount", {"mount", "umount"}},
       {"nginx", {"nginx"}},
+      {"openssl", {"openssl"}},
       {"procps", {"pgrep", "pkill", "ps"}},
       {"python3", {"python3"}},
+      {"redis-server", {"redis-cli", "redis-server"}},
       {"strace", {"strace"}},
       {"tini", {"tini", "tini-static"}},
       {"util-linux", {"flock", "nsenter", "prlimit", "setpriv", "setsid", "unshare"}}};

@@ -79,7 +79,7 @@ TEST_CASE("a list or a password in a TCP target is named as the fault") {
 }
 
 TEST_CASE("no piece of a secret that a comma has cut is shown") {
-  for (const std::string list : {"postgres://u:sec,ret@db:1", "http://u:sec,r,et@h/", "exec:check --password ab,sec"}) {
+  for (const std::string list : {"mysql://u:sec,ret@db:1", "http://u:sec,r,et@h/", "exec:check --password ab,sec"}) {
     CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list})
               .error.view()
               .starts_with("PODINIT_WAIT_FOR: bad value '...'"));

@@ -1,9 +1,9 @@
+#include "config/target.h"
 #include "control/request.h"
 #include "launch/cgroup.h"
 #include "launch/program.h"
 #include "proc/process.h"
 #include "unit/unit.h"
-#include "wait/http.h"
 
 namespace {
 
@@ -23,13 +23,13 @@ std::string stat_line(const std::string& state, int threads) {
 TEST_CASE("a target is taken apart, and a malformed one is refused") {
   Target target;
   REQUIRE(parse_target("HTTP://u:p@[::1]:81?q#f", target) == nullptr);
-  CHECK((target.host == "::1" && target.port == "81" && target.path == "?q" && target.credentials == "u:p"));
+  CHECK((target.host == "::1" && target.port == 81 && target.path == "?q" && target.credentials == "u:p"));
   for (const Str good :
        {"db:5432", "tcp://db:1/", "dns://a.b.", "unix:///s", "file:///f", "/f", "exec:a 'b c'", "http://h"}) {
     CHECK_MESSAGE(parse_target(good, target) == nullptr, good);
   }
-  for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "https://h",
-                        "dns://h:1", "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y"}) {
+  for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "dns://h:1",
+                        "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y"}) {
     CHECK_MESSAGE(parse_target(bad, target) != nullptr, bad);
   }
 }
@@ -41,24 +41,6 @@ TEST_CASE("no credentials, query or arguments survive redaction, even in a broke
   CHECK(redacted("postgres://u:sec/ret@h/db") == "postgres://h/db");
   CHECK(redacted("http://u:sec?ret@h/") == "http://");
   CHECK(redacted("exec: psql secret") == "exec:psql");
-}
-
-TEST_CASE("a request carries the path, the host and decoded credentials") {
-  Target target;
-  REQUIRE(parse_target("http://a:b%40@h:1?q", target) == nullptr);
-  FixedText<512> request;
-  write_http_request(target, request);
-  CHECK(request.view().starts_with("GET /?q HTTP/1.1\r\nHost: h:1\r\n"));
-  CHECK(request.view().ends_with("Authorization: Basic YTpiQA==\r\n\r\n"));
-}
-
-TEST_CASE("a reply is judged by its final status, as soon as that is whole") {
-  CHECK(!judge_http_reply("HTTP/1.1 200"));
-  CHECK(!judge_http_reply("HTTP/1.1 103 Early\r\nA: b\r\n"));
-  CHECK(judge_http_reply("HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == ProbeResult{ProbeResult::Kind::met});
-  CHECK(judge_http_reply("HTTP/1.1 400 Bad") == ProbeResult{ProbeResult::Kind::http, 400});
-  CHECK(judge_http_reply("HTTP/1.1 2000") == ProbeResult{ProbeResult::Kind::not_http});
-  CHECK(judge_http_reply("S") == ProbeResult{ProbeResult::Kind::not_http});
 }
 
 TEST_CASE("a control request is one verb with nothing to spare") {

@@ -63,8 +63,9 @@ struct Stage : Actions {
   }
   void report_dependency(std::size_t /*index*/) override { note("said"); }
   void probe(std::size_t /*index*/) override {
+    static constexpr ProbeResult closed{ProbeResult::Kind::closed};
     if (now < 4 * second) note("try");
-    answer = {.kind = Kind::probed, .result = {ProbeResult::Kind::closed}};
+    answer = {.kind = Kind::probed, .result = &closed};
   }
   void cancel_probe(std::size_t /*index*/) override { note("cancel"); }
   void suspend(int /*signal*/) override { note("suspend"); }

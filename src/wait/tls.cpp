@@ -1,0 +1,151 @@
+#include "wait/tls.h"
+
+#include <arpa/inet.h>
+#include <mbedtls/net_sockets.h>
+#include <mbedtls/ssl.h>
+#include <mbedtls/version.h>
+#include <psa/crypto.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+
+#include <cstdlib>
+
+extern "C" {  // this header does not say so itself
+#include <mbedtls/psa_util.h>
+}
+
+#include "os/sys.h"
+#include "wait/certificate.h"
+
+#ifdef MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
+psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context_t* /*context*/, std::uint8_t* output,
+                                             std::size_t output_size, std::size_t* output_length) {
+  *output_length = static_cast<std::size_t>(SYS(getrandom, output, output_size, 0).value_or(0));
+  return *output_length == output_size ? PSA_SUCCESS : PSA_ERROR_INSUFFICIENT_ENTROPY;
+}
+#endif
+
+namespace podinit {
+
+struct TlsSession::State {
+  mbedtls_ssl_config config;
+  mbedtls_ssl_context ssl;
+  int socket;
+  int error;  // the library's last
+  bool has_heard;
+  bool heard_other_protocol;
+
+  static int send(void* state, const unsigned char* bytes, std::size_t size) {
+    return SYS(send, static_cast<State*>(state)->socket, bytes, size, MSG_NOSIGNAL)
+        .value_or(MBEDTLS_ERR_NET_CONN_RESET);
+  }
+
+  static int receive(void* state, unsigned char* into, std::size_t size) {
+    State& self = *static_cast<State*>(state);
+    const Result<> count = SYS(read, self.socket, into, size);
+    if (!count) return count.code() == EAGAIN ? MBEDTLS_ERR_SSL_WANT_READ : MBEDTLS_ERR_NET_CONN_RESET;
+    if (*count > 0 && !std::exchange(self.has_heard, true)) {
+      self.heard_other_protocol = *into != MBEDTLS_SSL_MSG_HANDSHAKE && *into != MBEDTLS_SSL_MSG_ALERT;
+    }
+    return self.heard_other_protocol ? MBEDTLS_ERR_SSL_INVALID_RECORD : *count;
+  }
+
+  // The certificate is checked after the handshake, so that each of its faults can be named. Nothing is sent before.
+  int set_up(const char* host) {
+    mbedtls_ssl_config_init(&config);
+    mbedtls_ssl_init(&ssl);
+    if (psa_crypto_init() != PSA_SUCCESS) return MBEDTLS_ERR_SSL_INTERNAL_ERROR;
+    int failure = mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM,
+                                              MBEDTLS_SSL_PRESET_DEFAULT);
+    mbedtls_ssl_conf_rng(&config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
+    mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
+    if (failure == 0) failure = mbedtls_ssl_setup(&ssl, &config);
+    mbedtls_ssl_set_bio(&ssl, this, send, receive, nullptr);
+    in_addr unused{};
+    const bool is_address = contains(host, ':') || ::inet_pton(AF_INET, host, &unused) == 1;  // SNI takes only names
+    return failure != 0 ? failure : mbedtls_ssl_set_hostname(&ssl, is_address ? nullptr : host);
+  }
+
+  [[nodiscard]] bool is_closed() const {
+    return error == MBEDTLS_ERR_SSL_CONN_EOF || error == MBEDTLS_ERR_NET_CONN_RESET ||
+           error == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY;
+  }
+
+  Result<> outcome(int returned) {
+    if (returned >= 0) return returned;
+    error = returned;
+    if (is_closed()) return 0;
+    return Error{"TLS", error == MBEDTLS_ERR_SSL_WANT_READ ? EAGAIN : EPROTO};
+  }
+};
+
+namespace {
+
+using Kind = ProbeResult::Kind;
+
+const char* meaning_of_alert(int alert) {
+  constexpr int certificate_required = 116;
+  switch (alert) {
+    case MBEDTLS_SSL_ALERT_MSG_PROTOCOL_VERSION: return ": it has neither TLS 1.2 nor 1.3";
+    case MBEDTLS_SSL_ALERT_MSG_HANDSHAKE_FAILURE: return ": no cipher in common, or it wants a client certificate";
+    case MBEDTLS_SSL_ALERT_MSG_UNRECOGNIZED_NAME: return ": it does not serve this name";
+    case MBEDTLS_SSL_ALERT_MSG_BAD_CERT:
+    case certificate_required: return ": it wants a client certificate";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+Str tls_notice() {
+  return "\npodinit-tls also holds Mbed TLS " MBEDTLS_VERSION_STRING
+         ", Copyright The Mbed TLS Contributors, under the\n"
+         "Apache License, version 2.0. Each release comes with that text (NOTICES).\n";
+}
+
+ProbeResult TlsSession::shake_hands(int socket, const Target& target) {
+  Str name = first(target.host, target.host.find('%'));
+  if (name.ends_with('.')) name.remove_suffix(1);
+  const FixedText<256> host("{}", {name});
+  if (state_ == nullptr) {
+    state_ = static_cast<State*>(std::calloc(1, sizeof(State)));  // NOLINT(*-no-malloc): no operator new is linked
+    if (state_ == nullptr) return ProbeResult::with(Kind::cannot_try, ENOMEM);
+    state_->socket = socket;
+    state_->error = state_->set_up(host.c_str());
+    if (state_->error != 0) return fault();
+  }
+  state_->error = mbedtls_ssl_handshake(&state_->ssl);
+  if (state_->error == MBEDTLS_ERR_SSL_WANT_READ) return ProbeResult::with(Kind::handshake_silent, 0);
+  if (state_->error != 0) return fault();
+  if (target.tls == Target::Tls::unverified) return ProbeResult::with(Kind::met, 0);
+  const mbedtls_x509_crt* chain = mbedtls_ssl_get_peer_cert(&state_->ssl);
+  if (chain == nullptr) return ProbeResult::saying(Kind::explained, "the server sent no certificate");
+  return check_certificate(*chain, host.c_str());
+}
+
+Result<> TlsSession::send(Str bytes) {
+  return state_->outcome(
+      mbedtls_ssl_write(&state_->ssl, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()));
+}
+
+Result<> TlsSession::read(std::span<char> into) {
+  return state_->outcome(mbedtls_ssl_read(&state_->ssl, reinterpret_cast<unsigned char*>(into.data()), into.size()));
+}
+
+ProbeResult TlsSession::fault() const {
+  const auto say = [](const char* pattern, Args args = {}) {
+    return ProbeResult::saying(Kind::explained, pattern, args);
+  };
+  if (state_->heard_other_protocol) return say("the server speaks no TLS on this port; try http://");
+  if (state_->is_closed()) return say("the server closed the connection in the TLS handshake");
+  if (state_->error == MBEDTLS_ERR_SSL_FATAL_ALERT_MESSAGE) {
+    const int alert = state_->ssl.MBEDTLS_PRIVATE(in_msg)[1];  // 3.6 has no call for it
+    return say("the server refused TLS with alert {}{}", {alert, meaning_of_alert(alert)});
+  }
+  if (state_->error == MBEDTLS_ERR_SSL_BAD_PROTOCOL_VERSION) return say("the server has neither TLS 1.2 nor 1.3");
+  const bool in_certificate = state_->ssl.MBEDTLS_PRIVATE(state) == MBEDTLS_SSL_SERVER_CERTIFICATE;
+  return say("{} (Mbed TLS error {})",
+             {in_certificate ? "the server's certificate cannot be parsed" : "TLS failed", state_->error});
+}
+
+}  // namespace podinit

@@ -1,0 +1,46 @@
+// Redirects, as --wait-for and --probe follow them.
+#include "process/servers.h"
+
+using namespace support;
+
+namespace {
+
+// /N leads to /N-1, and /0 answers.
+std::string site() {
+  std::string rules =
+      "listen 127.0.0.1:80; listen 127.0.0.1:81; absolute_redirect off; location = /0 { return 200; } "
+      "location /busy { return 503; } location /to-busy { return 302 /busy?token=secret; } "
+      "location /port { return 301 http://LOCALHOST:81/busy; } location /dead { return 307 http://localhost:82/; } "
+      "location /away { return 302 http://127.0.0.1/busy; } location /secure { return 308 https://localhost/; } "
+      "location /private { if ($http_authorization) { return 200; } return 401; } location /in { return 303 private; }";
+  for (int n = 1; n <= 11; ++n) {
+    rules += " location = /" + std::to_string(n) + " { return 302 /" + std::to_string(n - 1) + "; }";
+  }
+  return nginx(rules);
+}
+
+Outcome probe(const std::string& path) { return run_as_init("podinit --probe http://localhost" + path, site()); }
+
+}  // namespace
+
+TEST_SUITE_BEGIN("waiting for redirects");
+
+TEST_CASE("a redirect to the same host is followed, and where it leads decides") {
+  check_one_line(probe("/to-busy"), 1, {"HTTP 503, after a redirect to http://localhost/busy\n"});
+  check_one_line(probe("/port"), 1, {"HTTP 503"});
+  check_one_line(probe("/dead"), 1, {"connection refused", "localhost:82"});
+  check_answers("http://me:pw@localhost/in", site());
+}
+
+TEST_CASE("ten redirects are followed, and no more") {
+  check_answers("http://localhost/10", site());
+  check_one_line(probe("/11"), 1, {"HTTP 302, still after 10 redirects"});
+}
+
+TEST_CASE("a redirect that cannot be followed passes, with a warning") {
+  check_one_line(probe("/away"), 0, {"http://127.0.0.1/busy", "another host"});
+  check_one_line(probe("/secure"), 0, {"https://localhost/", "podinit-tls"});
+  check_one_line(run_as_init("podinit --wait-for http://localhost/away", site()), 0, {"not followed"});
+  write_file("reply", "HTTP/1.1 302 Found\r\n\r\n");
+  check_one_line(run_as_init("podinit --probe http://127.0.0.1:81/", "mock reply 81"), 0, {"not followed"});
+}
