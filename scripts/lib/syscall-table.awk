@@ -37,13 +37,16 @@ END {
     print "  if (offset == SYSTBL_OFFSET(" abi[i] ")) return " number ";"
   }
   print "  return __NR_SCMP_ERROR;\n}"
+  # For each further ABI, libseccomp turns the number that it has just been given back into a name.
+  print "static int last_found;"
   print "int syscall_resolve_name(const char *name, int offset) {"
   print "  for (int low = 0, high = total; low < high;) {"
   print "    int middle = (low + high) / 2, order = strcmp(name, names + calls[middle].name);"
-  print "    if (order == 0) return number_of(middle, offset);"
+  print "    if (order == 0) return number_of(last_found = middle, offset);"
   print "    if (order < 0) high = middle; else low = middle + 1;"
   print "  }\n  return __NR_SCMP_ERROR;\n}"
   print "const char *syscall_resolve_num(int number, int offset) {"
+  print "  if (number_of(last_found, offset) == number) return names + calls[last_found].name;"
   print "  for (int call = 0; call < total; call++) if (number_of(call, offset) == number) return names + calls[call].name;"
   print "  return NULL;\n}"
   # The kernel version that brought each call, which libseccomp has columns for and does not fill in.
