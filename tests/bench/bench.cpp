@@ -1,4 +1,4 @@
-// usage: bench PODINIT SUBJECT ACTOR [SECTION]...
+// usage: bench PODINIT SUBJECT ACTOR FLOOR [SECTION]...
 // Measures podinit beside its peers. docs/performance.md gives the method; scripts/bench runs this.
 #include <netinet/in.h>
 #include <unistd.h>
@@ -56,7 +56,8 @@ std::vector<double> race(const std::string& title, const Entrants& entrants, int
 
 class Bench {
  public:
-  explicit Bench(const Words& paths) : podinit_(paths.at(0)), subject_(paths.at(1)), actor_(paths.at(2)) {}
+  explicit Bench(const Words& paths)
+      : podinit_(paths.at(0)), subject_(paths.at(1)), actor_(paths.at(2)), floor_(paths.at(3)) {}
 
   void size() const {
     race("size, bytes", inits(), 1,
@@ -65,10 +66,15 @@ class Bench {
 
   void start() const {
     Entrants all = inits();
+    all.push_back({"only forks and waits", {floor_}});
     all.push_back({"bare command", {}});
-    const auto m = race("start and exit, us", all, 1000, start_and_exit());
-    std::printf("  podinit adds %.0f us: %.2f of what the best static peer adds\n", m[0] - m[4],
-                (m[0] - m[4]) / (std::min(m[1], m[2]) - m[4]));
+    for (const bool pinned : {true, false}) {
+      const Pin pin(pinned);
+      const auto m = race(std::string("start and exit, us, ") + pin.name(), all, 1000, start_and_exit());
+      const auto share = [&](std::size_t who) { return (m[who] - m[5]) / (std::min(m[1], m[2]) - m[5]); };
+      std::printf("  podinit adds %.0f us: %.2f of what the best static peer adds; the floor is %.2f\n", m[0] - m[5],
+                  share(0), share(4));
+    }
   }
 
   void idle() const {
@@ -103,13 +109,45 @@ class Bench {
       rig.await_line();
       return 2000 / (rig.read("schedstat", "") / 1e9);
     });
-    race("SIGTERM to exit for a shell loop, us", inits(), 201, [](const Entrant& e) {
-      Rig rig(e.with({"/bin/sh", "-c", "echo; while true; do exec sleep 100; done"}));
+  }
+
+  // The other inits do not wait for the loop's sleep: the kernel kills it when they exit.
+  void stop() const {
+    for (const std::string loop : {"while :; do sleep 100; done", "exec sleep 100"}) {
+      for (const bool pinned : {true, false}) {
+        const Pin pin(pinned);
+        const auto m =
+            race("SIGTERM to exit for `" + loop + "`, us, " + pin.name(), inits(), 201, [&](const Entrant& e) {
+              Rig rig(e.with({"/bin/sh", "-c", "echo; " + loop}));
+              rig.await_line();
+              rest(0.015);
+              const double begin = microseconds();
+              rig.send(SIGTERM);
+              return rig.await_exit(143) - begin;
+            });
+        std::printf("  podinit over the best peer: %.2f\n", m[0] / *std::min_element(m.begin() + 1, m.end()));
+      }
+    }
+  }
+
+  void crowded() const {
+    const std::string crowd = actor_ + " crowd c 1000 >/dev/null; ";
+    const Words command{podinit_, subject_, "answer"};
+    const auto after = [&](const std::string& script) {
+      return Entrant{"", {"/bin/sh", "-c", script, "sh"}}.with(command);
+    };
+    const Entrants scenes{{"alone", command},
+                          {"1,000 detached daemons", after(crowd + "exec \"$@\"")},
+                          {"1,000 others, not PID 1", after(crowd + "\"$@\"; :")}};
+    race("SIGTERM to podinit until the command has it, us", scenes, 21, [](const Entrant& e) {
+      const Rig rig(e.prefix);
       rig.await_line();
-      rest(0.01);
+      rest(0.2);
+      const pid_t podinit = rig.find("podinit");
       const double begin = microseconds();
-      rig.send(SIGTERM);
-      return rig.await_exit(143) - begin;
+      kill(podinit, SIGTERM);
+      rig.await_line();
+      return microseconds() - begin;
     });
   }
 
@@ -238,6 +276,7 @@ class Bench {
   std::string podinit_;
   std::string subject_;
   std::string actor_;
+  std::string floor_;
   std::string scratch_ = make_scratch();
 };
 
@@ -249,10 +288,10 @@ int main(int count, char** arguments) try {
   const bench::Words words(arguments + 1, arguments + count);
   const Bench bench(words);
   const std::vector<std::pair<std::string, void (Bench::*)() const>> sections{
-      {"size", &Bench::size},       {"start", &Bench::start},     {"idle", &Bench::idle},
-      {"signals", &Bench::signals}, {"drain", &Bench::drain},     {"chain", &Bench::chain},
-      {"wait", &Bench::wait},       {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
-  for (std::size_t i = 3; i < words.size(); ++i) {
+      {"size", &Bench::size}, {"start", &Bench::start},     {"idle", &Bench::idle},        {"signals", &Bench::signals},
+      {"stop", &Bench::stop}, {"crowded", &Bench::crowded}, {"drain", &Bench::drain},      {"chain", &Bench::chain},
+      {"wait", &Bench::wait}, {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
+  for (std::size_t i = 4; i < words.size(); ++i) {
     const auto section = std::ranges::find(sections, words[i], [](const auto& entry) { return entry.first; });
     if (section == sections.end()) throw std::runtime_error("no section " + words[i]);
     (bench.*section->second)();

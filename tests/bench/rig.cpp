@@ -23,6 +23,13 @@ double microseconds() {
 
 void rest(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
+Pin::Pin(bool pinned) : pinned_(pinned) {
+  sched_getaffinity(0, sizeof before_, &before_);
+  cpu_set_t one{};
+  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+  if (pinned && sched_setaffinity(0, sizeof one, &one) != 0) throw std::runtime_error("cannot keep to one CPU");
+}
+
 Rig::Rig(const Words& command)
     : started_at_(static_cast<double*>(
           mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
@@ -82,6 +89,16 @@ double Rig::await_exit(int status) {
 }
 
 void Rig::send(int signal) const { kill(pid_, signal); }
+
+pid_t Rig::find(const std::string& name) const {
+  const std::string folder = "/proc/" + std::to_string(pid_);
+  std::string own;
+  std::ifstream(folder + "/comm") >> own;
+  pid_t found = pid_;
+  std::ifstream children(folder + "/task/" + std::to_string(pid_) + "/children");
+  for (pid_t child = 0; own != name && children >> child;) found = child;
+  return found;
+}
 
 double Rig::read(const std::string& file, const std::string& key) const {
   std::ifstream text("/proc/" + std::to_string(pid_) + "/" + file);

@@ -1,6 +1,7 @@
 // A program as PID 1 of fresh PID and mount namespaces, timed from its exec.
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
 #include <string>
@@ -13,6 +14,21 @@ using Words = std::vector<std::string>;
 double microseconds();
 void rest(double seconds);
 
+// While it lasts, this process and all that it starts keep to one CPU.
+class Pin {
+ public:
+  explicit Pin(bool pinned);
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
+  ~Pin() { sched_setaffinity(0, sizeof before_, &before_); }
+
+  [[nodiscard]] const char* name() const { return pinned_ ? "on one CPU" : "on any CPU"; }
+
+ private:
+  bool pinned_;
+  cpu_set_t before_{};
+};
+
 class Rig {
  public:
   explicit Rig(const Words& command);
@@ -24,6 +40,8 @@ class Rig {
   // The time at which it ended. Throws unless that was with `status`, or with any for -1.
   double await_exit(int status);
   void send(int signal) const;
+  // PID 1 if it has that name, or else its newest child; by the pid outside.
+  [[nodiscard]] pid_t find(const std::string& name) const;
 
   [[nodiscard]] double started_at() const { return *started_at_; }
   // The number after `key` in /proc/PID/`file`.
