@@ -64,6 +64,7 @@ system_sources = files(
   'os/sys.cpp',
   'proc/children.cpp',
   'proc/container.cpp',
+  'proc/reading.cpp',
   'proc/scanner.cpp',
   'run/loop.cpp',
   'run/messages.cpp',
@@ -92,15 +93,14 @@ if meson.get_external_property('musl_sysroot', false)
   link_args += ['-fno-inline-functions-called-once', '-fconserve-stack', '-fmerge-all-constants',
                 '-fno-move-loop-invariants']
   compile_args += link_args
-  link_args += ['-flto-partition=one', '-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro',
-                '-Wl,-T,' + meson.current_source_dir() / 'hot.ld']
+  link_args += ['-flto-partition=one', '-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
 endif
 
 # The two programs differ only in what stands behind wait/tls.h.
 shared = static_library('shared', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
                         cpp_args: compile_args, dependencies: libraries, override_options: lean)
 program = {'objects': shared.extract_all_objects(recursive: false), 'cpp_args': compile_args, 'link_args': link_args,
-           'link_depends': 'hot.ld', 'override_options': lean, 'install': true}
+           'override_options': lean, 'install': true}
 no_tls = files('wait/no_tls.cpp')
 podinit = executable('podinit', no_tls, dependencies: libraries, kwargs: program)
 

@@ -12,14 +12,22 @@ namespace {
 
 constexpr std::size_t longest_cause = 900;
 
+std::optional<std::uint64_t> read_oom_kills(const char* path) {
+  std::array<char, 256> counters;
+  return parse_oom_kills(read_file(path, counters).value_or(""));
+}
+
+// Under cgroup v2, a runtime mounts the container's own group at the top. A host's root group has no such file.
+std::optional<std::uint64_t> count_in_container() { return read_oom_kills("/sys/fs/cgroup/memory.events"); }
+
 [[gnu::noinline]] std::uint64_t count_oom_kills() {
+  if (const auto count = count_in_container()) return *count;
   std::array<char, 4096> cgroups;
   const auto counter = find_oom_counter(read_file("/proc/self/cgroup", cgroups).value_or(""));
   if (!counter) return 0;
   for (const Str group : {counter->group, Str()}) {
-    std::array<char, 256> counters;
     const FixedText<1024> path("{}{}/{}", {counter->mount, group, counter->file});
-    if (const Result<Str> text = read_file(path.c_str(), counters)) return parse_oom_kills(*text).value_or(0);
+    if (const auto count = read_oom_kills(path.c_str())) return *count;
   }
   return 0;
 }
@@ -49,7 +57,11 @@ void report_failed_launch(const Launch& launch, Error error, Log& log) {
   report(launch, cause.view(), log);
 }
 
-void ExitReporter::before_launch() { oom_kills_ = count_oom_kills(); }
+// Finding the group costs a sixth of a start. PID 1 is spared that: its group is as new as the container.
+void ExitReporter::before_launch(bool is_init) {
+  const bool is_new = is_init && !std::exchange(has_launched_, true);
+  oom_kills_ = is_new ? count_in_container().value_or(0) : count_oom_kills();
+}
 
 void ExitReporter::examine(const Launch& launch, const ChildChange& end, bool expected) {
   const Str name = program_name(launch.arguments);

@@ -14,7 +14,7 @@ class ExitReporter {
   explicit ExitReporter(Log& log) : log_(log) {}
 
   // Notes the OOM kills that the cgroup counted before this run.
-  void before_launch();
+  void before_launch(bool is_init);
   void after_launch(const Spawned& child) { confirmed_ = child.confirmed; }
 
   // From the command's directory. `expected` says that podinit or the terminal sent the signal that it died of.
@@ -24,6 +24,7 @@ class ExitReporter {
   Log& log_;
   std::uint64_t oom_kills_ = 0;
   bool confirmed_ = true;
+  bool has_launched_ = false;
 };
 
 // The program's name, without what would be arguments if a whole command line was given as one word.

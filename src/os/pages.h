@@ -36,7 +36,4 @@ class Pages {
   std::span<std::byte> bytes_;
 };
 
-// Gives back the pages below the caller's frame that deeper calls have touched.
-void release_unused_stack();
-
 }  // namespace podinit

@@ -64,6 +64,7 @@ std::optional<ProcStat> parse_stat(Str line) {
   process.parent_pid = to_pid(numbers[parent_field]);
   process.group = to_pid(numbers[group_field]);
   process.has_terminal = numbers[terminal_field] != 0;
+  process.has_threads = numbers[threads_field] > 1;
   process.session = to_pid(numbers[session_field]);
   process.forked = (numbers[flags_field] & forked_without_exec) != 0;
   process.started = static_cast<Micros>(numbers[started_field]) * start_time_step;

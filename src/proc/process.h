@@ -29,6 +29,8 @@ struct ProcStat {
   std::array<char, 16> name{};
   char state = 'S';
   bool has_terminal = false;
+  bool has_threads = false;
+  bool unread = false;  // only its pid and its parent's are known
   bool forked = false;  // and has executed no program since
 
   [[nodiscard]] bool suspended() const { return state == 'T'; }

@@ -1,21 +1,15 @@
 #include "proc/scanner.h"
 
+#include <cstdlib>
+
 #include "base/text.h"
 #include "os/file.h"
 #include "os/sys.h"
 #include "proc/children.h"
+#include "proc/reading.h"
 
 namespace podinit {
 namespace {
-
-// These files come whole in one read.
-Result<Str> read_entry(int proc, Pid pid, const char* name, std::span<char> buffer) {
-  Result<Fd> file = open_file(FixedText<32>("{}/{}", {pid, name}).c_str(), O_RDONLY, proc);
-  if (!file) return file.error();
-  const Result<> size = SYS(read, file->get(), buffer.data(), buffer.size());
-  if (!size) return size.error();
-  return Str(buffer.data(), static_cast<std::size_t>(*size));
-}
 
 // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
 bool shows_own_namespace(int proc, Pid self) {
@@ -42,52 +36,48 @@ Result<> list_processes(int proc, ProcessTable& table, Pid command) {
   }
 }
 
-// By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
-Result<Str> read_descriptor(int proc, Arg pid, int fd, std::span<char> buffer) {
-  return read_link(FixedText<32>("{}/fd/{}", {pid, fd}).c_str(), buffer, proc);
-}
-
-StreamId read_stream(int proc, Arg pid, int fd) {
-  std::array<char, 256> buffer;
-  return stream_id(*read_descriptor(proc, pid, fd, buffer));
-}
-
-// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
-bool could_be_shell(int proc, const Process& process) {
-  if (may_be_shell(process.name.data())) return true;
-  std::array<char, 256> buffer;  // a script goes by a name of its own
-  const Result<Str> program = read_link(FixedText<32>("{}/exe", {process.pid}).c_str(), buffer, proc);
-  const Str name = base_name(*program);
-  return !program || name.find("sh") != Str::npos || name.starts_with("busybox") || name.starts_with("qemu-");
-}
-
-void read_details(int proc, Process& process, StreamId own_input) {
-  std::array<char, 4096> buffer;
-  std::array<char, 64> place;
-  const Str status = read_entry(proc, process.pid, "status", buffer).value_or("");
-  apply_status(process, process, status, read_entry(proc, process.pid, "wchan", place).value_or(""));
-  std::array<char, 256> link;
-  const Result<Str> input = read_descriptor(proc, process.pid, STDIN_FILENO, link);
-  // On Linux that line is missing only where a long list of groups has filled the buffer.
-  if (!status.empty() && status.size() < buffer.size() && status.find("\nSigCgt:") == Str::npos) {
-    guess_masks(process, *input, process.parent == nullptr || process.parent->shell != Shell::no);
+Result<> add_all_children(int proc, const ProcStat& parent, Vector<ProcStat>& found) {
+  if (!parent.has_threads) return add_children(proc, parent.pid, parent.pid, found);
+  Result<Fd> folder = open_file(FixedText<32>("{}/task", {parent.pid}).c_str(), O_RDONLY, proc);
+  if (!folder) return folder.error();
+  NumberedEntries threads(folder->get());
+  for (Pid thread = 0; (thread = threads.next().value_or(NumberedEntries::end)) > 0;) {
+    TRY(add_children(proc, parent.pid, thread, found));
   }
-  process.shell = could_be_shell(proc, process)
-                      ? classify_shell(process, read_entry(proc, process.pid, "cmdline", buffer).value_or(""))
-                      : Shell::no;
-  process.no_permission = SYS(kill, process.pid, 0).code() == EPERM;
-
-  process.streams_hidden = input.code() == EACCES;
-  process.input = stream_id(*input);
-  if (process.input == own_input) process.input = 0;
-  process.outputs = {read_stream(proc, process.pid, STDOUT_FILENO), read_stream(proc, process.pid, STDERR_FILENO)};
+  return {};
 }
 
-Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
+// Follows the kernel's lists of children, so that the time does not depend on how many others there are.
+// Any surprise, such as a process that ends meanwhile, is a failure.
+Result<> list_work(int proc, ProcessTable& table, Pid command) {
+  const Pid self = table.self().pid;
+  Vector<ProcStat> found(table.scratch());
+  TRY(add_children(proc, self, self, found));
+  for (std::size_t index = 0; index < found.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows
+    ProcStat& one = found[index];
+    one.unread = one.parent_pid == self && one.pid != command && SYS(getpgid, one.pid).value_or(0) != command;
+    if (one.unread) continue;
+    std::array<char, 1024> buffer;
+    const Result<Str> line = read_entry(proc, one.pid, "stat", buffer);
+    if (!line) return line.error();
+    one = parse_stat(*line).value_or(ProcStat{});  // a zombie gets pid 0
+    if (one.pid != 0) TRY(add_all_children(proc, one, found));
+  }
+  std::qsort(found.begin(), found.size(), sizeof(ProcStat), [](const void* a, const void* b) {
+    return static_cast<const ProcStat*>(a)->pid - static_cast<const ProcStat*>(b)->pid;
+  });
+  for (const ProcStat& one : found) {
+    if (one.pid != 0) table.add(one);
+  }
+  return 1;
+}
+
+Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group, Scope scope) {
   Result<Fd> proc = open_file("/proc");
   if (!proc || !shows_own_namespace(proc->get(), table.self().pid)) return Error{"/proc", ENOENT};
   table.begin();
-  const Result<> listed = list_processes(proc->get(), table, presence.command);
+  Result<> listed = scope == Scope::work ? list_work(proc->get(), table, presence.command) : Result<>();
+  if (*listed == 0) listed = list_processes(proc->get(), table, presence.command);
   if (!listed) {
     table.abandon();
     return listed;
@@ -95,33 +85,41 @@ Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group) {
   table.finish(presence, command_group);
   // With hidepid, those whom podinit cannot see get their turn, through stand-ins, once the rest are gone.
   if (*listed == 0 && find_presence(table.self(), command_group, false).anyone) return Error{"/proc", EACCES};
-  const StreamId own_input = read_stream(proc->get(), "self", STDIN_FILENO);
   for (Process& process : table.processes()) {
     // A shell may turn interactive after its signal, and shows no arguments until its exec is complete. For the others,
     // nothing more would be decided by it.
     const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed &&
                          !may_be_shell(process.name.data());
-    if (!settled) read_details(proc->get(), process, own_input);
+    if (!settled && !process.unread) read_details(proc->get(), process);
   }
   return {};
 }
 
 }  // namespace
 
-bool ProcessScanner::provide_storage(ProcessTable& table) {
-  // Less, under a limit on the address space.
-  for (std::size_t count = most_processes; storage_.empty() && count >= 64; count /= 32) {
-    storage_ = Pages(ProcessTable::storage_size(count));
-    if (!storage_.empty()) table.use_storage(storage_.as<std::byte>());
-  }
-  if (storage_.empty() && !std::exchange(uses_spare_, true)) table.use_storage(spare_);
-  return !storage_.empty();
+Result<> ProcessScanner::prepare(ProcessTable& table) {
+  storage_ = Pages(ProcessTable::storage_size(ProcessTable::most_stand_ins));
+  table.use_storage(storage_.as<std::byte>());
+  return storage_.empty() ? no_memory : Result<>();
 }
 
-void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool command_runs) {
+bool ProcessScanner::provide_storage(ProcessTable& table) {
+  // Less, under a limit on the address space.
+  for (std::size_t count = most_processes; !has_room_ && count >= 64; count /= 32) {
+    Pages larger(ProcessTable::storage_size(count));
+    if (larger.empty()) continue;
+    storage_ = std::move(larger);
+    table.use_storage(storage_.as<std::byte>());
+    has_room_ = true;
+  }
+  return has_room_;
+}
+
+void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool command_runs, Scope scope) {
   const Presence presence = find_presence(table.self(), command_group, command_runs);
   // With nobody left, as at the usual end of a run, /proc is never touched.
-  if (presence.anyone && table.can_use_proc() && provide_storage(table) && scan_proc(table, presence, command_group)) {
+  if (presence.anyone && table.can_use_proc() && provide_storage(table) &&
+      scan_proc(table, presence, command_group, scope)) {
     return;
   }
   table.scan_without_proc(presence);
@@ -135,7 +133,7 @@ bool ProcessScanner::refresh(Process& process) {
   const std::optional<ProcStat> stat = parse_stat(*line);
   if (!stat || stat->started != process.started) return false;
   process.update(*stat);
-  read_details(proc.get(), process, 0);
+  read_details(proc.get(), process);
   return true;
 }
 

@@ -10,9 +10,12 @@ class ProcessScanner {
  public:
   static constexpr std::size_t most_processes = 65536;
 
+  // Sets room aside for the stand-ins, so that a stop works even with no memory to be had.
+  Result<> prepare(ProcessTable& table);
+
   // Where /proc is missing, another namespace's or unreadable, or hides the command or all who are left,
   // the table gets stand-ins.
-  void scan(ProcessTable& table, Pid command_group, bool command_runs);
+  void scan(ProcessTable& table, Pid command_group, bool command_runs, Scope scope);
 
   // Reads one process again. False if it has ended.
   static bool refresh(Process& process);
@@ -21,9 +24,7 @@ class ProcessScanner {
   bool provide_storage(ProcessTable& table);
 
   Pages storage_;
-  // For the stand-ins, where no memory is to be had. Left unset, so that it costs nothing until then.
-  alignas(Process) std::array<std::byte, ProcessTable::storage_size(ProcessTable::most_stand_ins)> spare_;
-  bool uses_spare_ = false;
+  bool has_room_ = false;  // for more than the stand-ins
 };
 
 }  // namespace podinit

@@ -41,6 +41,11 @@ void ProcessTable::use_storage(std::span<std::byte> storage) {
   pipes_ = take_room<PipeSlot>(storage, 4 * count);
 }
 
+std::span<ProcStat> ProcessTable::scratch() const {
+  std::span<std::byte> room = std::as_writable_bytes(pipes_);
+  return take_room<ProcStat>(room, room.size() / sizeof(ProcStat));
+}
+
 void ProcessTable::begin() {
   std::swap(current_, previous_);
   current_.cut_to(0);
@@ -54,7 +59,7 @@ void ProcessTable::add(const ProcStat& stat) {
   process.is_new = true;
   for (; merged_ < previous_.size() && previous_[merged_].pid <= stat.pid; ++merged_) {
     const Process& earlier = previous_[merged_];
-    if (earlier.pid != stat.pid || earlier.started != stat.started) continue;
+    if (earlier.pid != stat.pid || (earlier.started != stat.started && !earlier.unread)) continue;
     carry_over(earlier, process);
     process.executed = has_executed(earlier, stat);
   }

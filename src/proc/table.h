@@ -26,6 +26,10 @@ enum class Origin : std::uint8_t {
   unrelated,
 };
 
+// How much a scan reads. `work` is the running command, the orphans in its group, and all that descends from those.
+// podinit's other children are then listed as `unread`, and the rest not at all.
+enum class Scope : std::uint8_t { all, work };
+
 enum class Role : std::uint8_t { unassigned, work, bystander };
 
 // A new process takes this from its parent or, as an orphan, from its group.
@@ -149,6 +153,8 @@ class ProcessTable {
   [[nodiscard]] std::span<Process> processes() const { return {current_.begin(), current_.size()}; }
   [[nodiscard]] Process* find(Pid pid) const;
   [[nodiscard]] HashTable<PipeEnds> empty_pipes() const { return {pipes_, 3 * current_.size()}; }
+  // For a scan's own use, until it finishes.
+  [[nodiscard]] std::span<ProcStat> scratch() const;
 
   template <class Visit>
   void for_each_parents_first(Visit visit) const {

@@ -22,7 +22,7 @@ class Actions : public StopActions, public WaitActions {
   // Answered by `launched` or `launch_failed`.
   virtual void launch() = 0;
   // Brings the table up to date. Answered by `scanned`.
-  virtual void scan() = 0;
+  virtual void scan(Scope scope) = 0;
   // Suspends podinit itself. Any signal but SIGSTOP has no effect where no shell could resume it.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;

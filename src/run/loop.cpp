@@ -46,12 +46,7 @@ int Loop::run() {
   const int early = signals_.take(config_.idle_stop_signals(), 0);
   dispatch({Kind::start, early == SIGWINCH && signals_.from_terminal() ? 0 : early});
   if (core_.phase() == Phase::paused) let_go();
-  release_unused_stack();
-  while (core_.phase() != Phase::done) {
-    const Phase before = core_.phase();
-    turn();
-    if (before != Phase::held && core_.phase() == Phase::held) release_unused_stack();
-  }
+  while (core_.phase() != Phase::done) turn();
   terminal_.take_back();
   return_to_directory();  // for a relative --termination-log
   return core_.exit_status().value_or(status::refused);
@@ -63,6 +58,7 @@ Result<> Loop::prepare() {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
+  TRY(scanner_.prepare(table_));
   terminal_.open();
   if (config_.may_hold()) control_.prompt.open();
   if (!config_.targets.empty()) {
@@ -98,11 +94,14 @@ Status Loop::status() const {
 }
 
 void Loop::turn() {
-  const Micros timeout = more_to_reap_ ? 0 : time_until(core_.deadline());
+  const Micros timeout = more_to_reap_ ? 0 : time_left();
+  time_has_passed_ = true;
   config_.listens() ? turn_with_control(timeout) : take_signals(timeout);
   if (more_to_reap_) reap();
-  if (time_until(core_.deadline()) == 0) dispatch({Kind::time});
+  if (time_left() == 0) dispatch({Kind::time});
 }
+
+Micros Loop::time_left() const { return core_.deadline() <= now_ ? 0 : time_until(core_.deadline()); }
 
 void Loop::turn_with_control(Micros timeout) {
   std::array<pollfd, ControlHandler::most_descriptors + 1> watched;
@@ -128,7 +127,9 @@ void Loop::take_signals(Micros timeout) {
 
 void Loop::dispatch(Event event) {
   for (answer_ = event; answer_ && core_.phase() != Phase::done;) {
-    now_ = std::max(now_, read_clock());
+    // These two only sum up, or act on, what has just been seen.
+    const bool follows = answer_->kind == Kind::reaped || (answer_->kind == Kind::time && core_.deadline() <= now_);
+    if (std::exchange(time_has_passed_, false) || !follows) now_ = std::max(now_, read_clock());
     core_.step(*std::exchange(answer_, std::nullopt), now_);
   }
 }
@@ -208,7 +209,7 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
-  exit_reporter_.before_launch();
+  exit_reporter_.before_launch(table_.self().is_init());
   const Result<Spawned> child = spawn(terms);
   if (!child) {
     report_failed_launch(terms, child.error(), log_);
@@ -221,8 +222,8 @@ void Loop::launch() {
   answer_ = {Kind::launched, child->pid};
 }
 
-void Loop::scan() {
-  scanner_.scan(table_, core_.command_group(), core_.command() != 0);
+void Loop::scan(Scope scope) {
+  scanner_.scan(table_, core_.command_group(), core_.command() != 0, scope);
   answer_ = {Kind::scanned};
 }
 

@@ -37,6 +37,7 @@ class Loop final : private Actions, private ControlHost {
   void return_to_directory();
 
   void dispatch(Event event);
+  [[nodiscard]] Micros time_left() const;
 
   void carry_out(const Request& request) override {
     dispatch({.kind = Event::Kind::verb, .value = request.code, .verb = request.verb});
@@ -49,7 +50,7 @@ class Loop final : private Actions, private ControlHost {
 
   void signal(Pid target, int signal) override;
   void launch() override;
-  void scan() override;
+  void scan(Scope scope) override;
   void suspend(int signal) override;
   void take_terminal() override;
   void read_hold_file() override;
@@ -77,6 +78,7 @@ class Loop final : private Actions, private ControlHost {
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;
+  bool time_has_passed_ = true;  // since now_ was read: podinit may have slept
   unsigned turns_ = 0;
   bool more_to_reap_ = true;  // whatever executed podinit may have left dead children
 };

@@ -70,7 +70,7 @@ void Supervisor::on_time() {
   } else if (now_ >= hold_.ends_at) {
     on_verb(Verb::resume, 0);
   } else if (now_ >= next_scan_) {
-    scan();
+    scan_for_stop();
   }
 }
 
@@ -142,7 +142,7 @@ void Supervisor::act_on_request(int signal) {
   run_.timeout_at = never;
   if (phase_ == Phase::running) {
     stopper_.has_begun() ? stopper_.request_again(signal) : begin_stop(Work::command, signal);
-    return scan();
+    return scan_for_stop();
   }
   if (clock_.timed_out()) status_ = status::timed_out;
   if (phase_ == Phase::paused) {
@@ -211,12 +211,19 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
 
 void Supervisor::on_reaped(bool children_left) {
   if (phase_ == Phase::lingering && !children_left) return reach(HoldReason::success);
-  if (stopper_.has_begun()) scan_again_at(children_left ? earliest_scan_ : now_);
+  if (!stopper_.has_begun()) return;
+  if (children_left && stopper_.all_are_dying()) {
+    next_scan_ = std::min(stopper_.next_round(), now_ + millisecond);
+  } else {
+    scan_again_at(children_left ? earliest_scan_ : now_);
+  }
 }
 
-void Supervisor::scan() {
+void Supervisor::scan_for_stop() { scan(phase_ == Phase::running ? stopper_.scope() : Scope::all); }
+
+void Supervisor::scan(Scope scope) {
   scan_asked_at_ = now_;
-  out_.scan();
+  out_.scan(scope);
 }
 
 void Supervisor::scan_again_at(Micros time) { next_scan_ = std::min(next_scan_, time); }

@@ -59,7 +59,8 @@ class Supervisor {
 
   [[nodiscard]] bool is_request(int received, int signal) const;
   void act_on_request(int signal);
-  void scan();
+  void scan(Scope scope = Scope::all);
+  void scan_for_stop();
   void scan_again_at(Micros time);
   void pass_on(int received, int signal);
   void begin_stop(Work work, int signal);

@@ -51,6 +51,16 @@ bool Stopper::round(const Situation& situation, Micros now) {
   return (now >= kill_at || killing_since_ != never) && !in_hold() && kill_round();
 }
 
+bool Stopper::signals_whole_group() const { return stop_.config->signals_groups() && stop_.work.head_start == 0; }
+
+// A signal to the group may reach a member that is no descendant of the command, and each one has to be recorded.
+Scope Stopper::scope() const { return has_begun() && !surveyed_ && !signals_whole_group() ? Scope::work : Scope::all; }
+
+bool Stopper::all_are_dying() const {
+  const auto is_signalled = [](const Process& process) { return process.stop == StopState::signalled; };
+  return sent_ != 0 && !stop_.saving && std::ranges::all_of(table_->processes(), is_signalled);
+}
+
 void Stopper::round_at(Micros time) {
   if (time > stop_.now) next_round_ = std::min(next_round_, time);
 }
@@ -123,7 +133,7 @@ void Stopper::signal_command() {
   SignalSet requests = std::exchange(further_requests_, 0);
   if (stop_.command == 0) return;
   const Process* command = table_->find(stop_.command);
-  const bool whole_group = stop_.config->signals_groups() && (stop_.work.head_start == 0 || !table_->has_proc());
+  const bool whole_group = signals_whole_group() || (stop_.config->signals_groups() && !table_->has_proc());
   for (int signal = sent_ == 0 ? first_signal_ : 0; signal != 0 || requests != 0; signal = 0) {
     if (signal == 0) signal = std::countr_zero(requests) + 1;
     requests &= ~signal_bit(signal);

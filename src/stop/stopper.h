@@ -37,6 +37,10 @@ class Stopper {
   [[nodiscard]] bool round(const Situation& situation, Micros now);
   // When the next one is needed, even if no child ends.
   [[nodiscard]] Micros next_round() const { return next_round_; }
+  // What the next round needs. So that bystanders do not delay the first signal, the first scan leaves them out.
+  [[nodiscard]] Scope scope() const;
+  // Whether everyone in the last scan has had a signal that ends them at once. Their ends are then no news.
+  [[nodiscard]] bool all_are_dying() const;
   // Between rounds, in a large table: goes on with the children of an orphan that was reaped.
   void on_reaped(Pid pid, Micros now);
 
@@ -45,6 +49,7 @@ class Stopper {
 
  private:
   [[nodiscard]] bool in_hold() const { return stop_.command == 0 && situation_.drain_began_at == never; }
+  [[nodiscard]] bool signals_whole_group() const;
   [[nodiscard]] bool anyone_left() const;
   [[nodiscard]] bool is_settled() const;
   [[nodiscard]] Micros limit();

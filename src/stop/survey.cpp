@@ -20,6 +20,8 @@ bool is_born_after_request(const Process& process, const Stop& stop) {
   const Process* parent = process.parent;
   // A side's first signals go out after this survey.
   if (!stop.saving || stop.now <= side.begins_at || process.pid <= 0) return false;
+  // The first scan may have left it out. An older gVisor gives every start time as 0.
+  if (process.started != 0 && process.started + start_time_step <= side.begins_at) return false;
   if (parent == nullptr) return process.parent_pid != 0;
   if (parent->is_new || parent->born_after_request) return parent->born_after_request;
   // A script with no trap does no work of stopping.

@@ -216,7 +216,7 @@ bool Kernel::has_children() const {
   return std::ranges::any_of(tasks, [&](const Task& task) { return task.parent == self_.pid; });
 }
 
-void Kernel::scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc) const {
+void Kernel::scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc, Scope scope) const {
   const auto in_group = [&](const Task& task) {
     return has_children() && (self_.is_init() || task.parent == self_.pid) && command_group != 0 &&
            task.group == command_group;
@@ -227,10 +227,18 @@ void Kernel::scan(ProcessTable& table, Pid command_group, bool command_runs, boo
   if (!has_proc || !presence.anyone) return table.scan_without_proc(presence);
   table.begin();
   for (const Task& task : tasks) {
-    if (!task.zombie) table.add(stat_of(task));
+    const Task* top = &task;
+    while (top != nullptr && top->parent != self_.pid) top = find(top->parent);
+    if (scope == Scope::all || (top != nullptr && (top->pid == command_group || top->group == command_group))) {
+      if (!task.zombie) table.add(stat_of(task));
+    } else if (top == &task) {
+      table.add({.pid = task.pid, .parent_pid = self_.pid, .unread = true});
+    }
   }
   table.finish(presence, command_group);
-  for (Process& process : table.processes()) static_cast<ProcDetails&>(process) = details_of(*find(process.pid));
+  for (Process& process : table.processes()) {
+    if (!process.unread) static_cast<ProcDetails&>(process) = details_of(*find(process.pid));
+  }
 }
 
 bool Kernel::refresh(Process& process) const {

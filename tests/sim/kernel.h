@@ -101,7 +101,7 @@ class Kernel {
   [[nodiscard]] bool is_alive(const Task& task) const { return !task.zombie && task.ends_at > now; }
   [[nodiscard]] const Task* find(Pid pid) const;
 
-  void scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc) const;
+  void scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc, Scope scope) const;
   [[nodiscard]] bool refresh(Process& process) const;
 
   Micros now = 100 * second;

@@ -172,9 +172,9 @@ class Simulation final : Actions {
     answer_ = command != nullptr ? Event{Kind::launched, command->pid} : Event{Kind::launch_failed, 127};
   }
 
-  void scan() override {
+  void scan(Scope scope) override {
     judge_.on_scan();
-    kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_);
+    kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_, scope);
     if (dice_.one_in(3)) {  // the world moves on between a scan and its signals
       kernel_.now += dice_.up_to(dice_.pick({300, 3000}));
       kernel_.run_tasks();

@@ -49,7 +49,7 @@ struct Stage : Actions {
     }
   }
   void launch() override { answer = {Kind::launched, 2}; }
-  void scan() override {
+  void scan(Scope /*scope*/) override {
     table.begin();
     for (const ProcStat& seen : world) table.add(seen);
     table.finish({core.command(), core.command(), !world.empty(), !world.empty()}, 2);
