@@ -70,6 +70,13 @@ install_packages() {
   as_root "${apt[@]}" install --no-install-recommends "$@"
 }
 
+# set_up_release FOLDER SYSROOT OPTION...: a meson folder for the static podinits.
+set_up_release() {
+  # Without b_ndebug, newer mesons turn on the assertions of libstdc++, which is not linked.
+  quietly "$1-setup.log" meson setup "$1" --cross-file "$2/meson.ini" -Dtests=disabled -Dplugin=disabled -Dtls=enabled \
+    -Dwerror=true -Db_lto=true -Db_staticpic=false -Db_ndebug=true -Doptimization=plain "${@:3}"
+}
+
 # build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.
 checks=$root/build/check
 build_checks() {

@@ -1,5 +1,7 @@
 #include "base/signals.h"
 
+#include "base/keywords.h"
+
 namespace podinit {
 namespace {
 
@@ -27,12 +29,8 @@ std::optional<int> parse_signal(Str text) {
   if (take_prefix_any_case(text, "RTMIN")) return parse_realtime(text, first_realtime_signal, +1);
   if (take_prefix_any_case(text, "RTMAX")) return parse_realtime(text, last_signal, -1);
   if (const int index = index_in(names, text); index >= 0) return index + 1;
-  switch (index_in("IOT CLD POLL", text)) {
-    case 0: return SIGABRT;
-    case 1: return SIGCHLD;
-    case 2: return SIGIO;
-    default: return std::nullopt;
-  }
+  static constexpr std::array<Keyword<int>, 3> aliases{{{"IOT", SIGABRT}, {"CLD", SIGCHLD}, {"POLL", SIGIO}}};
+  return value_of(aliases, text);
 }
 
 }  // namespace podinit

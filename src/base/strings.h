@@ -55,6 +55,7 @@ std::optional<std::uint64_t> parse_hex(Str text);
 
 // The place of `word` among the blank-separated `words`, in any letter case; -1 if it is not there.
 int index_in(Str words, Str word);
+inline bool is_one_of(Str words, Str word) { return index_in(words, word) >= 0; }
 // The word in that place; empty if there is none.
 Str word_at(Str words, int index);
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <charconv>
 #include <cstring>
 
 #include "base/signals.h"
@@ -71,11 +72,9 @@ void Text::add_argument(char style, const Arg& arg) {
 }
 
 void Text::add_number(std::int64_t number) {
-  if (number < 0) add('-');
-  const auto size = number < 0 ? 0 - static_cast<std::uint64_t>(number) : static_cast<std::uint64_t>(number);
-  std::uint64_t unit = 1;
-  while (size / unit >= 10) unit *= 10;
-  for (; unit > 0; unit /= 10) add(static_cast<char>('0' + size / unit % 10));
+  std::array<char, 20> digits;
+  const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
+  add({digits.data(), static_cast<std::size_t>(end - digits.data())});
 }
 
 void Text::add_signal(int signal) {

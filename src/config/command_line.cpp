@@ -40,7 +40,7 @@ std::uint64_t setting_of(const Option& option) {
 
 std::uint64_t settings_of(Str names) {
   std::uint64_t settings = 0;
-  for (const Option& option : options()) settings |= index_in(names, option.name) >= 0 ? setting_of(option) : 0;
+  for (const Option& option : options()) settings |= is_one_of(names, option.name) ? setting_of(option) : 0;
   return settings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "base/keywords.h"
 #include "config/target.h"
 #include "config/values.h"
 
@@ -37,11 +38,20 @@ Expected set_if_on(T& field, T chosen, Str value) {
   return expected;
 }
 
-template <class Enum>
-Expected set_keyword(Enum& field, Str value, Str keywords, Expected expected) {
-  const int index = index_in(keywords, value);
-  if (index < 0) return expected;
-  field = static_cast<Enum>(index);
+Expected set_signal_to(Config& config, Str value) {
+  static constexpr std::array<Keyword<SignalTo>, 4> modes{{{"group", SignalTo::group},
+                                                           {"group-all", SignalTo::group_all},
+                                                           {"child", SignalTo::child},
+                                                           {"auto", SignalTo::automatic}}};
+  const std::optional<SignalTo> mode = value_of(modes, value);
+  config.signal_to = mode.value_or(config.signal_to);
+  return mode ? nullptr : "group, group-all, child or auto";
+}
+
+Expected set_log_format(Config& config, Str value) {
+  const bool json = equal_any_case(value, "json");
+  if (!json && !equal_any_case(value, "text")) return "text or json";
+  config.log_format = json ? LogFormat::json : LogFormat::text;
   return nullptr;
 }
 
@@ -95,7 +105,7 @@ Expected add_probe(Config& config, Str value) {
   return add_target(config, value);
 }
 
-// Names are scanned up later, so that a run without these options touches neither library.
+// Names are looked up later, so that a run without these options touches neither library.
 Expected add_name(Vector<Str>& list, Str value) {
   return !value.empty() && list.push(value) ? nullptr : "a list of up to 1024 names";
 }
@@ -125,10 +135,7 @@ Expected add_verbosity(Config& config, Str value) {
 
 // NOLINTNEXTLINE(*-avoid-c-arrays): its length follows from its rows
 constexpr Option table[] = {
-    {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto",
-     [](Config& c, Str v) {
-       return set_keyword(c.signal_to, v, "group group-all child auto", "group, group-all, child or auto");
-     }},
+    {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto", set_signal_to},
     {"", "", "same as --signal-to group-all",
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::group_all, v); }, 'g'},
     {"single-child", "", "same as --signal-to child",
@@ -175,8 +182,7 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return add_name(c.denied_calls, v); }, 0, Option::Kind::list},
     {"termination-log", "PATH", "where a failure's cause goes (/dev/termination-log)",
      [](Config& c, Str v) { return set_path(c.termination_log, v); }},
-    {"log-format", "FORMAT", "text (default) or json",
-     [](Config& c, Str v) { return set_keyword(c.log_format, v, "text json", "text or json"); }},
+    {"log-format", "FORMAT", "text (default) or json", set_log_format},
     {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
     {"quiet", "", "print errors only", [](Config& c, Str v) { return set_switch(c.quiet, v); }, 'q'},
     {"", "SIGNAL", "get this signal when podinit's parent dies", set_parent_death_signal, 'p'},

@@ -1,6 +1,6 @@
 #include "config/values.h"
 
-#include <array>
+#include "base/keywords.h"
 
 namespace podinit {
 namespace {
@@ -32,15 +32,16 @@ std::optional<Micros> scale(Str number, Micros unit) {
 }  // namespace
 
 std::optional<Micros> parse_duration(Str text) {
-  constexpr std::array units{millisecond, second, minute, hour, 24 * hour};
+  static constexpr std::array<Keyword<Micros>, 5> units{
+      {{"ms", millisecond}, {"s", second}, {"m", minute}, {"h", hour}, {"d", 24 * hour}}};
   text = trim(text);
   if (equal_any_case(text, "never")) return never;
   if (Str rest = text; take_while(rest, true) == text) return scale(text, second);
   Micros total = 0;
   while (!text.empty()) {
     const Str number = take_while(text, true);
-    const int unit = index_in("ms s m h d", trim(take_while(text, false)));
-    const auto part = unit < 0 ? std::nullopt : scale(number, units[static_cast<std::size_t>(unit)]);
+    const std::optional<Micros> unit = value_of(units, trim(take_while(text, false)));
+    const auto part = unit ? scale(number, *unit) : std::nullopt;
     if (!part || total + *part > longest_duration) return std::nullopt;
     total += *part;
   }
@@ -48,12 +49,14 @@ std::optional<Micros> parse_duration(Str text) {
 }
 
 std::optional<bool> parse_switch(Str text) {
-  const int index = index_in("0 1 false true no yes off on", trim(text));
-  if (index < 0) return std::nullopt;
-  return index % 2 == 1;
+  if (is_one_of("1 true yes on", trim(text))) return true;
+  if (is_one_of("0 false no off", trim(text))) return false;
+  return std::nullopt;
 }
 
 HoldSet parse_hold_words(Str text, Str& unknown) {
+  static constexpr std::array<Keyword<HoldSet>, 3> moments{
+      {{"before", hold_before}, {"failure", hold_failure}, {"exit", hold_exit}}};
   HoldSet rules = 0;
   take_prefix(text, byte_order_mark);
   for (Str line; !line.empty() || !text.empty();) {
@@ -64,9 +67,9 @@ HoldSet parse_hold_words(Str text, Str& unknown) {
       if (word.size() > 1 && word.front() == word.back() && contains("\"'", word.front())) {
         word = skip(first(word, word.size() - 1), 1);
       }
-      const int index = index_in("before failure exit", word);
-      if (index >= 0) rules |= 1U << index;
-      if (index < 0 && !word.empty()) unknown = word;
+      const HoldSet rule = value_of(moments, word).value_or(0);
+      rules |= rule;
+      if (rule == 0 && !word.empty()) unknown = word;
     }
   }
   return rules;

@@ -24,7 +24,7 @@ bool is_literal(Str text) {
 bool is_comment(Str key) {
   while (!key.empty() && contains("_$", key.front())) key.remove_prefix(1);
   return key.starts_with('#') || first(key, 2) == "//" || take_prefix_any_case(key, "comment") ||
-         index_in("description schema", key) >= 0;
+         is_one_of("description schema", key);
 }
 
 }  // namespace

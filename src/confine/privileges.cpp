@@ -4,13 +4,18 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/keywords.h"
 #include "base/vector.h"
 
 namespace podinit {
 namespace {
 
-constexpr std::array all_sets{&Capabilities::permitted, &Capabilities::effective, &Capabilities::inheritable,
-                              &Capabilities::ambient, &Capabilities::bounding};
+// By their names in /proc/PID/status.
+constexpr std::array<Keyword<CapSet Capabilities::*>, 5> all_sets{{{"CapPrm:", &Capabilities::permitted},
+                                                                   {"CapEff:", &Capabilities::effective},
+                                                                   {"CapInh:", &Capabilities::inheritable},
+                                                                   {"CapAmb:", &Capabilities::ambient},
+                                                                   {"CapBnd:", &Capabilities::bounding}}};
 
 bool covers(const Privileges& a, const Privileges& b) {
   return std::ranges::all_of(b.groups, [&](Id id) { return id == a.gid || std::ranges::binary_search(a.groups, id); });
@@ -23,7 +28,7 @@ Id take_id(Str& text) {
 }  // namespace
 
 void Capabilities::keep_only(CapSet kept) {
-  for (const auto set : all_sets) this->*set &= kept;
+  for (const auto& set : all_sets) this->*set.value &= kept;
 }
 
 std::span<const Id> sort_groups(std::span<Id> groups) {
@@ -43,8 +48,7 @@ std::optional<Privileges> parse_privileges(Str status, std::span<Id> groups) {
   while (!status.empty()) {
     Str value = take_until(status, '\n');
     const Str key = take_word(value);
-    const int set = index_in("CapPrm: CapEff: CapInh: CapAmb: CapBnd:", key);
-    if (set >= 0) found.caps.*all_sets[static_cast<std::size_t>(set)] = parse_hex(value).value_or(0);
+    if (const auto set = value_of(all_sets, key)) found.caps.** set = parse_hex(value).value_or(0);
     if (key == "Uid:") found.uid = take_id(value);
     if (key == "Gid:") found.gid = take_id(value);
     if (key == "NoNewPrivs:") found.no_new_privs = value == "1";

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "base/keywords.h"
 #include "base/vector.h"
 #include "confine/errno_names.h"
 
@@ -16,6 +17,26 @@ constexpr std::size_t most_comparisons = 64;
 // In a whole profile. libseccomp's time grows much faster than these do. Podman's has some 450 calls and 20 tests.
 constexpr std::size_t most_calls = 4096;
 constexpr std::size_t most_tests = 512;
+
+using Choice = Keyword<std::uint32_t>;
+constexpr std::array<Choice, 3> filter_flags{{{"TSYNC", SECCOMP_FILTER_FLAG_TSYNC},
+                                              {"LOG", SECCOMP_FILTER_FLAG_LOG},
+                                              {"SPEC_ALLOW", SECCOMP_FILTER_FLAG_SPEC_ALLOW}}};
+constexpr std::array<Choice, 8> actions{{{"KILL", SECCOMP_RET_KILL_THREAD},
+                                         {"KILL_THREAD", SECCOMP_RET_KILL_THREAD},
+                                         {"KILL_PROCESS", SECCOMP_RET_KILL_PROCESS},
+                                         {"TRAP", SECCOMP_RET_TRAP},
+                                         {"ERRNO", SECCOMP_RET_ERRNO},
+                                         {"TRACE", SECCOMP_RET_TRACE},
+                                         {"LOG", SECCOMP_RET_LOG},
+                                         {"ALLOW", SECCOMP_RET_ALLOW}}};
+constexpr std::array<Choice, 7> operators{{{"NE", Comparison::ne},
+                                           {"LT", Comparison::lt},
+                                           {"LE", Comparison::le},
+                                           {"EQ", Comparison::eq},
+                                           {"GE", Comparison::ge},
+                                           {"GT", Comparison::gt},
+                                           {"MASKED_EQ", Comparison::masked_eq}}};
 
 // 5.10 as 5010; nothing for text that does not begin so.
 std::optional<std::uint64_t> kernel_version(Str text) {
@@ -43,7 +64,7 @@ class Reader {
     // As under runc. Some kernels otherwise turn speculation off for a filtered process, which slows it.
     unsigned bits = flags == none ? SECCOMP_FILTER_FLAG_SPEC_ALLOW : 0;
     for (Node flag = json_.first_in(flags); flag != none; flag = json_.next(flag)) {
-      bits |= 1U << keyword(flag, "SECCOMP_FILTER_FLAG_", "TSYNC LOG SPEC_ALLOW");
+      bits |= choose(flag, "SECCOMP_FILTER_FLAG_", filter_flags);
     }
     const FilterAction fallback = read_action(action, errno_number, errno_name);
     if (json_.failed()) return;
@@ -72,21 +93,23 @@ class Reader {
     if (code != 0) json_.fail(at, "libseccomp refuses this: {e}", {code});
   }
 
-  int keyword(Node node, Str prefix, Str words) {
+  // The text after `prefix`, which has to be one of the blank-separated `words`.
+  Str word_after(Node node, Str prefix, Str words) {
     Str word = string(node);
-    const int index = take_prefix(word, prefix) ? index_in(words, word) : -1;
-    if (index < 0 && node != none) {
+    if (!(take_prefix(word, prefix) && is_one_of(words, word)) && node != none) {
       json_.fail(node, "{} cannot be honoured; expected {} and one of {}", {string_.view(), prefix, words});
     }
-    return index < 0 ? 0 : index;
+    return word;
+  }
+
+  std::uint32_t choose(Node node, Str prefix, std::span<const Choice> choices) {
+    FixedText<128> words;
+    for (const Choice& choice : choices) words.format("{} ", {choice.word});
+    return value_of(choices, word_after(node, prefix, trim(words.view()))).value_or(choices[0].value);
   }
 
   FilterAction read_action(Node action, Node errno_number, Node errno_name) {
-    constexpr std::array<FilterAction, 8> actions{
-        SECCOMP_RET_KILL_THREAD, SECCOMP_RET_KILL_THREAD, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_TRAP,
-        SECCOMP_RET_ERRNO,       SECCOMP_RET_TRACE,       SECCOMP_RET_LOG,          SECCOMP_RET_ALLOW};
-    const int index = keyword(action, "SCMP_ACT_", "KILL KILL_THREAD KILL_PROCESS TRAP ERRNO TRACE LOG ALLOW");
-    const FilterAction chosen = actions[static_cast<std::size_t>(index)];
+    const FilterAction chosen = choose(action, "SCMP_ACT_", actions);
     auto code = errno_number == none ? EPERM : static_cast<int>(json_.read_number(errno_number, largest_errno));
     if (const Str name = string(errno_name); !name.empty()) {
       if (!parse_errno(name)) json_.fail(errno_name, "{} is no errno", {name});
@@ -101,8 +124,8 @@ class Reader {
         "X86 X86_64 X32 ARM AARCH64 MIPS MIPS64 MIPS64N32 MIPSEL MIPSEL64 MIPSEL64N32 PPC PPC64 PPC64LE S390 S390X "
         "PARISC PARISC64 RISCV64 LOONGARCH64 M68K SH SHEB";
     for (Node name = json_.first_in(list); name != none; name = json_.next(name)) {
-      const int index = keyword(name, "SCMP_ARCH_", known);
-      if (!json_.failed()) check(name, compiler_.add_architecture(word_at(known, index)));
+      const Str architecture = word_after(name, "SCMP_ARCH_", known);
+      if (!json_.failed()) check(name, compiler_.add_architecture(architecture));
     }
   }
 
@@ -134,7 +157,7 @@ class Reader {
       const auto [index, op, value, value_two] = fields<4>(test, "index op value valueTwo");
       if (op == none) json_.fail(test, "op is missing");
       const Comparison comparison{static_cast<unsigned>(json_.read_number(index, 5)),
-                                  1 + keyword(op, "SCMP_CMP_", "NE LT LE EQ GE GT MASKED_EQ"),
+                                  static_cast<Comparison::Op>(choose(op, "SCMP_CMP_", operators)),
                                   json_.read_number(value, ~std::uint64_t{0}),
                                   json_.read_number(value_two, ~std::uint64_t{0})};
       repeats = repeats || (tested >> comparison.index & 1) != 0;

@@ -9,8 +9,10 @@ namespace podinit {
 using FilterAction = std::uint32_t;
 
 struct Comparison {
+  enum Op : std::uint8_t { ne = 1, lt, le, eq, ge, gt, masked_eq };  // numbered as libseccomp's
+
   unsigned index = 0;
-  int op = 0;  // libseccomp's enum scmp_compare
+  Op op = eq;
   std::uint64_t value = 0;
   std::uint64_t value_two = 0;
 };

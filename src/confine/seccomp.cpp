@@ -91,6 +91,8 @@ void deny_calls(std::span<const Str> calls, Prologue& out, Text& error) {
   }
 }
 
+static_assert(int{Comparison::ne} == SCMP_CMP_NE && int{Comparison::masked_eq} == SCMP_CMP_MASKED_EQ);
+
 class Compiler final : public ProfileCompiler {
  public:
   Compiler(CapSet bounding, Text& warnings) : bounding_(bounding), warnings_(warnings) {}
@@ -115,7 +117,7 @@ class Compiler final : public ProfileCompiler {
 
   int add_architecture(Str name) override {
     for (const Abi& abi : abis) {
-      if (abi.name == name && seccomp_arch_exist(context_, abi.token) != 0) {
+      if (equal_any_case(abi.name, name) && seccomp_arch_exist(context_, abi.token) != 0) {
         return -seccomp_arch_add(context_, abi.token);
       }
     }

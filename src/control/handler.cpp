@@ -28,7 +28,7 @@ int ControlHandler::respond(Str line, Text& reply) {
   if (!before.run.accepts(verb)) {
     const char* advice = before.run.phase == Phase::held ? "; nothing has run yet, so use continue" : "";
     reply.format(verb == Verb::ready ? "podinit: not {}: the state is {}\n" : "podinit: cannot {}: the state is {}{}\n",
-                 {word_at(verb_words, static_cast<int>(verb)), before.state(), advice});
+                 {word_for(verbs, verb), before.state(), advice});
     return 1;
   }
   host_.carry_out(*request);

@@ -3,9 +3,9 @@
 namespace podinit {
 
 std::optional<Request> parse_request(Str line) {
-  const int index = index_in(verb_words, take_word(line));
-  if (index < 0) return std::nullopt;
-  Request request{static_cast<Verb>(index)};
+  const std::optional<Verb> verb = value_of(verbs, take_word(line));
+  if (!verb) return std::nullopt;
+  Request request{*verb};
   if (request.verb == Verb::exit) {
     const auto code = parse_unsigned(take_word(line), 255);
     if (!code) return std::nullopt;

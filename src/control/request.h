@@ -3,14 +3,19 @@
 
 #include <optional>
 
-#include "base/strings.h"
+#include "base/keywords.h"
 
 namespace podinit {
 
 enum class Verb : std::uint8_t { status, shell, retry, resume, exit, ready, live };
 
-// In the order of Verb.
-inline constexpr Str verb_words = "status shell retry continue exit ready live";
+inline constexpr std::array<Keyword<Verb>, 7> verbs{{{"status", Verb::status},
+                                                     {"shell", Verb::shell},
+                                                     {"retry", Verb::retry},
+                                                     {"continue", Verb::resume},
+                                                     {"exit", Verb::exit},
+                                                     {"ready", Verb::ready},
+                                                     {"live", Verb::live}}};
 inline constexpr std::size_t longest_request = 64;
 
 struct Request {

@@ -1,5 +1,6 @@
 #include "launch/diagnosis.h"
 
+#include <elf.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
@@ -89,8 +90,7 @@ bool diagnose_crlf(const char* path, const ProgramHeader& header, Text& out) {
 bool diagnose_elf(const char* path, int file, const ProgramHeader& header, Text& out) {
   Start own_start;
   const std::uint16_t own = parse_program_header(read_file("/proc/self/exe", own_start).value_or("")).machine;
-  const bool runs_here =
-      own == 0 || header.machine == own || (machine_name(own) == "x86_64" && machine_name(header.machine) == "i386");
+  const bool runs_here = own == 0 || header.machine == own || (own == EM_X86_64 && header.machine == EM_386);
   if (!runs_here) {
     return found(out,
                  "{} is built for another architecture ({}, not {}); build or pull the image with the right --platform",

@@ -1,19 +1,19 @@
 #include "launch/program.h"
 
-#include <array>
+#include <elf.h>
+
+#include "base/keywords.h"
 
 namespace podinit {
 namespace {
 
 using Kind = ProgramHeader::Kind;
 
-// Offsets are those of elf(5), for 32 and for 64 bits.
+// The file may be for any processor, so its fields are read byte by byte.
 ProgramHeader parse_elf(Str file) {
-  constexpr std::size_t header_size = 52;
-  constexpr std::uint64_t interpreter_segment = 3;
-  if (file.size() < header_size) return {Kind::broken_elf};
-  const bool wide = file[4] == 2;
-  const bool big_endian = file[5] == 2;
+  if (file.size() < sizeof(Elf32_Ehdr)) return {Kind::broken_elf};
+  const bool wide = file[EI_CLASS] == ELFCLASS64;
+  const bool big_endian = file[EI_DATA] == ELFDATA2MSB;
   const auto field = [&](std::uint64_t offset, std::size_t size) {
     const Str bytes = offset < file.size() ? first(skip(file, static_cast<std::size_t>(offset)), size) : "";
     std::uint64_t value = 0;
@@ -22,20 +22,23 @@ ProgramHeader parse_elf(Str file) {
     }
     return value;
   };
-  const std::size_t word = wide ? 8 : 4;
-  ProgramHeader header{.kind = Kind::elf, .machine = static_cast<std::uint16_t>(field(18, 2))};
-  const std::uint64_t entry_size = field(wide ? 54 : 42, 2);
-  std::uint64_t entry = field(wide ? 32 : 28, word);
-  for (std::uint64_t left = field(wide ? 56 : 44, 2); left > 0 && entry < file.size(); --left, entry += entry_size) {
-    if (field(entry, 4) == interpreter_segment) header.loader_offset = field(entry + word, word);
+#define FIELD(start, Type, name)                                                    \
+  (wide ? field((start) + offsetof(Elf64_##Type, name), sizeof(Elf64_##Type::name)) \
+        : field((start) + offsetof(Elf32_##Type, name), sizeof(Elf32_##Type::name)))
+  ProgramHeader header{.kind = Kind::elf, .machine = static_cast<std::uint16_t>(FIELD(0, Ehdr, e_machine))};
+  const std::uint64_t entry_size = FIELD(0, Ehdr, e_phentsize);
+  std::uint64_t entry = FIELD(0, Ehdr, e_phoff);
+  for (std::uint64_t left = FIELD(0, Ehdr, e_phnum); left > 0 && entry < file.size(); --left, entry += entry_size) {
+    if (FIELD(entry, Phdr, p_type) == PT_INTERP) header.loader_offset = FIELD(entry, Phdr, p_offset);
   }
+#undef FIELD
   return header;
 }
 
 }  // namespace
 
 ProgramHeader parse_program_header(Str start) {
-  if (first(start, 4) == "\177ELF") return parse_elf(start);
+  if (first(start, SELFMAG) == ELFMAG) return parse_elf(start);
   if (has_utf16_mark(start)) return {Kind::utf16};
   ProgramHeader header{.byte_order_mark = take_prefix(start, byte_order_mark)};
   Str line = take_until(start, '\n');
@@ -52,13 +55,17 @@ ProgramHeader parse_program_header(Str start) {
 }
 
 Str machine_name(std::uint16_t machine) {
-  constexpr std::array<std::uint16_t, 10> numbers{3, 8, 20, 21, 22, 40, 62, 183, 243, 258};
-  int index = 0;
-  for (const std::uint16_t number : numbers) {
-    if (number == machine) return word_at("i386 mips ppc ppc64 s390x arm x86_64 aarch64 riscv64 loongarch64", index);
-    ++index;
-  }
-  return "an unknown processor";
+  static constexpr std::array<Keyword<int>, 10> names{{{"i386", EM_386},
+                                                       {"mips", EM_MIPS},
+                                                       {"ppc", EM_PPC},
+                                                       {"ppc64", EM_PPC64},
+                                                       {"s390x", EM_S390},
+                                                       {"arm", EM_ARM},
+                                                       {"x86_64", EM_X86_64},
+                                                       {"aarch64", EM_AARCH64},
+                                                       {"riscv64", EM_RISCV},
+                                                       {"loongarch64", EM_LOONGARCH}}};
+  return word_for(names, int{machine}, "an unknown processor");
 }
 
 }  // namespace podinit

@@ -11,7 +11,7 @@
 
 namespace podinit {
 
-// Not through the vDSO: result it and faulting it in costs more than all the readings of a usual run.
+// Not through the vDSO: finding it and faulting it in costs more than all the readings of a usual run.
 Micros read_clock() {
   sys::Timespec time;
   if (SYS_RAW(clock_gettime, CLOCK_BOOTTIME, &time)) return time.seconds * second + time.nanoseconds / 1000;

@@ -1,5 +1,7 @@
 #include "os/file.h"
 
+#include <dirent.h>
+
 #include <cstring>
 #include <limits>
 
@@ -75,8 +77,10 @@ Result<> write_all(int fd, Str bytes) {
 
 // libc's readdir would bring in the heap.
 Result<> NumberedEntries::next() {
-  constexpr std::size_t length_offset = 16;  // in the kernel's struct linux_dirent64
-  constexpr std::size_t name_offset = 19;
+  // With 64-bit file offsets, libc's dirent is the kernel's linux_dirent64.
+  static_assert(sizeof(dirent::d_ino) == 8);
+  constexpr std::size_t length_offset = offsetof(dirent, d_reclen);
+  constexpr std::size_t name_offset = offsetof(dirent, d_name);
   for (;;) {
     if (at_ >= size_) {
       const Result<> count = SYS_RAW(getdents64, folder_, buffer_.data(), buffer_.size());

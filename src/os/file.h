@@ -34,7 +34,7 @@ class Fd {
   int number_ = -1;
 };
 
-// Never blocks, never makes a terminal the controlling one, and is never inherited.
+// Never waits for a FIFO or a device, never makes a terminal the controlling one, and is never inherited.
 Result<Fd> open_file(const char* path, int flags = O_RDONLY, int folder = AT_FDCWD);
 
 // Until the end of the file or of the buffer.

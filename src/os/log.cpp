@@ -16,6 +16,16 @@ constexpr std::size_t longest_termination_message = 1024;  // with both its line
 // For a reader that is merely behind. Once a line has been dropped, the next ones do not wait.
 constexpr Micros patience_for_reader = 50 * millisecond;
 
+const char* name_of(Log::Level level) {
+  switch (level) {
+    case Log::Level::error: return "error";
+    case Log::Level::warning: return "warning";
+    case Log::Level::info: return "info";
+    case Log::Level::debug: break;
+  }
+  return "debug";
+}
+
 }  // namespace
 
 bool write_without_blocking(int fd, Str bytes, Micros patience) {
@@ -75,8 +85,7 @@ void Log::write_termination_message() {
     if (options_.log_format == LogFormat::text) {
       line.format("podinit: {v}\n", {message.view()});
     } else {
-      line.format("{\"program\":\"podinit\",\"level\":{j},\"msg\":{j}}\n",
-                  {word_at("error warning info debug", static_cast<int>(level)), message.view()});
+      line.format("{\"program\":\"podinit\",\"level\":{j},\"msg\":{j}}\n", {name_of(level), message.view()});
     }
     message.cut_to(message.size() / 2);
   } while (line.overflowed());

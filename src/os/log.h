@@ -10,7 +10,7 @@
 namespace podinit {
 
 // Writes what fits now, or within `patience`, without changing the descriptor's flags: the command shares them.
-// False if nothing was written.
+// False if nothing was written. A regular file is simply written to, and so waits for its disk.
 bool write_without_blocking(int fd, Str bytes, Micros patience);
 
 class Log {

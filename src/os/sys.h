@@ -1,5 +1,5 @@
-// The seam. Every system call, and every library call that makes one, goes through SYS or SYS_RAW,
-// which turn errno into a Result and let a test build make the call fail.
+// The seam. A system call that can fail goes through SYS or SYS_RAW, which turn errno into a Result and let a test
+// build make the call fail. Calls such as getpid do not, nor those that a library makes inside its own work.
 #pragma once
 
 #include <sys/syscall.h>

@@ -30,9 +30,7 @@ Str status_value(Str status, Str key) {
 
 SignalSet mask_in(Str status, Str key) { return parse_hex(status_value(status, key)).value_or(0); }
 
-bool is_shell(Str name) {
-  return index_in("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name) >= 0;
-}
+bool is_shell(Str name) { return is_one_of("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name); }
 
 bool is_multiplexer(Str name) { return name == "busybox" || name == "podinit-shell"; }
 
@@ -126,7 +124,7 @@ Shell classify_shell(const ProcStat& process, Str arguments) {
     if (contains(letters, 'i') || word == "--interactive") return Shell::interactive;
     reads_stdin = reads_stdin && !contains(letters, 'c');
     operands_are_arguments = operands_are_arguments || contains(letters, 's');
-    if (contains(letters, 'o') || contains(letters, 'O') || index_in("--rcfile --init-file", word) >= 0) {
+    if (contains(letters, 'o') || contains(letters, 'O') || is_one_of("--rcfile --init-file", word)) {
       take_until(arguments, '\0');
     }
   }

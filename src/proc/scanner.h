@@ -8,8 +8,6 @@ namespace podinit {
 
 class ProcessScanner {
  public:
-  static constexpr std::size_t most_processes = 65536;
-
   // Sets room aside for the stand-ins, so that a stop works even with no memory to be had.
   Result<> prepare(ProcessTable& table);
 
@@ -21,6 +19,8 @@ class ProcessScanner {
   static bool refresh(Process& process);
 
  private:
+  static constexpr std::size_t most_processes = 65536;
+
   bool provide_storage(ProcessTable& table);
 
   Pages storage_;

@@ -45,7 +45,7 @@ enum class StopState : std::uint8_t {
   killed,
 };
 
-// What a stop knows of a process. Only stop/ writes it.
+// What a stop knows of a process. stop/ writes it; the table only carries it over, or clears it.
 struct StopRecord {
   StopState stop = StopState::untouched;
   int sent = 0;            // the last signal; 0 if podinit has sent none

@@ -73,7 +73,7 @@ std::optional<ProbeResult> judge_redis_reply(Str reply, bool all) {
   if (fits && !all && !contains(reply, '\n')) return std::nullopt;
   const Str line = trim(take_until(reply, '\n'));
   Str words = line;
-  if (index_in("+PONG -NOAUTH -NOPERM", take_word(words)) >= 0) return ProbeResult::with(Kind::met, 0);
+  if (is_one_of("+PONG -NOAUTH -NOPERM", take_word(words))) return ProbeResult::with(Kind::met, 0);
   if (line.starts_with('-')) return ProbeResult::saying(Kind::not_ready, "{}", {skip(line, 1)});
   return ProbeResult::saying(Kind::other_protocol, "Redis's");
 }

@@ -1,4 +1,5 @@
-// The talk with one address: the connection, TLS where the target has it, the request and the reply. It never blocks.
+// The talk with one address: the connection, TLS where the target has it, the request and the reply.
+// It waits for the server only once it has a verdict, for at most 100 ms.
 #pragma once
 
 #include <poll.h>

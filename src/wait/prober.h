@@ -18,7 +18,8 @@ class Prober {
   // Returns the storage for the core's Wait.
   Result<std::span<Dependency>> prepare();
 
-  // False if the attempt could not even begin, and so has ended. `terms` describes a launch but for its arguments.
+  // The child dies with podinit. False if the attempt could not even begin, and so has ended. `terms` describes a
+  // launch but for its arguments.
   bool start(std::size_t index, const Launch& terms, Micros reply_limit = usual_reply_limit);
   void cancel(std::size_t index);
 
