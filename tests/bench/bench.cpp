@@ -113,19 +113,21 @@ class Bench {
 
   // The other inits do not wait for the loop's sleep: the kernel kills it when they exit.
   void stop() const {
+    Entrants all = inits();
+    all.push_back({"only reads stat and children", {floor_, "-r"}});
     for (const std::string loop : {"while :; do sleep 100; done", "exec sleep 100"}) {
       for (const bool pinned : {true, false}) {
         const Pin pin(pinned);
-        const auto m =
-            race("SIGTERM to exit for `" + loop + "`, us, " + pin.name(), inits(), 201, [&](const Entrant& e) {
-              Rig rig(e.with({"/bin/sh", "-c", "echo; " + loop}));
-              rig.await_line();
-              rest(0.015);
-              const double begin = microseconds();
-              rig.send(SIGTERM);
-              return rig.await_exit(143) - begin;
-            });
-        std::printf("  podinit over the best peer: %.2f\n", m[0] / *std::min_element(m.begin() + 1, m.end()));
+        const auto m = race("SIGTERM to exit for `" + loop + "`, us, " + pin.name(), all, 201, [&](const Entrant& e) {
+          Rig rig(e.with({"/bin/sh", "-c", "echo; " + loop}));
+          rig.await_line();
+          rest(0.015);
+          const double begin = microseconds();
+          rig.send(SIGTERM);
+          return rig.await_exit(143) - begin;
+        });
+        const double best = std::min({m[1], m[2], m[3]});
+        std::printf("  podinit over the best peer: %.2f; the floor is %.2f\n", m[0] / best, m[4] / best);
       }
     }
   }

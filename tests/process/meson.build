@@ -1,6 +1,7 @@
 process_tests = executable('process-tests',
   'confined_debugging.cpp',
   'control.cpp',
+  'cost.cpp',
   'draining.cpp',
   'failed_launch.cpp',
   'field_cases.cpp',

@@ -1,0 +1,45 @@
+// What podinit does not do, as strace shows it. The times are the benchmark's business.
+#include "process/outcomes.h"
+
+using namespace support;
+
+namespace {
+
+// With -D, podinit stays PID 1. The trace is whole only up to its last call, since strace dies with it.
+constexpr const char* traced = "strace -D -o trace ";
+
+}  // namespace
+
+TEST_SUITE_BEGIN("cost");
+
+TEST_CASE("a plain run as PID 1 opens nothing in /proc") {
+  Container container(traced + std::string("podinit actor listen app"));
+  container.await("ready");
+  eventually("podinit sleeps", [] { return has(read_file("trace"), "rt_sigtimedwait(~[]"); });
+  CHECK_HAS(read_file("trace"), "vfork");
+  CHECK_LACKS(read_file("trace"), "\"/proc");
+}
+
+TEST_CASE("the command gets SIGTERM before any detached daemon is read, and those still come last") {
+  SKIP_UNLESS(run_as_init("test -e /proc/1/task/1/children").status == 0, "this kernel lists no children");
+  Container container(traced + std::string("podinit ") +
+                      sh("setsid -f actor app daemon; actor crowd c 50; exec actor app main"));
+  container.await("ready", 3);
+  container.send(SIGTERM);
+  container.await(got("daemon", SIGTERM));
+  const std::string trace = read_file("trace");
+  const std::size_t first_signal = trace.find(", SIGTERM)");
+  REQUIRE(first_signal != std::string::npos);
+  CHECK(occurrences(trace.substr(0, first_signal), "/stat\"") == 1);
+  CHECK_ORDER(container.output(), "main saved", got("daemon", SIGTERM));
+}
+
+TEST_CASE("a child that a second thread started in another group is stopped before a detached daemon") {
+  write_file("parent.py",
+             "import subprocess, threading\n"
+             "threading.Thread(target=lambda: subprocess.run(['actor', 'app', 'child', '600'], "
+             "start_new_session=True)).start()\n");
+  Container container = start(no_timers + sh("setsid -f actor app daemon; exec python3 parent.py"), 2);
+  CHECK(container.stop() == 143);
+  CHECK_ORDER(container.output(), "child saved", got("daemon", SIGTERM));
+}
