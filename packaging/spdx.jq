@@ -4,9 +4,9 @@ def part_id: "\(.part)-\(.part_version)" | id;
 def licence:
   if startswith("gcc-") then "GPL-3.0-or-later WITH GCC-exception-3.1"
   else {
-    podinit: "MIT", "kubectl-podinit": "MIT", "podinit-shell": "GPL-2.0-only", busybox: "GPL-2.0-only",
+    podinit: "MIT", "podinit-tls": "MIT", "kubectl-podinit": "MIT", "podinit-shell": "GPL-2.0-only", busybox: "GPL-2.0-only",
     musl: "MIT", jsmn: "MIT", libcap2: "BSD-3-Clause OR GPL-2.0-only", libseccomp: "LGPL-2.1-only",
-    "nlohmann-json3": "MIT", cli11: "BSD-3-Clause", glibc: "LGPL-2.1-or-later"
+    mbedtls: "Apache-2.0 OR GPL-2.0-or-later", "nlohmann-json3": "MIT", cli11: "BSD-3-Clause", glibc: "LGPL-2.1-or-later"
   }[.] // error("packaging/spdx.jq knows no licence for \(.)")
   end;
 def relation($from; $type; $to): {spdxElementId: $from, relationshipType: $type, relatedSpdxElement: $to};

@@ -14,12 +14,12 @@ blob() {
   jq -nc --arg mediaType "$oci_type.$1" --arg digest "sha256:$digest" --argjson size "$(stat -c %s "$draft")" '$ARGS.named'
 }
 
-# add_image ARCH PROGRAM...
+# add_image ARCH PROGRAM...: either build of podinit is /podinit there.
 add_image() {
   local arch=${platforms[$1]} program layer config platform
   platform=$(jq -nc --arg architecture "$arch" '{$architecture, os: "linux"} | if $architecture == "arm" then .variant = "v7" else . end')
   install -Dm644 -t "$image-$arch/licenses" LICENSE "$out/NOTICES" /usr/share/common-licenses/LGPL-2.1
-  for program in "${@:2}"; do install -D "$out/$program-$1" "$image-$arch/$program"; done
+  for program in "${@:2}"; do install -D "$out/$program-$1" "$image-$arch/${program%-tls}"; done
   layer=$(pack "$image-$arch" | blob layer.v1.tar)
   config=$(jq -nc --argjson platform "$platform" --arg created "$created" --arg version "$version" --arg commit "$commit" \
     --argjson layer "$layer" '$platform + {

@@ -3,6 +3,7 @@
 
 heading() { printf '\n======== %s ========\n\n' "$*"; }
 linked() { grep "^$1 " "$sysroot/sources.txt"; }
+plain_libraries() { grep -v '^mbedtls ' "$sysroot/sources.txt"; }
 source_of() { dpkg-query -Wf '${source:Package} ${source:Version}\n' "$@"; }
 
 # glibc_of ARCH: prints the name and version of the source of the C library in that plugin.
@@ -30,7 +31,7 @@ init_licences() {
   from_source libseccomp debian debian/copyright
 }
 
-# The package holds the init alone, and Debian wants a common licence named and not copied.
+# The package holds plain podinit alone, and Debian wants a common licence named and not copied.
 deb_copyright() {
   cat <<END
 podinit is linked statically with musl, jsmn, libcap and libseccomp. libcap is
@@ -46,15 +47,18 @@ notices() {
   cat <<END
 podinit $version is linked statically with musl, jsmn, libcap and libseccomp. libcap
 is used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1.
+podinit-tls, which is /podinit in the debug image, is linked with those and with
+Mbed TLS, which is used under the Apache License, version 2.0.
 
-$name-libraries.tar, a part of the same release, holds their sources.
+musl, libcap, libseccomp and Mbed TLS are changed by podinit's patches.
+$name-libraries.tar, a part of the same release, holds the libraries' sources.
 $name.tar.gz holds podinit's, with scripts/toolchain, which compiles the
 libraries, and every patch to them. With these two you can link podinit
 against a changed library, as docs/releases.md describes.
 
 podinit-shell is BusyBox, a separate program under the GNU GPL, version 2, linked
-statically with musl. $name-busybox.tar holds its source, its configuration,
-the patches to it and the script that compiles it.
+statically with the same musl. $name-busybox.tar holds its source, its
+configuration, the patches to it and to musl, and the scripts that compile both.
 
 kubectl-podinit is linked statically with nlohmann-json, CLI11 and the GNU C
 Library, which is under the GNU LGPL, version 2.1. Its source is podinit's, and
@@ -63,6 +67,8 @@ Debian's, unchanged, from these source packages:
 END
   for arch in "${plugin_targets[@]}"; do echo "  $(glibc_of "$arch") for $arch"; done
   init_licences
+  heading "$(linked mbedtls)"
+  from_source mbedtls debian debian/copyright
   heading "$(<"$busybox/sources.txt")"
   from_source busybox debian debian/copyright
   echo
@@ -75,6 +81,8 @@ END
   cat /usr/share/doc/libc6-dev/copyright
   heading "GNU LGPL 2.1, for libseccomp and glibc"
   cat /usr/share/common-licenses/LGPL-2.1
+  heading "Apache License 2.0, for Mbed TLS"
+  cat /usr/share/common-licenses/Apache-2.0
 }
 
 # links FILE PROGRAM: prints a row for packaging/spdx.jq for each line of "NAME VERSION" on stdin.
@@ -86,7 +94,8 @@ spdx() {
   gcc=$(source_of "libgcc-$(gcc -dumpversion)-dev")
   {
     for arch in "${targets[@]}"; do
-      { cat "$sysroot/sources.txt"; echo "$gcc"; } | links "podinit-$arch" podinit
+      { plain_libraries; echo "$gcc"; } | links "podinit-$arch" podinit
+      { cat "$sysroot/sources.txt"; echo "$gcc"; } | links "podinit-tls-$arch" podinit-tls
       { cat "$busybox/sources.txt"; linked musl; echo "$gcc"; } | links "podinit-shell-$arch" podinit-shell
     done
     for arch in "${plugin_targets[@]}"; do

@@ -12,6 +12,7 @@ TEST_CASE("Tab completes options, their values, ctl's verbs and the command" * d
   int lines = 0;
   for (const auto& [typed, completed] : {
            std::pair<std::string, std::string>{"--stop-d", "--stop-delay"},
+           {"--prob", "--probe"},
            {"--signal-to au", "--signal-to auto"},
            {"--hold=fa", "--hold=failure"},
            {"--stop-signal QU", "--stop-signal QUIT"},

@@ -16,8 +16,8 @@ TEST_CASE("SHA256SUMS covers every file of the release") {
     files.push_back(name + end);
   }
   for (const auto& [arch, platform, debian, emulator] : architectures()) {
-    files.insert(files.end(),
-                 {"podinit-" + arch, "podinit-shell-" + arch, "podinit_" + version() + "_" + debian + ".deb"});
+    files.insert(files.end(), {"podinit-" + arch, "podinit-tls-" + arch, "podinit-shell-" + arch,
+                               "podinit_" + version() + "_" + debian + ".deb"});
   }
   for (const Architecture& arch : plugin_architectures()) files.push_back(plugin_archive(arch));
   for (const std::string& file : files) CHECK_HAS(checked, file + "\n");
@@ -32,19 +32,40 @@ TEST_CASE("two releases of one commit, made in different folders, are the same b
 TEST_CASE("each binary is static, is for its architecture, and names its commit") {
   CHECK_LACKS(version_line(), "git.0000000");
   for (const Architecture& architecture : architectures()) {
-    const std::string& arch = architecture.kernel;
-    CAPTURE(arch);
-    CHECK_LACKS(must("readelf -l " + dist("podinit-" + arch)), "INTERP");
-    CHECK(run_as_init(architecture.emulator + " " + dist("podinit-" + arch) + " --version").output == version_line());
+    for (const std::string program : {"podinit-", "podinit-tls-"}) {
+      const std::string binary = dist(program + architecture.kernel);
+      CAPTURE(binary);
+      CHECK_LACKS(must("readelf -l " + binary), "INTERP");
+      CHECK(run_as_init(architecture.emulator + " " + binary + " --version").output == version_line());
+    }
   }
 }
 
-TEST_CASE("each podinit-shell is static, and fits in one ConfigMap with its podinit") {
+TEST_CASE("podinit-tls checks a certificate on each architecture, under emulation") {
+  must("bash $TEST_SOURCE/tests/servers/make-certificates");
+  for (const Architecture& arch : architectures()) {
+    CAPTURE(arch.kernel);
+    const auto probe = [&](const std::string& certificate, const std::string& option) {
+      return run_as_init(arch.emulator + " " + dist("podinit-tls-" + arch.kernel) +
+                             " --wait-timeout 1m --probe https://127.0.0.1:8443/",
+                         "export SSL_CERT_FILE=ca.crt; openssl s_server -quiet -www -accept 127.0.0.1:8443 -cert " +
+                             certificate + ".pem " + option +
+                             " >server.log 2>&1 & podinit -q --wait-for 127.0.0.1:8443");
+    };
+    for (const auto& [certificate, version] : {std::pair{"rsa", "-tls1_2"}, {"p384", "-tls1_3"}}) {
+      const Outcome outcome = probe(certificate, version);
+      CHECK_MESSAGE(outcome.status == 0, outcome.output);
+    }
+    CHECK_HAS(probe("expired", "").output, "expired on 2021-03-04");
+  }
+}
+
+TEST_CASE("each podinit-shell is static, and fits in one ConfigMap with its podinit-tls") {
   for (const Architecture& arch : architectures()) {
     CAPTURE(arch.kernel);
     const std::string shell = dist("podinit-shell-" + arch.kernel);
     CHECK_LACKS(must("readelf -l " + shell), "INTERP");
-    CHECK(read_file(shell).size() + read_file(dist("podinit-" + arch.kernel)).size() <= 1'000'000);
+    CHECK(read_file(shell).size() + read_file(dist("podinit-tls-" + arch.kernel)).size() <= 1'000'000);
   }
 }
 
@@ -58,8 +79,11 @@ TEST_CASE("each image holds the binaries of its architecture and the licences, a
   std::string tag = "podinit:" + version();
   std::string archive = "podinit-VERSION.oci.tar";
   std::string files = "licenses/\nlicenses/LGPL-2.1\nlicenses/LICENSE\nlicenses/NOTICES\npodinit\n";
+  std::string init = "podinit-";
   SUBCASE("plain") {}
-  SUBCASE("debug") { tag += "-debug", archive = "podinit-VERSION-debug.oci.tar", files += "podinit-shell\n"; }
+  SUBCASE("debug") {
+    tag += "-debug", archive = "podinit-VERSION-debug.oci.tar", files += "podinit-shell\n", init += "tls-";
+  }
   must("tar -xf " + dist(archive));
   must(R"(cd blobs/sha256 && for blob in *; do echo "$blob  $blob"; done | sha256sum -c)");
   CHECK(must(R"(jq -j '.manifests[].annotations["org.opencontainers.image.ref.name"]' index.json)") == tag);
@@ -74,7 +98,8 @@ TEST_CASE("each image holds the binaries of its architecture and the licences, a
     CHECK(must("jq -j .config.User " + follow(manifest, ".config")) == "65532:65532");
     CHECK(must("jq -j '.variant // empty' " + follow(manifest, ".config")) == (arch == "armv7" ? "v7" : ""));
     CHECK_HAS(read_file("licenses/LGPL-2.1"), "GNU LESSER GENERAL PUBLIC LICENSE");
-    must("for file in podinit*; do cmp $file " + dist("$file-" + arch) + " && test -x $file || exit; done");
+    must("test -x podinit && cmp podinit " + dist(init + arch));
+    if (has(files, "shell")) must("test -x podinit-shell && cmp podinit-shell " + dist("podinit-shell-" + arch));
   }
 }
 
@@ -82,12 +107,12 @@ TEST_CASE("each archive of the plugin holds a static plugin, the binaries of eve
   for (const Architecture& host : plugin_architectures()) {
     CAPTURE(host.kernel);
     const std::string files = must("rm -f ./* && tar -xvf " + dist(plugin_archive(host)));
-    CHECK(occurrences(files, "\n") == 3 + 2 * std::ssize(architectures()));
+    CHECK(occurrences(files, "\n") == 3 + 3 * std::ssize(architectures()));
     CHECK_LACKS(must("readelf -l kubectl-podinit"), "INTERP");
     CHECK(must(host.emulator + " ./kubectl-podinit --version") == "kubectl-" + version_line());
     for (const Architecture& node : architectures()) {
-      must("for file in podinit-" + node.kernel + " podinit-shell-" + node.kernel + "; do cmp $file " + dist("$file") +
-           " || exit; done");
+      must("for name in podinit podinit-tls podinit-shell; do file=$name-" + node.kernel + "; cmp $file " +
+           dist("$file") + " || exit; done");
     }
     must("cmp NOTICES " + dist("NOTICES") + " && cmp LICENSE " + repository() + "/LICENSE");
   }
@@ -104,10 +129,11 @@ TEST_CASE("the krew manifest names each archive of the plugin, with its checksum
   }
 }
 
-TEST_CASE("the .deb of each architecture holds that binary") {
+TEST_CASE("the .deb of each architecture holds plain podinit, and names the libraries in that") {
   for (const auto& [arch, platform, debian, emulator] : architectures()) {
     const std::string deb = dist("podinit_VERSION_" + debian + ".deb");
     CHECK(must("dpkg-deb -f " + deb + " Architecture") == debian + "\n");
+    CHECK(must("dpkg-deb -f " + deb + " Built-Using | sed 's/ ([^)]*)//g'") == "musl, libcap2, libseccomp, jsmn\n");
     CHECK(run("dpkg-deb -x " + deb + " root && cmp root/usr/bin/podinit " + dist("podinit-" + arch)).status == 0);
   }
 }
@@ -124,16 +150,21 @@ TEST_CASE("-l names the libraries' versions as the SPDX file does, and libseccom
   };
   for (const std::string part : {"musl", "libseccomp", "jsmn"}) CHECK_HAS(licences, part + " " + version_of(part));
   CHECK_HAS(licences, "libcap " + version_of("libcap2"));
+  CHECK_LACKS(licences, "Mbed TLS");
+  const std::string mbedtls = version_of("mbedtls");
+  CHECK_HAS(run_as_init(dist("podinit-tls-$(uname -m)") + " -l").output,
+            "Mbed TLS " + mbedtls.substr(0, mbedtls.find('-')));
   must("dpkg --compare-versions " + version_of("libseccomp") + " ge 2.6");
 }
 
 TEST_CASE("NOTICES holds the whole text of each licence") {
   const std::string notices = read_file(dist("NOTICES"));
   CHECK_HAS(notices, read_file(repository() + "/LICENSE"));
-  for (const char* part :
-       {"Rich Felker", "Serge Zaitsev", "Andrew G. Morgan", "Redistributions in binary form",
-        "GNU LESSER GENERAL PUBLIC LICENSE", "END OF TERMS AND CONDITIONS", "Erik Andersen",
-        "GNU GENERAL PUBLIC LICENSE", "Niels Lohmann", "University of Cincinnati", "GNU C Library"}) {
+  CHECK_HAS(notices, read_file("/usr/share/common-licenses/Apache-2.0"));
+  for (const char* part : {"Rich Felker", "Serge Zaitsev", "Andrew G. Morgan", "Redistributions in binary form",
+                           "GNU LESSER GENERAL PUBLIC LICENSE", "END OF TERMS AND CONDITIONS", "Erik Andersen",
+                           "GNU GENERAL PUBLIC LICENSE", "Niels Lohmann", "University of Cincinnati", "GNU C Library",
+                           "The Mbed TLS Contributors"}) {
     CHECK_MESSAGE(has(notices, part), std::string(part));
   }
 }
@@ -144,28 +175,36 @@ TEST_CASE("the SPDX file names the binaries' checksums, and the versions whose s
   write_file("sums",
              query(R"jq(.packages[] | select(.checksums) | "\(.checksums[0].checksumValue)  \(.packageFileName)")jq"));
   CHECK(occurrences(must("cd " + dist("") + " && sha256sum -c $OLDPWD/sums"), "OK") ==
-        2 * std::ssize(architectures()) + std::ssize(plugin_architectures()));
+        3 * std::ssize(architectures()) + std::ssize(plugin_architectures()));
   CHECK(query("[.relationships[] | .spdxElementId, .relatedSpdxElement] - [.SPDXID, .packages[].SPDXID]") == "[]\n");
+  CHECK(
+      query(
+          R"jq([.relationships[] | select(.relatedSpdxElement | startswith("SPDXRef-mbedtls")).spdxElementId] as $users |
+                   ($users | sort) == [.packages[] | select(.name == "podinit-tls").SPDXID])jq") == "true\n");
 
   must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-libraries.tar") + " && test -s jsmn.h");
   must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-busybox.tar"));
-  for (const std::string library : {"musl", "libcap2", "libseccomp", "busybox"}) {
+  for (const std::string library : {"musl", "libcap2", "libseccomp", "mbedtls", "busybox"}) {
     must("dpkg-source -x " + library + "_*.dsc " + library);
     CHECK(query(".packages[] | select(.name == \"" + library + "\").versionInfo") ==
           must("dpkg-parsechangelog -S Version -l " + library + "/debian/changelog"));
   }
   const std::string licences = query(R"jq(.packages[] | "\(.name): \(.licenseDeclared)")jq");
   for (const char* line : {"busybox: GPL-2.0-only", "podinit-shell: GPL-2.0-only", "nlohmann-json3: MIT",
-                           "cli11: BSD-3-Clause", "glibc: LGPL"}) {
+                           "cli11: BSD-3-Clause", "glibc: LGPL", "mbedtls: Apache-2.0"}) {
     CHECK_HAS(licences, line);
   }
 }
 
-TEST_CASE("BusyBox's source comes with its licence, its configuration, and patches that apply") {
+TEST_CASE(
+    "BusyBox's source comes with its licence, its configuration, patches that apply, and all that its script needs") {
   must("tar -x --strip-components=1 -f " + dist("podinit-VERSION-busybox.tar"));
   must("dpkg-source -x busybox_*.dsc source && cmp LICENSE source/LICENSE");
   must("cat packaging/busybox/*.patch | patch -d source -p1 --force --fuzz=0");
-  must("diff -r packaging/busybox " + repository() + "/packaging/busybox && test -x scripts/busybox");
+  must("diff -r packaging/busybox " + repository() + "/packaging/busybox");
+  CHECK_HAS(read_file("README"), "podinit-" + version() + "-libraries.tar");
+  // The cache names a folder after its ingredients, so a patch that is missing would give another.
+  CHECK(must("scripts/busybox") == must(repository() + "/scripts/busybox"));
   CHECK_HAS(read_file("busybox.config"), "\nCONFIG_FEATURE_SH_STANDALONE=y\n");
 }
 

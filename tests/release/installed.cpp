@@ -84,11 +84,12 @@ TEST_CASE("the release's image installs podinit into a volume, with no privilege
   check_main_job("tools/podinit");
 }
 
-TEST_CASE("the debug image has a shell, and installs it into a volume with podinit") {
+TEST_CASE("the debug image has a shell and TLS, and installs both into a volume") {
   const std::string start = engine_with_image("-debug") + " run --rm --user 4321 --cap-drop all --read-only ";
   CHECK_HAS(must(start + "released -- /podinit-shell sh -c 'id -u | sed s/^/uid=/'"), "uid=4321\n");
+  CHECK_HAS(run(start + "released --probe https+insecure://127.0.0.1/").output, "connection refused");
   must("mkdir -m 777 tools && " + start + "-v $PWD/tools:/tools released --install /tools");
-  CHECK(run("cmp tools/podinit " + native_binary()).status == 0);
+  CHECK(run("cmp tools/podinit " + dist("podinit-tls-$(uname -m)")).status == 0);
   CHECK(run("cmp tools/podinit-shell " + dist("podinit-shell-$(uname -m)")).status == 0);
 }
 
