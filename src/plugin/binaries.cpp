@@ -42,15 +42,18 @@ std::string base64(const std::string& bytes) {
   return text;
 }
 
-std::string read_binary(const fs::path& folder, const std::string& name, const Architecture& architecture) {
+// The first of `names` that the nearer folder has, so that another installation's files do not displace the plugin's.
+std::string read_binary(const fs::path& folder, const Words& names, const Architecture& architecture) {
   for (const fs::path& place : {folder, folder.parent_path() / "lib/podinit"}) {
-    for (const std::string& file : {name + "-" + architecture.suffix, name}) {
-      std::ostringstream content;
-      content << std::ifstream(place / file, std::ios::binary).rdbuf();
-      if (is_static_for(content.str(), architecture)) return content.str();
+    for (const std::string& name : names) {
+      for (const std::string& file : {name + "-" + architecture.suffix, name}) {
+        std::ostringstream content;
+        content << std::ifstream(place / file, std::ios::binary).rdbuf();
+        if (is_static_for(content.str(), architecture)) return content.str();
+      }
     }
   }
-  throw Failure("there is no static " + name + "-" + architecture.suffix + " in " + folder.string() +
+  throw Failure("there is no static " + names.front() + "-" + architecture.suffix + " in " + folder.string() +
                 "; copy it there from a release, or in a checkout run scripts/build " + architecture.suffix);
 }
 
@@ -71,9 +74,8 @@ Json read_binaries(const fs::path& plugin, const std::string& architecture) {
       std::ranges::find_if(architectures, [&](auto& known) { return architecture == known.kubernetes; });
   if (found == architectures.end()) throw Failure("podinit is not built for the architecture " + architecture);
   Json files;
-  for (const char* name : {"podinit", "podinit-shell"}) {
-    files[name] = base64(read_binary(plugin.parent_path(), name, *found));
-  }
+  files["podinit"] = base64(read_binary(plugin.parent_path(), {"podinit-tls", "podinit"}, *found));
+  files["podinit-shell"] = base64(read_binary(plugin.parent_path(), {"podinit-shell"}, *found));
   return files;
 }
 

@@ -15,6 +15,7 @@ inline constexpr const char* tools_volume = "podinit-debug";
 std::filesystem::path own_path(const std::string& invoked_as);
 
 // podinit and podinit-shell, as a ConfigMap's binaryData. `architecture` is Kubernetes' name, such as amd64.
+// podinit is podinit-tls, or the plain build where there is only that.
 Json read_binaries(const std::filesystem::path& plugin, const std::string& architecture);
 
 }  // namespace plugin
