@@ -83,16 +83,8 @@ TEST_CASE("a Deployment's copy outlives its probes and hooks, gets no traffic, a
 apiVersion: v1
 kind: Service
 metadata: {name: web}
-spec: {selector: {app: web}, ports: [{port: 80}], publishNotReadyAddresses: true}
----
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: web}
-spec:
-  selector: {matchLabels: {app: web}}
-  template:
-    metadata: {labels: {app: web}}
-    spec:
+spec: {selector: {app: web}, ports: [{port: 80}], publishNotReadyAddresses: true})");
+  space.apply(web_deployment(R"(
       terminationGracePeriodSeconds: 1
       volumes: [{name: data, emptyDir: {}}]
       containers:
@@ -103,8 +95,8 @@ spec:
           args: [/data/orders.conf]
           volumeMounts: [{name: data, mountPath: /data}]
           lifecycle: {postStart: {exec: {command: [cat, /data/orders.conf]}}}
-          livenessProbe: )" +
-              probe + "\n          startupProbe: " + probe);
+          livenessProbe: )" + probe +
+                             "\n          startupProbe: " + probe));
   space.await("pods", "{.items[*].status.containerStatuses[*].lastState}", "exitCode");
   const std::string original = space.get("pods", "{.items[0].metadata.name}");
   const std::string before = space.get("pod/" + original, identity);

@@ -66,8 +66,7 @@ void stock_cluster() {
   import_root("docker", "podinit:0.1.0", R"(ENTRYPOINT ["/podinit"])");
   must("mkdir root && cp $TEST_TOOLS/podinit root/ && cp $TEST_TOOLS/actor root/app");
   import_root("docker", "static-app:1", R"(CMD ["/app"])");
-  must("docker save -o images.tar busybox:1.35 example-app:1 podinit:0.1.0 static-app:1");
-  must(lab("kube-lab") + " load images.tar && rm images.tar");
+  load_into_cluster("busybox:1.35 example-app:1 podinit:0.1.0 static-app:1");
 }
 
 }  // namespace
@@ -129,6 +128,14 @@ void make_busybox_root() {
 void import_root(const std::string& engine, const std::string& tag, const std::string& instruction) {
   must("tar -C root -c . | " + engine + " import -c 'ENV PATH=/bin' -c " + shell_quote(instruction) + " - " + tag);
   fs::remove_all("root");
+}
+
+void add_to_root(const std::string& program) {
+  must("install -D -t root/bin " + program + " && cp -L --parents $(ldd " + program + " | grep -o '/[^ ]*') root/");
+}
+
+void load_into_cluster(const std::string& tags) {
+  must("docker save -o images.tar " + tags + " && " + lab("kube-lab") + " load images.tar && rm images.tar");
 }
 
 Box::Box(std::string engine, const std::string& run_arguments) : engine_(std::move(engine)) {

@@ -39,6 +39,11 @@ void make_busybox_root();
 // Turns ./root into an image, with one more Containerfile instruction, and removes it.
 void import_root(const std::string& engine, const std::string& tag, const std::string& instruction = "CMD [\"sh\"]");
 
+// Copies a program of this machine into ./root/bin, and its libraries to where it looks for them.
+void add_to_root(const std::string& program);
+// Gives the cluster these images of docker's. `tags` are separated by spaces.
+void load_into_cluster(const std::string& tags);
+
 // A detached container, removed at the end of the test.
 class Box {
  public:

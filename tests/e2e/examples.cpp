@@ -9,8 +9,8 @@ namespace {
 // Debian's nginx, standing in for the public image. It sends /big slowly.
 void import_nginx() {
   make_busybox_root();
-  must(R"(cp /usr/sbin/nginx root/bin/ && cp -L --parents $(ldd /usr/sbin/nginx | grep -o '/[^ ]*') root/ &&
-          mkdir -p root/etc/nginx root/run root/var/lib/nginx root/var/log/nginx && truncate -s 3000000 root/tmp/big)");
+  add_to_root("/usr/sbin/nginx");
+  must("mkdir -p root/etc/nginx root/run root/var/lib/nginx root/var/log/nginx && truncate -s 3000000 root/tmp/big");
   write_file("root/etc/nginx/nginx.conf",
              "user nobody; error_log stderr notice; events {} http { server { root /tmp; limit_rate 1m; } }");
   import_root("docker", "nginx:1.22");

@@ -16,22 +16,14 @@ void apply_injected(const Namespace& space, const std::string& file) {
 TEST_CASE("an injected Deployment runs, is held by annotation, is entered with ctl, and stops on SIGTERM") {
   const Namespace space("injected");
   // As PID 1 this shell would ignore SIGTERM, and outlast the test's patience.
-  write_file("web.yaml", R"(
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: web}
-spec:
-  selector: {matchLabels: {app: web}}
-  template:
-    metadata: {labels: {app: web}}
-    spec:
+  write_file("web.yaml", web_deployment(R"(
       terminationGracePeriodSeconds: 600
       containers:
         - name: web
           image: busybox:1.35
           command: [sh, -c, 'echo serving; until rm /tmp/crash 2>/dev/null; do sleep 0.1; done; exit 3']
           env: [{name: DATABASE, value: orders}]
-)");
+)"));
   apply_injected(space, "web.yaml");
   space.await("deployment/web", "{.status.readyReplicas}", "1");
   const std::string pod = space.get("pods", "{.items[0].metadata.name}");

@@ -16,7 +16,7 @@ fs::path plugin_folder() { return fs::path(podinit_path()).parent_path().parent_
 void install_plugin() {
   const fs::path built = fs::path(std::getenv("TEST_BINARY")).parent_path();
   fs::create_directories(plugin_folder() / "no-docker");
-  for (const char* name : {"kubectl-podinit", "podinit", "podinit-shell"}) {
+  for (const char* name : {"kubectl-podinit", "podinit", "podinit-tls", "podinit-shell"}) {
     REQUIRE_MESSAGE(fs::exists(built / name), "this test needs ", std::string(name), "; run scripts/build");
     fs::copy(built / name, plugin_folder(), fs::copy_options::overwrite_existing);
   }
@@ -37,12 +37,12 @@ void stock_images() {
   };
   must("mkdir -p root/bin && cd root/bin && cp /bin/busybox cat && ln cat printf && ln cat sleep");
   import_root("docker", "no-shell:1", "WORKDIR /");
-  std::string tags = " no-shell:1";
+  std::string tags = "no-shell:1";
   for (const auto& [tag, instructions] : images) {
     must("echo FROM no-shell:1 | cat - /dev/fd/3 3<<'END' | docker build -t " + tag + " -\n" + instructions + "\nEND");
     tags += " " + tag;
   }
-  must("docker save -o images.tar" + tags + " && " + lab("kube-lab") + " load images.tar && rm images.tar");
+  load_into_cluster(tags);
 }
 
 void need_plugin() {
@@ -111,6 +111,19 @@ std::string Namespace::copy_of(const std::string& original) const {
 
 std::string Namespace::leftovers() const {
   return must(kubectl("get pods,configmaps --show-labels >all && sed -n '/-debug-\\|podinit.debug/p' all"));
+}
+
+std::string web_deployment(const std::string& pod_spec) {
+  return R"(
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:)" +
+         pod_spec;
 }
 
 std::string plugin_with_docker() { return "env PATH=" + plugin_folder().string() + ":\"$PATH\" kubectl podinit"; }

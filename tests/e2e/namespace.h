@@ -47,9 +47,12 @@ class Namespace {
   std::string name_;
 };
 
+// The Deployment web, whose pods have the label app=web. Each line of `pod_spec` follows a newline and six spaces.
+std::string web_deployment(const std::string& pod_spec);
+
 // As `kubectl podinit`, for which the lab's docker knows its images.
 std::string plugin_with_docker();
-// The plugin's file, with podinit and podinit-shell beside it.
+// The plugin's file, with podinit, podinit-tls and podinit-shell beside it.
 std::string plugin_path();
 
 // Waits for the prompt of the shell that debug or ctl opens on a terminal.
