@@ -90,10 +90,13 @@ system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no
 if meson.get_external_property('musl_sysroot', false)
   compile_args += ['-DPODINIT_DEFERRED_LIBCAP', '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))]
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
-  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack', '-fmerge-all-constants',
-                '-fno-move-loop-invariants']
+  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
+  # Even at -Oz, these passes make the code larger.
+  link_args += ['-fno-move-loop-invariants', '-fno-thread-jumps', '-fno-tree-dominator-opts', '-fmerge-all-constants']
   compile_args += link_args
-  link_args += ['-flto-partition=one', '-Wl,--gc-sections', '-Wl,--build-id=none', '-Wl,-z,noseparate-code', '-Wl,-z,norelro']
+  # With its usual page size, the linker may pad the file by 3 kB before the data.
+  link_args += ['-flto-partition=one', '-Wl,--gc-sections,--build-id=none',
+                '-Wl,-z,noseparate-code,-z,norelro,-z,common-page-size=64']
 endif
 
 # The two programs differ only in what stands behind wait/tls.h.
