@@ -142,13 +142,13 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
     {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Option::Kind::list},
     {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Option::Kind::list},
-    {"stop-delay", "DUR", "hold a stop request back this long",
+    {"stop-delay", "DUR", "forward SIGTERM only this much later",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
     {"head-start", "DUR", "time for a parent to stop its own children (default 5s)",
      [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "time for leftovers to end once signalled (default 5s)",
+    {"drain", "DUR", "SIGTERM to SIGKILL for daemons and the like (5s)",
      [](Config& c, Str v) {
        c.drain_given = true;
        return set_duration(c.drain, v);
@@ -232,7 +232,8 @@ void write_help(Text& out) {
   }
   out.add(
       "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
-      "repeat, or take a comma-separated list. DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
+      "repeat and, except for TARGET, take a comma-separated list.\n"
+      "DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
       "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
       "dns://, unix:/// and, in podinit-tls, https:// and https+insecure://.\n"
       "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"

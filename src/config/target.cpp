@@ -14,6 +14,8 @@ constexpr const char* any_target =
     "HOST:PORT, /PATH, exec:COMMAND, or a URL: tcp://, http://, https://, https+insecure://, postgres://, redis://, "
     "dns://, unix:/// or file:///";
 
+constexpr const char* one_target = "one target; repeat --wait-for for each";
+
 struct Scheme {
   const char* name;
   Kind kind;
@@ -67,7 +69,7 @@ const char* parse_authority(Str text, Target& target) {
   if (!bracketed) text.remove_prefix(target.host.size());
   if (contains(target.authority, '@')) return "a host with no user or password, which only http:// takes";
   if (contains(target.authority, ',')) {
-    return is_url(target.kind) ? "a URL with one host" : "one target; repeat --wait-for for each";
+    return is_url(target.kind) ? "a URL with one host" : one_target;
   }
   if (contains(skip(text, 1), ':')) return "HOST:PORT, with an IPv6 address in brackets: [::1]:80";
   if (bracketed != contains(target.host, ':')) return any_target;
@@ -86,6 +88,7 @@ const char* parse_url(Str text, Target& target) {
   if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == 0x7f; })) {
     return "a URL with no blank or control character; write a blank as %20";
   }
+  if (target.kind != Kind::http && text.find("://") != Str::npos && contains(text, ',')) return one_target;
   // A database's password is often left unescaped, so there the credentials may reach up to the query.
   const std::size_t reach = target.kind == Kind::http ? text.find_first_of("/?#") : text.find('?', text.find('/'));
   if (const std::size_t at = first(text, reach).rfind('@'); at != Str::npos) {

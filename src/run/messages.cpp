@@ -22,6 +22,7 @@ void add_attitude(Text& out, const Process& process) {
   if (process.sent == 0) {
     return out.add(process.stop == StopState::signalled ? "signalled by its parent" : "not signalled yet");
   }
+  if (process.sent == SIGKILL && !process.no_permission) return out.add("was sent SIGKILL");
   const char* attitude = has_signal(process.handled_before, process.sent) ? "catches" : "has no handler for";
   if (has_signal(process.ignored_before, process.sent)) attitude = "ignores";
   out.format("{} {s}", {process.no_permission ? "may not be sent" : attitude, process.sent});

@@ -94,6 +94,8 @@ TEST_CASE("a database's URL is taken as people paste it, and shown with no passw
     CHECK(where(url) == "db 5432");
     CHECK(shown(url) == "postgres://db/app");
   }
+  Target two;
+  CHECK(parse_target("postgres://db/app?sslmode=require,https://api/", two) != nullptr);
   CHECK(shown("mysql://u:secret@db/app") == "mysql://db/app");
   CHECK(shown("host=db password=secret") == "host");
 }
