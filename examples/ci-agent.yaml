@@ -1,5 +1,5 @@
 # A CI agent kept alive by --pause, in place of cat or sleep infinity. Build steps come in by kubectl exec.
-# When the pod is deleted, a running step gets SIGTERM and up to --drain to clean up.
+# When the pod is deleted, a running step gets SIGTERM and has the pod's grace period to clean up.
 apiVersion: v1
 kind: Pod
 metadata:
@@ -8,4 +8,4 @@ spec:
   containers:
     - name: agent
       image: example-app:1
-      command: [/podinit, --pause, --drain, 25s]
+      command: [/podinit, --pause]
