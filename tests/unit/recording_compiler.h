@@ -40,7 +40,7 @@ class RecordingCompiler final : podinit::ProfileCompiler {
     if (tests.size() > 6) std::abort();  // libseccomp's limit, which the real compiler relies on
     out_ << "; " << call << ' ' << action;
     for (const auto& test : tests) {
-      out_ << " [" << test.index << ' ' << test.op << ' ' << test.value << ' ' << test.value_two << ']';
+      out_ << " [" << test.index << ' ' << int{test.op} << ' ' << test.value << ' ' << test.value_two << ']';
     }
     return 0;
   }
