@@ -36,6 +36,15 @@ constexpr std::array schemes{
     Scheme{"file", Kind::file},
 };
 
+// Takes "NAME://" off the front. A "://" further on, as in a password or a query, ends no scheme.
+std::optional<Str> take_scheme(Str& text) {
+  const Str name = first(text, text.find_first_of(":?#@="));
+  Str rest = skip(text, name.size());
+  if (!take_prefix(rest, "://")) return std::nullopt;
+  text = rest;
+  return name;
+}
+
 const Scheme* find_scheme(Str name) {
   // SQLAlchemy's URLs name a driver too: postgresql+asyncpg://
   if (equal_any_case(first(name, 8), "postgres")) name = first(name, name.find('+'));
@@ -135,10 +144,9 @@ const char* parse_target(Str text, Target& target) {
     target.kind = Kind::file;
     return nullptr;
   }
-  if (const std::size_t end = text.find("://"); end != Str::npos) {
-    const Scheme* scheme = find_scheme(first(text, end));
+  if (text.find("://") != Str::npos) {
+    const Scheme* scheme = find_scheme(take_scheme(text).value_or(""));
     if (scheme == nullptr) return any_target;
-    text = skip(text, end + 3);
     target = {.kind = scheme->kind, .tls = scheme->tls, .port = scheme->port, .path = text};
   }
   if (is_url(target.kind)) return parse_url(text, target);
@@ -155,10 +163,7 @@ void add_redacted(Text& out, Str target) {
   const bool good = parse_target(target, parsed) == nullptr;
   if (target.starts_with('/')) return out.add(target);
   if (take_prefix_any_case(target, "exec:")) return out.format("exec:{}", {program_word(target)});
-  if (const std::size_t end = target.find("://"); end != Str::npos) {
-    out.add(first(target, end + 3));
-    target = skip(target, end + 3);
-  }
+  if (const auto scheme = take_scheme(target)) out.format("{}://", {*scheme});
   if (good && is_url(parsed.kind)) return out.format("{}{}", {parsed.authority, take_until(parsed.path, '?')});
   // In a broken URL, all that comes before an @ may be part of a password, and all after a ? of another.
   if (const std::size_t at = target.rfind('@'); at != Str::npos && !target.starts_with('/')) {

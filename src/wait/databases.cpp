@@ -71,7 +71,7 @@ std::optional<ProbeResult> judge_postgres_reply(Str reply, bool all) {
 std::optional<ProbeResult> judge_redis_reply(Str reply, bool all) {
   const bool fits = reply.empty() || reply.starts_with('+') || reply.starts_with('-');
   if (fits && !all && !contains(reply, '\n')) return std::nullopt;
-  const Str line = trim(take_until(reply, '\n'));
+  const Str line = fits ? trim(take_until(reply, '\n')) : "";
   Str words = line;
   if (is_one_of("+PONG -NOAUTH -NOPERM", take_word(words))) return ProbeResult::with(Kind::met, 0);
   if (line.starts_with('-')) return ProbeResult::saying(Kind::not_ready, "{}", {skip(line, 1)});

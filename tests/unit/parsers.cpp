@@ -29,7 +29,7 @@ TEST_CASE("a target is taken apart, and a malformed one is refused") {
     CHECK_MESSAGE(parse_target(good, target) == nullptr, good);
   }
   for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "dns://h:1",
-                        "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y"}) {
+                        "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y", "postgres+a?b://db"}) {
     CHECK_MESSAGE(parse_target(bad, target) != nullptr, bad);
   }
 }
@@ -40,6 +40,9 @@ TEST_CASE("no credentials, query or arguments survive redaction, even in a broke
   CHECK(redacted("http://h/@scope/p") == "http://h/@scope/p");
   CHECK(redacted("postgres://u:sec/ret@h/db") == "postgres://h/db");
   CHECK(redacted("http://u:sec?ret@h/") == "http://");
+  CHECK(redacted("u:secret@h/p?next=http://x") == "h/p");
+  CHECK(redacted("h/p?secret&next=http://x") == "h/p");
+  CHECK(redacted("host=db password=sec://ret") == "host");
   CHECK(redacted("exec: psql secret") == "exec:psql");
 }
 

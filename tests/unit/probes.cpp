@@ -124,7 +124,7 @@ TEST_CASE("Redis is up if it answers, or asks who is there") {
     CHECK(verdict(Protocol::redis, up) == "up");
   }
   CHECK(verdict(Protocol::redis, "-MASTERDOWN Link is down\r\n") == "not ready: MASTERDOWN Link is down");
-  for (const char* other : {"+OK POP3 ready\r\n", "*1\r\n", "220 mail"}) {
+  for (const char* other : {"\r-LOADING\r\n", " +PONG\r\n", "+OK POP3 ready\r\n", "*1\r\n", "220 mail"}) {
     CHECK(verdict(Protocol::redis, other) == "the reply is not Redis's");
   }
 }
