@@ -120,8 +120,9 @@ Result<Spawned> spawn(const Launch& launch) {
     SYS(waitpid, *pid, nullptr, 0).ignore();
     return report.error;
   }
-  if (!report.seen && launch.own_group)
+  if (!report.seen && launch.own_group) {
     SYS(setpgid, *pid, *pid).ignore();  // the group must exist before it is signalled
+  }
   return Spawned{*pid, report.seen};
 }
 

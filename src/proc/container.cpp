@@ -41,8 +41,9 @@ std::optional<int> generations_up_to(Pid ancestor) {
 // The runtime starts the init and each exec session from outside, so all their parents show as 0. The init is oldest.
 bool came_by_exec() {
   std::optional<ProcStat> top = read_stat(::getpid());
-  for (int count = 0; top && top->parent_pid != 0 && count < most_generations; ++count)
+  for (int count = 0; top && top->parent_pid != 0 && count < most_generations; ++count) {
     top = read_stat(top->parent_pid);
+  }
   if (!top || top->pid == 1) return false;
   const Fd proc = open_file("/proc").value_or({});
   NumberedEntries entries(proc.get());

@@ -68,8 +68,9 @@ Result<> add_children(int proc, Pid pid, Pid thread, Vector<ProcStat>& found) {
     // A blank follows each number, and a number may be cut in two by the buffer's end.
     for (const char c : *text) {
       if (is_digit(c)) child = child * 10 + (c - '0');
-      if (!is_digit(c) && !found.push({.pid = std::exchange(child, 0), .parent_pid = pid}))
+      if (!is_digit(c) && !found.push({.pid = std::exchange(child, 0), .parent_pid = pid})) {
         return Error{"/proc", ENOMEM};
+      }
     }
     if (text->size() < buffer.size()) return {};
   }

@@ -57,8 +57,9 @@ void probe_command(Str line, Launch terms, ProbeResult& result) {
   if (child) return await_command(child->pid, reader.get(), result);
   result = ProbeResult::with(Kind::explained, 0);
   Text cause(result.words_room);
-  if (!diagnose_launch(words.c_str(), terms.environment, cause))
+  if (!diagnose_launch(words.c_str(), terms.environment, cause)) {
     result = ProbeResult::with(Kind::cannot_try, child.code());
+  }
 }
 
 }  // namespace podinit

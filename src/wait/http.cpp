@@ -11,8 +11,9 @@ void add_base64(Text& out, Str bytes) {
   constexpr Str alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   for (; !bytes.empty(); bytes = skip(bytes, 3)) {
     std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
+    for (std::size_t i = 0; i < 3; ++i) {
       bits = bits << 8 | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0U);
+    }
     for (std::size_t i = 0; i < 4; ++i) out.add(i <= bytes.size() ? alphabet[bits >> (18 - 6 * i) & 63] : '=');
   }
 }

@@ -9,8 +9,8 @@ struct Scene {
   std::string name;
   std::string settings;  // of resolv.conf, after a first name server on 127.0.0.1
   std::string rules;     // of that server
-  std::string first = "";
-  std::string hosts = "";
+  std::string first{};
+  std::string hosts{};
 };
 
 std::string name_server(const std::string& address, const std::string& rules) {
