@@ -115,6 +115,7 @@ class Bench {
   void stop() const {
     Entrants all = inits();
     all.push_back({"only reads stat and children", {floor_, "-r"}});
+    all.push_back({"reads masks and streams too", {floor_, "-a"}});
     for (const std::string loop : {"while :; do sleep 100; done", "exec sleep 100"}) {
       for (const bool pinned : {true, false}) {
         const Pin pin(pinned);
@@ -127,7 +128,8 @@ class Bench {
           return rig.await_exit(143) - begin;
         });
         const double best = std::min({m[1], m[2], m[3]});
-        std::printf("  podinit over the best peer: %.2f; the floor is %.2f\n", m[0] / best, m[4] / best);
+        std::printf("  podinit over the best peer: %.2f; the floors are %.2f and %.2f\n", m[0] / best, m[4] / best,
+                    m[5] / best);
       }
     }
   }
