@@ -22,6 +22,15 @@ void check_saved_with_no_hangup(Child& child) {
   CHECK_LACKS(child.output(), got("app", SIGHUP));
 }
 
+// A SIGCONT that is still on its way down would cancel the next Ctrl-Z.
+void await_idle_parents(pid_t process, pid_t top) {
+  const pid_t parent = std::stoi(status_field(process, "PPid"));
+  if (parent == top) return;
+  await_idle_parents(parent, top);
+  eventually("no signal is pending", [&] { return status_field(parent, "ShdPnd") == "0000000000000000"; });
+  await_state(parent, 'S');
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("terminal");
@@ -177,6 +186,7 @@ TEST_CASE("started from a shell, Ctrl-Z and fg work") {
       shell.await("prompt> ", round + 1);
       shell.type("fg\n");
       await_state(job, 'S');
+      await_idle_parents(job, shell.pid());
     }
     shell.type("hello\n");
     shell.await("<hello>");
