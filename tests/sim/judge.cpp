@@ -75,6 +75,7 @@ void Judge::note_work() {
   for (const Task& task : kernel_.tasks) {
     History& history = of(task);
     history.was_there = true;
+    history.parent = task.parent;
     history.handled = task.handles(SIGTERM) && !task.in_gap;
     for (const Task* above = &task; above != nullptr; above = kernel_.find(above->parent)) {
       history.work = history.work || (run_.group != 0 && above->group == run_.group) ||
@@ -123,8 +124,8 @@ bool Judge::has_no_limit(const Task& task, bool surely) {
   if (cannot_be_stopped(task)) return false;
   if (!surely) {
     return in_group(task) || left ||
-           (!config_.drain_given &&
-            (of(task).work || task.born_at + gap + poll >= run_.forwarded_at || run_.forwarded_at == never));
+           (!config_.drain_given && (of(task).work || of(task).may_be_work ||
+                                     task.born_at + gap + poll >= run_.forwarded_at || run_.forwarded_at == never));
   }
   return of(task).work && of(task).handled && !is_fed(task, false) && (in_group(task) || !config_.drain_given);
 }
@@ -212,6 +213,12 @@ void Judge::check_kill(const Task& task) {
 void Judge::on_scan() {
   scanned_at_ = kernel_.now;
   for (const Task& task : kernel_.tasks) of(task).was_in_gap = task.in_gap;
+  if (run_.forwarded_at == never || kernel_.now > run_.forwarded_at + poll) return;
+  for (const Task& task : kernel_.tasks) {
+    for (const Task* above = &task; above != nullptr; above = kernel_.find(above->parent)) {
+      if (above->parent == self_.pid && of(*above).parent != self_.pid) of(task).may_be_work = true;
+    }
+  }
 }
 
 void Judge::on_signal(const Task& task, int signal, bool to_many) {

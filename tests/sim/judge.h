@@ -39,12 +39,14 @@ class Judge final : public Kernel::Witness {
 
  private:
   struct History {
-    bool work = false;        // was of the work when the request was passed on
-    bool was_there = false;   // then, or when the drain began
-    bool handled = false;     // SIGTERM, then
-    int terms = 0;            // since the last request
-    Micros first_at = never;  // podinit's first stop signal
-    Micros term_at = never;   // and its first SIGTERM or SIGHUP
+    bool work = false;         // was of the work when the request was passed on
+    bool was_there = false;    // then, or when the drain began
+    bool handled = false;      // SIGTERM, then
+    Pid parent = 0;            // then
+    bool may_be_work = false;  // it, or an ancestor, lost its parent in that instant
+    int terms = 0;             // since the last request
+    Micros first_at = never;   // podinit's first stop signal
+    Micros term_at = never;    // and its first SIGTERM or SIGHUP
     Micros orphaned_at = never;
     Micros stopping_at = never;  // when its handler ran
     bool hung_up = false;
