@@ -176,7 +176,8 @@ void add_redacted(Text& out, Str target) {
 
 Str take_target(Str& list) {
   Str target = take_item(list);
-  const Scheme* scheme = find_scheme(first(target, target.find("://")));
+  Str url = target;
+  const Scheme* scheme = find_scheme(take_scheme(url).value_or(""));
   for (Target unused; scheme != nullptr && is_url(scheme->kind) && !list.empty();) {
     Str rest = list;
     const Str next = take_item(rest);
