@@ -117,9 +117,10 @@ std::string descriptors_of(pid_t pid) {
   return lines;
 }
 
+bool has_no_signal_pending(pid_t pid) { return status_field(pid, "ShdPnd") == "0000000000000000"; }
+
 void settle(const Container& container) {
-  container.await_true("no signal is pending",
-                       [&] { return status_field(container.pid(), "ShdPnd") == "0000000000000000"; });
+  container.await_true("no signal is pending", [&] { return has_no_signal_pending(container.pid()); });
   container.await_idle();
 }
 

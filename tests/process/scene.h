@@ -49,6 +49,7 @@ std::string label_of(pid_t pid);
 // A value in /proc/PID/status.
 std::string status_field(pid_t pid, const std::string& name);
 void await_state(pid_t pid, char state);
+bool has_no_signal_pending(pid_t pid);
 // What the descriptors of a process refer to, as lines of "NUMBER TARGET".
 std::string descriptors_of(pid_t pid);
 

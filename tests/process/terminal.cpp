@@ -27,7 +27,7 @@ void await_idle_parents(pid_t process, pid_t top) {
   const pid_t parent = std::stoi(status_field(process, "PPid"));
   if (parent == top) return;
   await_idle_parents(parent, top);
-  eventually("no signal is pending", [&] { return status_field(parent, "ShdPnd") == "0000000000000000"; });
+  eventually("no signal is pending", [&] { return has_no_signal_pending(parent); });
   await_state(parent, 'S');
 }
 
