@@ -69,6 +69,12 @@ bool take_prefix_any_case(Str& text, Str prefix) {
   return true;
 }
 
+Str value_after(Str text, Str key) {
+  const std::size_t at = text.find(key);
+  Str rest = at == Str::npos ? "" : skip(text, at + key.size());
+  return trim(take_until(rest, '\n'));
+}
+
 std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most) {
   const auto value = parse_digits<10>(text);
   return value <= most ? value : std::nullopt;

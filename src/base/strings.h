@@ -47,6 +47,9 @@ Str take_word(Str& text);                   // blanks on either side go too
 bool take_prefix(Str& text, Str prefix);
 bool take_prefix_any_case(Str& text, Str prefix);
 
+// The rest of the line that holds `key`, trimmed; empty if none does.
+Str value_after(Str text, Str key);
+
 // Decimal digits and nothing else, up to `most`.
 std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most);
 

@@ -32,4 +32,12 @@ class Vector {
   std::size_t size_ = 0;
 };
 
+// Takes room for `count` items off the front of `storage`, which is aligned for them.
+template <class T>
+std::span<T> carve(std::span<std::byte>& storage, std::size_t count) {
+  const std::span<T> taken(static_cast<T*>(static_cast<void*>(storage.data())), count);
+  storage = storage.subspan(taken.size_bytes());
+  return taken;
+}
+
 }  // namespace podinit

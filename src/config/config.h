@@ -99,16 +99,6 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   [[nodiscard]] bool is_ok(int status) const {
     return (ok_statuses[static_cast<std::size_t>(status / 8)] >> status % 8 & 1) != 0;
   }
-  // For a stop that is cut off after `limit`.
-  [[nodiscard]] Micros head_start_within(Micros limit) const {
-    return signal_to == SignalTo::group_all ? 0 : head_start.value_or(std::min(5 * second, limit / 2));
-  }
-  // For bystanders, and what a command leaves: all are signalled well before the first has had its --drain.
-  [[nodiscard]] Micros head_start_within_drain() const {
-    const Micros usual = head_start_within(never);
-    return usual == never ? never : std::min(usual, drain / 2);
-  }
-  [[nodiscard]] bool signals_groups() const { return signal_to == SignalTo::group || signal_to == SignalTo::group_all; }
 };
 
 }  // namespace podinit

@@ -144,11 +144,11 @@ constexpr Option table[] = {
     {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Option::Kind::list},
     {"stop-delay", "DUR", "forward SIGTERM only this much later",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
-    {"head-start", "DUR", "time for a parent to stop its own children (default 5s)",
+    {"head-start", "DUR", "signal the rest of the group after this long",
      [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "SIGTERM to SIGKILL for daemons and the like (5s)",
+    {"drain", "DUR", "SIGTERM to SIGKILL for what ignores it or is left (5s)",
      [](Config& c, Str v) {
        c.drain_given = true;
        return set_duration(c.drain, v);

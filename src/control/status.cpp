@@ -22,8 +22,9 @@ void write_word(Text& out, Str word) {
   out.format("{v}'", {word});
 }
 
-void write_tree(Text& out, std::span<const Process> processes, const Process* parent, int depth) {
-  for (const Process& process : processes) {
+void write_tree(Text& out, std::span<Process* const> processes, const Process* parent, int depth) {
+  for (const Process* entry : processes) {
+    const Process& process = *entry;
     if (process.parent != parent) continue;
     for (int level = 0; level < depth; ++level) out.add("  ");
     const bool exec_session = parent == nullptr && process.origin == Origin::exec_session;
@@ -40,10 +41,6 @@ std::span<char* const> words_of(const Config& config) {
 }
 
 }  // namespace
-
-std::span<const Process> Status::processes() const {
-  return table.processes().first(table.has_proc() ? table.processes().size() : 0);
-}
 
 const char* Status::state() const {
   if (run.phase == Phase::held) return "held";
@@ -145,7 +142,7 @@ void Status::write_text(Text& out) const {
   out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
   write_unmet(out, false);
   out.add("processes:\n");
-  const auto all = processes();
+  const std::span all(table.tree.begin(), table.tree.size());
   write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
   if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
   out.add("verbs:\n");
@@ -165,10 +162,10 @@ void Status::write_json(Text& out) const {
   write_unmet(out, true);
   out.add(R"(],"processes":[)");
   comma = "";
-  for (const Process& process : processes()) {
+  for (const Process* process : table.tree) {
     out.format(
         R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
-        {std::exchange(comma, ","), process.pid, process.parent_pid, process.name.data(), Str(&process.state, 1)});
+        {std::exchange(comma, ","), process->pid, process->parent_pid, process->name.data(), Str(&process->state, 1)});
   }
   out.add("]}\n");
 }

@@ -31,7 +31,6 @@ struct Status {
   void write_sequel(Text& out) const;
   void write_unmet(Text& out, bool json) const;
   [[nodiscard]] Micros time_left() const;
-  [[nodiscard]] std::span<const Process> processes() const;
 };
 
 }  // namespace podinit

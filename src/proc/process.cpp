@@ -7,32 +7,12 @@ namespace podinit {
 namespace {
 
 // Fields of /proc/PID/stat, numbered as in proc(5).
-enum Field : std::size_t {
-  state_field = 3,
-  parent_field = 4,
-  group_field = 5,
-  session_field = 6,
-  terminal_field = 7,
-  flags_field = 9,
-  threads_field = 20,
-  started_field = 22,
-  ignored_field = 33,
-  caught_field = 34,
-};
+enum Field : std::size_t { state = 3, ppid, pgrp, session, tty_nr, flags = 9, num_threads = 20, starttime = 22 };
+enum MaskField : std::size_t { sigignore = 33, sigcatch };
 
 constexpr std::uint64_t forked_without_exec = 0x40;  // PF_FORKNOEXEC
 
-Str status_value(Str status, Str key) {
-  const std::size_t at = status.find(key);
-  Str rest = at == Str::npos ? "" : skip(status, at + key.size());
-  return trim(take_until(rest, '\n'));
-}
-
-SignalSet mask_in(Str status, Str key) { return parse_hex(status_value(status, key)).value_or(0); }
-
-bool is_shell(Str name) { return is_one_of("sh bash dash ash zsh ksh ksh93 mksh hush yash csh tcsh fish rbash", name); }
-
-bool is_multiplexer(Str name) { return name == "busybox" || name == "podinit-shell"; }
+SignalSet mask_in(Str status, Str key) { return parse_hex(value_after(status, key)).value_or(0); }
 
 Pid to_pid(std::uint64_t number) { return number <= std::numeric_limits<Pid>::max() ? static_cast<Pid>(number) : 0; }
 
@@ -49,42 +29,46 @@ std::optional<ProcStat> parse_stat(Str line) {
   std::copy(name.begin(), name.end(), process.name.begin());
 
   Str rest = skip(line, name_end + 2);
-  const Str state = take_until(rest, ' ');
-  std::array<std::uint64_t, caught_field + 1> numbers{};
-  for (std::size_t field = state_field + 1; field < numbers.size(); ++field) {
+  const Str letter = take_until(rest, ' ');
+  std::array<std::uint64_t, sigcatch + 1> numbers{};
+  for (std::size_t field = Field::state + 1; field < numbers.size(); ++field) {
     if (rest.empty()) return std::nullopt;
     numbers[field] = parse_unsigned(trim(take_until(rest, ' ')), never / start_time_step).value_or(0);
   }
-  if (process.pid == 0 || state.size() != 1) return std::nullopt;
-  process.state = state[0];
+  if (process.pid == 0 || letter.size() != 1) return std::nullopt;
+  process.state = letter[0];
   // A leader that left by pthread_exit shows as a zombie while its other threads work on.
-  if ((process.state == 'Z' || process.state == 'X') && numbers[threads_field] <= 1) return std::nullopt;
-  process.parent_pid = to_pid(numbers[parent_field]);
-  process.group = to_pid(numbers[group_field]);
-  process.has_terminal = numbers[terminal_field] != 0;
-  process.has_threads = numbers[threads_field] > 1;
-  process.session = to_pid(numbers[session_field]);
-  process.forked = (numbers[flags_field] & forked_without_exec) != 0;
-  process.started = static_cast<Micros>(numbers[started_field]) * start_time_step;
-  process.ignored = numbers[ignored_field];
-  process.caught = numbers[caught_field];
+  if ((process.state == 'Z' || process.state == 'X') && numbers[num_threads] <= 1) return std::nullopt;
+  process.parent_pid = to_pid(numbers[ppid]);
+  process.group = to_pid(numbers[pgrp]);
+  process.has_terminal = numbers[tty_nr] != 0;
+  process.session = to_pid(numbers[session]);
+  process.forked = (numbers[flags] & forked_without_exec) != 0;
+  process.started = static_cast<Micros>(numbers[starttime]) * start_time_step;
+  process.ignored = numbers[sigignore];
+  process.caught = numbers[sigcatch];
   return process;
 }
 
-void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleeps_in) {
+void apply_status(Facts& process, Str status, Str sleeps_in) {
   process.ignored |= mask_in(status, "\nSigIgn:");
   process.caught |= mask_in(status, "\nSigCgt:");
-  // Inside sigwait(3), the signals show as neither caught nor blocked. Another user's wchan reads 0.
-  const bool in_sigwait = sleeps_in.find("sigtimedwait") != Str::npos;
-  const SignalSet awaited = in_sigwait ? ~process.ignored : mask_in(status, "\nSigBlk:");
-  details.may_sigwait = awaited != 0 || (sleeps_in.size() < 2 && !process.busy());
-  details.inner_init = status_value(status, "\nNSpid:").ends_with("\t1");
-  SignalSet discarded = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);
-  if (details.inner_init) {
-    discarded = ~SignalSet{0};
-    process.caught |= awaited;
-  }
-  process.ignored |= discarded & ~process.caught & ~awaited;
+  process.pending = mask_in(status, "\nShdPnd:");
+  // Inside sigwait(3), the signals show as neither caught nor blocked.
+  process.blocked = sleeps_in.find("sigtimedwait") != Str::npos ? ~SignalSet{0} : mask_in(status, "\nSigBlk:");
+  process.waits_for_jobs = sleeps_in.find("sigsuspend") != Str::npos;
+  process.sleeps = parse_unsigned(value_after(status, "\nvoluntary_ctxt_switches:"), never).value_or(0);
+  const bool inner_init = value_after(status, "\nNSpid:").ends_with("\t1");
+  const SignalSet harmless = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);
+  process.ignored |= (inner_init ? ~SignalSet{0} : harmless) & ~process.caught & ~process.blocked;
+}
+
+void guess_masks(ProcStat& process, Str input, bool of_shell) {
+  // A script starts a background job with this stdin, and with these two ignored.
+  const bool background = of_shell && process.pid != process.group && input == "/dev/null";
+  process.ignored = background ? signal_bit(SIGINT) | signal_bit(SIGQUIT) : 0;
+  process.caught = Str(process.name.data()) == "sleep" ? 0 : ~process.ignored;
+  process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
 }
 
 StreamId stream_id(Str link) {
@@ -93,44 +77,6 @@ StreamId stream_id(Str link) {
   StreamId id = 0xcbf29ce484222325;  // FNV-1a
   for (const char c : link) id = (id ^ static_cast<unsigned char>(c)) * 0x100000001b3;
   return id;
-}
-
-void guess_masks(ProcStat& process, Str input, bool of_shell) {
-  // Anyone may be saving. But a script's trap should not have to wait out the head start for its `sleep`.
-  process.caught = Str(process.name.data()) == "sleep" ? 0 : ~SignalSet{0};
-  // A script starts a background job with this stdin, and with these two ignored.
-  const bool background = of_shell && process.pid != process.group && input == "/dev/null";
-  process.ignored = background ? signal_bit(SIGINT) | signal_bit(SIGQUIT) : 0;
-  process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
-}
-
-bool may_be_shell(Str name) { return is_shell(name) || is_multiplexer(name); }
-
-Shell classify_shell(const ProcStat& process, Str arguments) {
-  Str program = base_name(take_until(arguments, '\0'));
-  take_prefix(program, "-");  // a login shell
-  if (is_multiplexer(program)) program = take_until(arguments, '\0');
-  if (!is_shell(program)) return Shell::no;
-
-  bool reads_stdin = true;
-  bool operands_are_arguments = false;
-  while (!arguments.empty()) {
-    const Str word = take_until(arguments, '\0');
-    if (first(word, 1) != "-" && first(word, 1) != "+") {
-      reads_stdin = reads_stdin && operands_are_arguments;
-      break;
-    }
-    const Str letters = first(word, 2) == "--" ? "" : word;
-    if (contains(letters, 'i') || word == "--interactive") return Shell::interactive;
-    reads_stdin = reads_stdin && !contains(letters, 'c');
-    operands_are_arguments = operands_are_arguments || contains(letters, 's');
-    if (contains(letters, 'o') || contains(letters, 'O') || is_one_of("--rcfile --init-file", word)) {
-      take_until(arguments, '\0');
-    }
-  }
-  // `curl | sh` reads stdin too, but only a shell with a prompt shields itself from these signals.
-  const bool shielded = has_signal(process.ignored, SIGTERM) || has_signal(process.ignored | process.caught, SIGTTOU);
-  return reads_stdin && process.has_terminal && shielded ? Shell::interactive : Shell::script;
 }
 
 }  // namespace podinit

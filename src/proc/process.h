@@ -1,4 +1,4 @@
-// A process as /proc shows it, and how that text is read.
+// A process as /proc shows it, and how that text is read. Nothing here knows of stopping.
 #pragma once
 
 #include <array>
@@ -15,8 +15,6 @@ using Pid = int;
 // /proc gives start times in these steps.
 inline constexpr Micros start_time_step = 10 * millisecond;
 
-enum class Shell : std::uint8_t { no, script, interactive };
-
 // From /proc/PID/stat. A process is its pid together with its start time.
 struct ProcStat {
   Micros started = 0;
@@ -29,50 +27,73 @@ struct ProcStat {
   std::array<char, 16> name{};
   char state = 'S';
   bool has_terminal = false;
-  bool has_threads = false;
-  bool unread = false;  // only its pid and its parent's are known
   bool forked = false;  // and has executed no program since
 
   [[nodiscard]] bool suspended() const { return state == 'T'; }
+  [[nodiscard]] bool busy() const { return state == 'R' || state == 'D'; }
   [[nodiscard]] bool is_older_than(const ProcStat& other) const {
     return started != other.started ? started < other.started : pid < other.pid;
   }
-  [[nodiscard]] bool busy() const { return state == 'R' || state == 'D'; }
 };
+
+enum class Program : std::uint8_t {
+  other,
+  unknown,  // it shows no arguments, as in the middle of its exec or its exit
+  script,   // a shell with no prompt, or a subshell
+  interactive_shell,
+  idler,        // it only passes time
+  short_sleep,  // an idler that asked for 2 s or less
+};
+
+// An exec session came in by `docker exec`, or descends from one that did.
+enum class Origin : std::uint8_t { unrelated, descendant, exec_session };
 
 // Equal where two descriptors refer to one pipe or file. 0 for what carries nothing from process to process.
 using StreamId = std::uint64_t;
 
-// From the other files in /proc/PID.
-struct ProcDetails {
-  StreamId input = 0;
+// What cannot be read keeps its default.
+struct Facts : ProcStat {
+  SignalSet blocked = 0;  // inside sigwait(3), all
+  SignalSet pending = 0;
+  std::uint64_t sleeps = 0;    // how often it has gone to sleep
+  std::uint64_t written = 0;   // by a script and the children that it has reaped, in bytes
+  std::uint64_t waits_at = 0;  // a sleeping script's stack pointer
+  StreamId input = 0;          // 0 too for the stdin that it shares with podinit
   std::array<StreamId, 2> outputs{};
-  bool streams_hidden = false;  // as those of another user are
+  Program program = Program::other;
+  Origin origin = Origin::unrelated;
+  bool reads_null = false;      // its stdin is /dev/null, and not open for writing
+  bool waits_for_jobs = false;  // a script in `wait`, where its shell shows that
+  bool foreground = false;      // its parent is a script that waits for it
+  bool listens = false;         // on a TCP port; read only on demand
   bool no_permission = false;   // podinit may not signal it
-  bool inner_init = false;      // PID 1 of an inner namespace
-  bool may_sigwait = false;     // it may take signals, though it shows no handler
-  Shell shell = Shell::no;
 
-  [[nodiscard]] bool interactive() const { return shell == Shell::interactive; }
+  [[nodiscard]] bool is_script() const { return program == Program::script; }
+  [[nodiscard]] bool is_interactive() const { return program == Program::interactive_shell; }
+  [[nodiscard]] bool is_shell() const { return is_script() || is_interactive(); }
+  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::short_sleep; }
+  // By a handler, sigwait or signalfd. A shell blocks signals only for a moment.
+  [[nodiscard]] SignalSet handled() const { return (caught | (is_shell() ? 0 : blocked)) & ~ignored; }
 };
 
 // Reads a /proc/PID/stat line. Nothing for a malformed line, or a process whose threads have all ended.
 std::optional<ProcStat> parse_stat(Str line);
 
-// From the text of /proc/PID/status and wchan. It completes the masks: `ignored` gains the signals that the kernel
-// would discard for want of a handler.
-void apply_status(ProcStat& process, ProcDetails& details, Str status, Str sleeps_in);
-
-// `link` is the target of /proc/PID/fd/N.
-StreamId stream_id(Str link);
+// From the text of /proc/PID/status and wchan. `ignored` gains the signals that the kernel would discard.
+void apply_status(Facts& process, Str status, Str sleeps_in);
 
 // gVisor's /proc shows neither masks nor terminals. There this stands in for them, with the guesses that lose no work.
 // `input` is the target of /proc/PID/fd/0; `of_shell` says that its parent is a shell, or has ended.
 void guess_masks(ProcStat& process, Str input, bool of_shell);
 
-bool may_be_shell(Str name);
+// `link` is the target of /proc/PID/fd/N.
+StreamId stream_id(Str link);
 
-// `arguments` is the start of /proc/PID/cmdline.
-Shell classify_shell(const ProcStat& process, Str arguments);
+// In programs.cpp. Whether a program of this name may be a shell, and whether it may be anything but Program::other.
+bool may_be_shell(Str name);
+bool may_be_special(Str name);
+// `arguments` is the start of /proc/PID/cmdline. `copies_data` says that its stdin or stdout is its own, and neither
+// podinit's nor a terminal.
+Program classify(const ProcStat& process, Str arguments, bool copies_data);
 
 }  // namespace podinit

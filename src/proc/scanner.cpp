@@ -1,139 +1,159 @@
-#include "proc/scanner.h"
+// Reads /proc into the table.
+#include <sys/stat.h>
 
-#include <cstdlib>
+#include <algorithm>
 
 #include "base/text.h"
 #include "os/file.h"
+#include "os/file_identity.h"
 #include "os/sys.h"
 #include "proc/children.h"
-#include "proc/reading.h"
 
 namespace podinit {
 namespace {
 
-// After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
-bool shows_own_namespace(int proc, Pid self) {
-  std::array<char, 16> link;
-  return parse_unsigned(read_link("self", link, proc).value_or(""), never) == self;
+using Link = std::array<char, 256>;
+using EntryPath = FixedText<32>;
+
+bool is_terminal(Str link) { return link.starts_with("/dev/pts/") || link.starts_with("/dev/tty"); }
+
+std::uint64_t first_number(Str text) { return parse_unsigned(take_word(text), never).value_or(0); }
+
+struct Reader {
+  Fd proc = open_file("/proc").value_or({});
+  Link own_input_link;
+  Link own_output_link;
+  Str own_input = link("self", "fd/0", own_input_link);
+  Str own_output = link("self", "fd/1", own_output_link);
+  std::array<std::uint64_t, 256> socket_room;
+  Vector<std::uint64_t> listening_sockets{socket_room};
+
+  // For the files that come whole in one read.
+  Result<Str> read(Pid pid, const char* name, std::span<char> buffer) const {
+    Result<Fd> file = open_file(EntryPath("{}/{}", {pid, name}).c_str(), O_RDONLY, proc.get());
+    const Result<> size = file ? SYS(read, file->get(), buffer.data(), buffer.size()) : file.error();
+    return size ? Result(Str(buffer.data(), static_cast<std::size_t>(*size))) : size.error();
+  }
+  Str text(Pid pid, const char* name, std::span<char> buffer) const { return read(pid, name, buffer).value_or(""); }
+  // By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
+  Str link(Arg pid, const char* name, Link& buffer) const {
+    return read_link(EntryPath("{}/{}", {pid, name}).c_str(), buffer, proc.get()).value_or("");
+  }
+};
+
+// The kernel lists them first, as state 0A in the fourth column with the inode in the tenth.
+void find_listening_sockets(Reader& reader) {
+  std::array<char, 32768> buffer;
+  for (const char* path : {"self/net/tcp", "self/net/tcp6"}) {
+    for (Str text = read_file(path, buffer, reader.proc.get()).value_or(""); !text.empty();) {
+      const Str line = take_until(text, '\n');
+      if (word_at(line, 3) == "0A") reader.listening_sockets.push(first_number(word_at(line, 9)));
+    }
+  }
 }
 
-// How many others it could read, zombies included. It fails where hidepid hides the command, which is not reaped yet.
-Result<> list_processes(int proc, ProcessTable& table, Pid command) {
-  NumberedEntries entries(proc);
-  for (int count = 0;;) {
-    const Result<> pid = entries.next();
-    if (!pid) return pid;
-    if (*pid == NumberedEntries::end) return command == 0 ? Result<>(count) : Error{"/proc", EACCES};
-    if (*pid == table.self().pid) continue;
-    std::array<char, 1024> buffer;
-    const Result<Str> line = read_entry(proc, *pid, "stat", buffer);
+bool listens(const Reader& reader, Pid pid) {
+  const Fd folder = open_file(EntryPath("{}/fd", {pid}).c_str(), O_RDONLY, reader.proc.get()).value_or({});
+  NumberedEntries descriptors(folder.get());
+  for (int fd = 0; (fd = descriptors.next().value_or(NumberedEntries::end)) != NumberedEntries::end;) {
+    Link buffer;
+    Str link = reader.link(pid, EntryPath("fd/{}", {fd}).c_str(), buffer);
+    if (!take_prefix(link, "socket:[")) continue;
+    if (std::ranges::count(reader.listening_sockets, first_number(take_until(link, ']'))) != 0) return true;
+  }
+  return false;
+}
+
+// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
+// A script goes by a name of its own, and so is known by its executable.
+void read_program(const Reader& reader, Facts& process, Str executable, bool copies_data) {
+  const Str name = base_name(executable);
+  const bool may_interpret = name.empty() || name.find("sh") != Str::npos || name.starts_with("qemu-");
+  if (!may_interpret && !may_be_shell(name) && !may_be_special(process.name.data())) return;
+  std::array<char, 1024> buffer;
+  process.program = classify(process, reader.text(process.pid, "cmdline", buffer), copies_data);
+  if (!process.is_script()) return;
+  process.written = first_number(value_after(reader.text(process.pid, "io", buffer), "\nwchar:"));
+  // That line ends with the stack pointer and the program counter.
+  Str call = reader.text(process.pid, "syscall", buffer);
+  call = first(call, call.rfind(" 0x"));
+  process.waits_at = parse_hex(skip(call, call.rfind('x') + 1)).value_or(0);
+}
+
+void read_details(const Reader& reader, Facts& process, bool of_shell) {
+  const Pid pid = process.pid;
+  std::array<char, 4096> buffer;
+  std::array<Link, 3> links;
+  process.no_permission = SYS(kill, pid, 0).code() == EPERM;
+  const Str status = reader.text(pid, "status", buffer);
+  // Root without CAP_SYS_PTRACE can look into another user's process only as that user.
+  std::optional<FileIdentity> as_owner;
+  Str input = reader.link(pid, "fd/0", links[0]);
+  if (const std::uint64_t user = first_number(value_after(status, "\nUid:")); input.empty() && user != 0) {
+    as_owner.emplace(user, first_number(value_after(status, "\nGid:")));
+    input = reader.link(pid, "fd/0", links[0]);
+  }
+  apply_status(process, status, reader.text(pid, "wchan", links[1]));
+  // On Linux that line is missing only where a long list of groups has filled the buffer.
+  const bool lacks_masks = !status.empty() && status.size() < buffer.size() && status.find("\nSigCgt:") == Str::npos;
+  if (lacks_masks) guess_masks(process, input, of_shell);
+
+  const Str output = reader.link(pid, "fd/1", links[1]);
+  process.input = input == reader.own_input ? 0 : stream_id(input);
+  process.outputs = {stream_id(output), stream_id(reader.link(pid, "fd/2", links[2]))};
+  struct stat link {};  // its mode is the descriptor's
+  process.reads_null =
+      input == "/dev/null" &&
+      SYS(fstatat, reader.proc.get(), EntryPath("{}/fd/0", {pid}).c_str(), &link, AT_SYMLINK_NOFOLLOW) &&
+      (link.st_mode & S_IWUSR) == 0;
+  process.listens = !reader.listening_sockets.empty() && listens(reader, pid);
+  const bool copies_data = (input != reader.own_input && !is_terminal(input)) ||
+                           (output != reader.own_output && !is_terminal(output) && output != "/dev/null");
+  read_program(reader, process, reader.link(pid, "exe", links[2]), copies_data);
+}
+
+Sight list_processes(const Reader& reader, ProcessTable& table) {
+  std::array<char, 1024> buffer;
+  // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
+  if (parse_unsigned(read_link("self", buffer, reader.proc.get()).value_or(""), never) != table.self.pid)
+    return Sight::none;
+  bool saw_anyone = false;  // a zombie will do
+  bool saw_command = table.presence.command == 0;
+  NumberedEntries entries(reader.proc.get());
+  for (Pid pid = 0; (pid = entries.next().value_or(0)) != NumberedEntries::end;) {
+    const Result<Str> line = pid != 0 ? reader.read(pid, "stat", buffer) : Error{"/proc", EIO};
     const int code = line.code();
-    if (code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;  // gone, or hidden
-    if (!line) return line.error();
-    ++count;
-    if (*pid == command) command = 0;
-    if (const auto stat = parse_stat(*line)) table.add(*stat);
+    if (pid == table.self.pid || code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;
+    if (!line) return Sight::none;
+    saw_anyone = true;
+    saw_command = saw_command || pid == table.presence.command;
+    if (const auto stat = parse_stat(*line)) table.by_pid.push({{*stat}});
   }
-}
-
-Result<> add_all_children(int proc, const ProcStat& parent, Vector<ProcStat>& found) {
-  if (!parent.has_threads) return add_children(proc, parent.pid, parent.pid, found);
-  Result<Fd> folder = open_file(FixedText<32>("{}/task", {parent.pid}).c_str(), O_RDONLY, proc);
-  if (!folder) return folder.error();
-  NumberedEntries threads(folder->get());
-  for (Pid thread = 0; (thread = threads.next().value_or(NumberedEntries::end)) > 0;) {
-    TRY(add_children(proc, parent.pid, thread, found));
-  }
-  return {};
-}
-
-// Follows the kernel's lists of children, so that the time does not depend on how many others there are.
-// Any surprise, such as a process that ends meanwhile, is a failure.
-Result<> list_work(int proc, ProcessTable& table, Pid command) {
-  const Pid self = table.self().pid;
-  Vector<ProcStat> found(table.scratch());
-  TRY(add_children(proc, self, self, found));
-  for (std::size_t index = 0; index < found.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows
-    ProcStat& one = found[index];
-    one.unread = one.parent_pid == self && one.pid != command && SYS(getpgid, one.pid).value_or(0) != command;
-    if (one.unread) continue;
-    std::array<char, 1024> buffer;
-    const Result<Str> line = read_entry(proc, one.pid, "stat", buffer);
-    if (!line) return line.error();
-    one = parse_stat(*line).value_or(ProcStat{});  // a zombie gets pid 0
-    if (one.pid != 0) TRY(add_all_children(proc, one, found));
-  }
-  std::qsort(found.begin(), found.size(), sizeof(ProcStat), [](const void* a, const void* b) {
-    return static_cast<const ProcStat*>(a)->pid - static_cast<const ProcStat*>(b)->pid;
-  });
-  for (const ProcStat& one : found) {
-    if (one.pid != 0) table.add(one);
-  }
-  return 1;
-}
-
-Result<> scan_proc(ProcessTable& table, Presence presence, Pid command_group, Scope scope) {
-  Result<Fd> proc = open_file("/proc");
-  if (!proc || !shows_own_namespace(proc->get(), table.self().pid)) return Error{"/proc", ENOENT};
-  table.begin();
-  Result<> listed = scope == Scope::work ? list_work(proc->get(), table, presence.command) : Result<>();
-  if (*listed == 0) listed = list_processes(proc->get(), table, presence.command);
-  if (!listed) {
-    table.abandon();
-    return listed;
-  }
-  table.finish(presence, command_group);
-  // With hidepid, those whom podinit cannot see get their turn, through stand-ins, once the rest are gone.
-  if (*listed == 0 && find_presence(table.self(), command_group, false).anyone) return Error{"/proc", EACCES};
-  for (Process& process : table.processes()) {
-    // A shell may turn interactive after its signal, and shows no arguments until its exec is complete. For the others,
-    // nothing more would be decided by it.
-    const bool settled = process.stop >= StopState::signalled && process.shell == Shell::no && !process.executed &&
-                         !may_be_shell(process.name.data());
-    if (!settled && !process.unread) read_details(proc->get(), process);
-  }
-  return {};
+  return saw_command && (saw_anyone || !find_presence(table.self, 0, false).anyone) ? Sight::whole : Sight::partial;
 }
 
 }  // namespace
 
-Result<> ProcessScanner::prepare(ProcessTable& table) {
-  storage_ = Pages(ProcessTable::storage_size(ProcessTable::most_stand_ins));
-  table.use_storage(storage_.as<std::byte>());
-  return storage_.empty() ? no_memory : Result<>();
+void scan_processes(ProcessTable& table, Presence presence, bool finds_listeners) {
+  table.begin(presence);
+  if (!presence.anyone || table.is_full()) return table.finish(presence.anyone ? Sight::none : Sight::whole);
+  Reader reader;
+  const Sight sight = list_processes(reader, table);
+  if (sight == Sight::none) return table.begin(presence);
+  table.link();
+  if (finds_listeners) find_listening_sockets(reader);
+  for (Process* one : table.tree) read_details(reader, *one, one->parent == nullptr || one->parent->is_shell());
+  table.finish(sight);
 }
 
-bool ProcessScanner::provide_storage(ProcessTable& table) {
-  // Less, under a limit on the address space.
-  for (std::size_t count = most_processes; !has_room_ && count >= 64; count /= 32) {
-    Pages larger(ProcessTable::storage_size(count));
-    if (larger.empty()) continue;
-    storage_ = std::move(larger);
-    table.use_storage(storage_.as<std::byte>());
-    has_room_ = true;
-  }
-  return has_room_;
-}
-
-void ProcessScanner::scan(ProcessTable& table, Pid command_group, bool command_runs, Scope scope) {
-  const Presence presence = find_presence(table.self(), command_group, command_runs);
-  // With nobody left, as at the usual end of a run, /proc is never touched.
-  if (presence.anyone && table.can_use_proc() && provide_storage(table) &&
-      scan_proc(table, presence, command_group, scope)) {
-    return;
-  }
-  table.scan_without_proc(presence);
-}
-
-bool ProcessScanner::refresh(Process& process) {
-  const Fd proc = open_file("/proc").value_or({});
+bool read_again(Facts& child) {
+  Reader reader;  // NOLINT(misc-const-correctness): its buffers are left unset
   std::array<char, 1024> buffer;
-  const Result<Str> line = read_entry(proc.get(), process.pid, "stat", buffer);
-  if (!line) return line.code() != ENOENT && line.code() != ESRCH;
-  const std::optional<ProcStat> stat = parse_stat(*line);
-  if (!stat || stat->started != process.started) return false;
-  process.update(*stat);
-  read_details(proc.get(), process);
+  const std::optional<ProcStat> stat = parse_stat(reader.text(child.pid, "stat", buffer));
+  if (!stat || stat->started != child.started) return false;
+  child = {*stat};
+  child.origin = Origin::descendant;
+  read_details(reader, child, true);
   return true;
 }
 

@@ -1,7 +1,7 @@
 // All that the state machine can ask for. An outcome comes back as an event.
 #pragma once
 
-#include "stop/actions.h"
+#include "stop/stopper.h"
 #include "wait/wait.h"
 
 namespace podinit {
@@ -11,6 +11,8 @@ enum class Notice : std::uint8_t {
   delaying,   // value: how long
   timed_out,
   lingering,
+  slow,       // value: how long the stop has taken; the processes follow
+  named_all,  // after those
   hold_began,
   hold_ended,  // value: the signal of the request that ended it, or 0
   retrying,
@@ -22,7 +24,7 @@ class Actions : public StopActions, public WaitActions {
   // Answered by `launched` or `launch_failed`.
   virtual void launch() = 0;
   // Brings the table up to date. Answered by `scanned`.
-  virtual void scan(Scope scope) = 0;
+  virtual void scan(bool finds_listeners) = 0;
   // Suspends podinit itself. Any signal but SIGSTOP has no effect where no shell could resume it.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;

@@ -17,6 +17,8 @@ using Kind = Event::Kind;
 // Then signals and timers have a turn, however fast orphans die.
 constexpr int most_reaped_in_a_row = 256;
 
+constexpr std::size_t most_processes = 65536;
+
 // The kernel hands out the lowest signal first, so a storm of SIGHUP could hide a SIGTERM. A sweep takes one of each
 // kind. It costs a call, so while the command runs, most turns take a single signal.
 constexpr unsigned turns_per_sweep = 16;
@@ -26,12 +28,13 @@ constexpr unsigned turns_per_sweep = 16;
 Loop::Loop(const Config& config, char** environment, Log& log)
     : config_(config),
       log_(log),
-      table_({::getpid(), ::getpgrp()}),
-      core_(config, table_, *this),
+      memory_({::getpid(), ::getpgrp()}),
+      core_(config, memory_, *this),
       confiner_(config, environment, log),
       prober_(config),
       exit_reporter_(log),
-      messages_(config, table_, prober_, log),
+      messages_(config, prober_, log),
+      stop_messages_(memory_.table(), log),
       control_(*this, terminal_) {}
 
 int Loop::run() {
@@ -54,11 +57,10 @@ int Loop::run() {
 
 Result<> Loop::prepare() {
   TRY(reset_signal_actions());
-  if (!table_.self().is_init()) {
+  if (!memory_.table().self.is_init()) {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
-  TRY(scanner_.prepare(table_));
   terminal_.open();
   if (config_.may_hold()) control_.prompt.open();
   if (!config_.targets.empty()) {
@@ -90,7 +92,7 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status() const {
-  return {config_, core_.state(), table_, prober_, directory_.empty() ? "" : directory_.as().data(), now_};
+  return {config_, core_.state(), memory_.table(), prober_, directory_.empty() ? "" : directory_.as().data(), now_};
 }
 
 void Loop::turn() {
@@ -209,7 +211,7 @@ void Loop::signal(Pid target, int signal) {
 void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
-  exit_reporter_.before_launch(table_.self().is_init());
+  exit_reporter_.before_launch(memory_.table().self.is_init());
   const Result<Spawned> child = spawn(terms);
   if (!child) {
     report_failed_launch(terms, child.error(), log_);
@@ -222,8 +224,18 @@ void Loop::launch() {
   answer_ = {Kind::launched, child->pid};
 }
 
-void Loop::scan(Scope scope) {
-  scanner_.scan(table_, core_.command_group(), core_.command() != 0, scope);
+// Less, under a limit on the address space. With none, a stop goes on as if there were no /proc.
+void Loop::make_room() {
+  for (std::size_t count = most_processes; storage_.empty() && count >= 64; count /= 32) {
+    storage_ = Pages(Memory::storage_size(count));
+    memory_.use_storage(storage_.as<std::byte>());
+  }
+}
+
+void Loop::scan(bool finds_listeners) {
+  const Presence presence = find_presence(memory_.table().self, core_.command_group(), core_.command() != 0);
+  if (presence.anyone) make_room();
+  scan_processes(memory_.table(), presence, finds_listeners);
   answer_ = {Kind::scanned};
 }
 
@@ -238,6 +250,8 @@ void Loop::read_hold_file() {
 
 void Loop::say(Notice notice, std::int64_t value) {
   if (notice == Notice::hold_ended) control_.prompt.withdraw();
+  if (notice == Notice::slow) return stop_messages_.begin_naming(value);
+  if (notice == Notice::named_all) return stop_messages_.end_naming();
   messages_.say(notice, value);
   if (notice != Notice::hold_began) return;
   take_terminal();

@@ -7,8 +7,8 @@
 #include "launch/terminal.h"
 #include "os/signals.h"
 #include "proc/children.h"
-#include "proc/scanner.h"
 #include "run/messages.h"
+#include "run/stop_messages.h"
 #include "run/supervisor.h"
 
 namespace podinit {
@@ -34,6 +34,7 @@ class Loop final : private Actions, private ControlHost {
   void on_prompt_shell(const ChildChange& change);
   void on_command_ended(const ChildChange& change);
   void let_go();
+  void make_room();
   void return_to_directory();
 
   void dispatch(Event event);
@@ -50,30 +51,32 @@ class Loop final : private Actions, private ControlHost {
 
   void signal(Pid target, int signal) override;
   void launch() override;
-  void scan(Scope scope) override;
+  void scan(bool finds_listeners) override;
   void suspend(int signal) override;
   void take_terminal() override;
   void read_hold_file() override;
   void probe(std::size_t index) override;
   void cancel_probe(std::size_t index) override { prober_.cancel(index); }
   void say(Notice notice, std::int64_t value) override;
-  bool refresh(Process& process) override { return ProcessScanner::refresh(process); }
-  void report(StopNotice notice, std::int64_t value, const Process* process) override {
-    messages_.report(notice, value, process);
+  bool refresh(Facts& process) override { return read_again(process); }
+  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
+    stop_messages_.report(notice, process, verdict, terms);
   }
+  void report_time_up(bool shows_who) override { stop_messages_.report_time_up(shows_who); }
   void report_dependency(std::size_t index) override { messages_.report_dependency(index); }
 
   const Config& config_;
   Log& log_;
-  ProcessTable table_;
+  Memory memory_;
   Supervisor core_;
   Confiner confiner_;
   Prober prober_;
   ExitReporter exit_reporter_;
   Messages messages_;
+  StopMessages stop_messages_;
   SignalQueue signals_;
   Terminal terminal_;
-  ProcessScanner scanner_;
+  Pages storage_;  // of the memory
   ControlHandler control_;
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;

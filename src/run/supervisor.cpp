@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/status.h"
-#include "stop/forward.h"
+#include "run/forward.h"
 
 namespace podinit {
 namespace {
@@ -23,7 +23,7 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::launch_failed: status_ = event.value; return reach(HoldReason::failed_launch);
     case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
-    case Event::Kind::orphan_ended: return stopper_.on_reaped(event.value, now);
+    case Event::Kind::orphan_ended: return on_orphan_ended(event.value);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::scanned: return on_scanned();
     case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), *event.result);
@@ -70,7 +70,7 @@ void Supervisor::on_time() {
   } else if (now_ >= hold_.ends_at) {
     on_verb(Verb::resume, 0);
   } else if (now_ >= next_scan_) {
-    scan_for_stop();
+    scan();
   }
 }
 
@@ -82,10 +82,11 @@ bool Supervisor::is_request(int received, int signal) const {
 
 void Supervisor::on_signal(int received, bool from_terminal) {
   const int signal = config_.rewritten(received);
-  if (signal != 0 && !is_request(received, signal)) pass_on(received, signal);
   const bool resize = received == SIGWINCH && from_terminal;
-  if (signal != 0 && is_request(received, signal) && !resize) return on_request(received, signal, from_terminal);
-  if (config_.alias == Alias::dumb_init && suspends(received) && pending_signal_ == 0) out_.suspend(SIGSTOP);
+  if (config_.alias == Alias::dumb_init && suspends(received)) owes_suspension_ = true;
+  if (signal != 0 && !is_request(received, signal)) pass_on(received, signal);
+  if (signal != 0 && is_request(received, signal) && !resize) on_request(received, signal, from_terminal);
+  suspend_if_owed();
 }
 
 void Supervisor::pass_on(int received, int signal) {
@@ -97,7 +98,7 @@ void Supervisor::pass_on(int received, int signal) {
     return out_.signal(-run_.group, signal);
   }
   if (phase_ == Phase::running && !forwarding_needs_scan(config_, signal)) {
-    return forward(config_, signal, run_.group, table_, out_);
+    return forward(config_, signal, run_.group, memory_, out_);
   }
   pending_signal_ = signal;
   scan();
@@ -142,7 +143,7 @@ void Supervisor::act_on_request(int signal) {
   run_.timeout_at = never;
   if (phase_ == Phase::running) {
     stopper_.has_begun() ? stopper_.request_again(signal) : begin_stop(Work::command, signal);
-    return scan_for_stop();
+    return scan();
   }
   if (clock_.timed_out()) status_ = status::timed_out;
   if (phase_ == Phase::paused) {
@@ -158,17 +159,15 @@ void Supervisor::act_on_request(int signal) {
 
 void Supervisor::begin_stop(Work work, int signal) {
   clock_.begin_waiting(now_);
-  stopper_.begin({work, {now_, clock_.head_start(now_), signal}, clock_.requested()});
+  stopper_.begin(work, {signal, now_}, clock_.requested());
 }
 
 // Without a request that podinit has passed on, what the command has left may first end unasked.
 void Supervisor::begin_drain(int seen_signal) {
   const bool patient = clock_.requested() && phase_ == Phase::running;
   if (!stopper_.has_begun()) {
-    const Micros begins_at = now_ + std::min(linger, config_.drain);
-    const Micros head_start = patient ? clock_.head_start(now_) : config_.head_start_within_drain();
-    const Work work = phase_ == Phase::lingering ? Work::descendants : Work::command;
-    stopper_.begin({work, {begins_at, head_start}, patient, seen_signal});
+    const Work work = phase_ == Phase::lingering ? Work::descendants : Work::command_group;
+    stopper_.begin(work, {SIGTERM, now_ + std::min(linger, config_.drain)}, patient, seen_signal);
   }
   phase_ = Phase::draining;
   run_.timeout_at = never;
@@ -178,6 +177,7 @@ void Supervisor::begin_drain(int seen_signal) {
 }
 
 void Supervisor::on_ended(int status, bool had_terminal) {
+  has_news_ = true;
   int seen_signal = 0;
   if (!clock_.under_way()) {
     if (status == status::of_signal(SIGQUIT) && was_sent(SIGQUIT)) seen_signal = SIGQUIT;
@@ -209,46 +209,49 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
   if (signal == SIGTSTP && had_terminal && !run_.suspend_forwarded) out_.signal(-run_.group, SIGCONT);
 }
 
-void Supervisor::on_reaped(bool children_left) {
-  if (phase_ == Phase::lingering && !children_left) return reach(HoldReason::success);
-  if (!stopper_.has_begun()) return;
-  if (children_left && stopper_.all_are_dying()) {
-    next_scan_ = std::min(stopper_.next_round(), now_ + millisecond);
-  } else {
-    scan_again_at(children_left ? earliest_scan_ : now_);
-  }
+void Supervisor::on_orphan_ended(Pid pid) {
+  has_news_ = has_news_ || !stopper_.sees() || memory_.table().find(pid) != nullptr;
+  stopper_.on_reaped(pid, now_);
 }
 
-void Supervisor::scan_for_stop() { scan(phase_ == Phase::running ? stopper_.scope() : Scope::all); }
+// An orphan that came and went between two scans changes nothing, and a daemon may make any number of those.
+void Supervisor::on_reaped(bool children_left) {
+  if (phase_ == Phase::lingering && !children_left) return reach(HoldReason::success);
+  if (stopper_.has_begun() && (has_news_ || !children_left)) scan_again_at(children_left ? earliest_scan_ : now_);
+}
 
-void Supervisor::scan(Scope scope) {
+void Supervisor::scan() {
   scan_asked_at_ = now_;
-  out_.scan(scope);
+  has_news_ = false;
+  out_.scan(stopper_.needs_listeners(now_));
 }
 
 void Supervisor::scan_again_at(Micros time) { next_scan_ = std::min(next_scan_, time); }
 
 void Supervisor::on_scanned() {
   // However many processes there are, scanning takes at most half of the time.
-  const bool is_large = table_.processes().size() > table_.most_for_frequent_scans;
-  earliest_scan_ = now_ + (is_large ? now_ - scan_asked_at_ : 0);
+  const Micros scan_took = now_ - scan_asked_at_;
+  earliest_scan_ = now_ + (memory_.table().is_large() ? scan_took : 0);
   next_scan_ = never;
+  stopper_.take_in({run_.drain_began_at, clock_.deadline(), clock_.requested(), retrying_, run_.left_has_no_deadline},
+                   now_);
   if (std::exchange(hold_.is_new, false)) {
-    table_.note_leftovers(run_.launched_at);
+    memory_.note_leftovers(run_.launched_at);
     out_.say(Notice::hold_began);
   }
   if (const int signal = std::exchange(pending_signal_, 0)) {
-    phase_ == Phase::running ? forward(config_, signal, run_.group, table_, out_)
-                             : forward_to_children(signal, table_, out_);
+    phase_ == Phase::running ? forward(config_, signal, run_.group, memory_, out_)
+                             : forward_to_children(signal, memory_.table(), out_);
+    suspend_if_owed();
   }
-  if (stopper_.has_begun()) return stop_round();
+  if (stopper_.has_begun()) return stop_round(scan_took);
   const Micros deadline = clock_.deadline().value_or(never);
   now_ >= deadline ? act_on_request(clock_.release()) : scan_again_at(deadline);
 }
 
-void Supervisor::stop_round() {
-  const bool over =
-      stopper_.round({run_.drain_began_at, clock_.deadline(), retrying_, run_.left_has_no_deadline}, now_);
+void Supervisor::stop_round(Micros scan_took) {
+  const bool over = stopper_.round(scan_took);
+  suspend_if_owed();
   if (over && phase_ == Phase::running) return on_ended(status::of_signal(SIGKILL), false);
   if (over && phase_ == Phase::draining) {
     phase_ = Phase::done;
@@ -260,13 +263,18 @@ void Supervisor::stop_round() {
   scan_again_at(clock_.report_at());
 }
 
+// dumb-init suspends itself once it has passed a job-control signal on, whatever that was rewritten to.
+void Supervisor::suspend_if_owed() {
+  const bool is_on_its_way = pending_signal_ != 0 || (command() != 0 && stopper_.has_begun() && stopper_.sent() == 0);
+  if (!is_on_its_way && std::exchange(owes_suspension_, false)) out_.suspend(SIGSTOP);
+}
+
 void Supervisor::report_if_slow() {
   if (!clock_.take_report(now_)) return;
   if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
-  out_.report(StopNotice::slow, now_ - clock_.waiting_since(), nullptr);
-  for (const Process& process : table_.processes()) {
-    if (stopper_.concerns(process)) out_.report(StopNotice::still_here, 0, &process);
-  }
+  out_.say(Notice::slow, now_ - clock_.waiting_since());
+  stopper_.report_rest();
+  out_.say(Notice::named_all);
 }
 
 }  // namespace podinit

@@ -4,7 +4,7 @@
 #include "control/state.h"
 #include "run/actions.h"
 #include "run/event.h"
-#include "stop/clock.h"
+#include "run/stop_clock.h"
 #include "stop/stopper.h"
 #include "wait/wait.h"
 
@@ -12,8 +12,8 @@ namespace podinit {
 
 class Supervisor {
  public:
-  Supervisor(const Config& config, ProcessTable& table, Actions& out)
-      : config_(config), table_(table), out_(out), stopper_(config, table, out), clock_(config), wait_(out) {}
+  Supervisor(const Config& config, Memory& memory, Actions& out)
+      : config_(config), memory_(memory), out_(out), stopper_(config, memory, out), clock_(config), wait_(out) {}
 
   // One for each target, before the start.
   void use_storage(std::span<Dependency> dependencies) { wait_.use_storage(dependencies); }
@@ -31,7 +31,7 @@ class Supervisor {
   [[nodiscard]] Pid command_group() const { return run_.group; }
   [[nodiscard]] RunState state() const;
   // Whether podinit sent the command this signal.
-  [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent, signal) || stopper_.has_sent(signal); }
+  [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent | stopper_.sent(), signal); }
 
  private:
   // What belongs to one run of the command.
@@ -54,18 +54,19 @@ class Supervisor {
   void on_launched(Pid pid);
   void on_ended(int status, bool had_terminal);
   void on_suspended(int signal, bool had_terminal);
+  void on_orphan_ended(Pid pid);
   void on_reaped(bool children_left);
   void on_scanned();
 
   [[nodiscard]] bool is_request(int received, int signal) const;
   void act_on_request(int signal);
-  void scan(Scope scope = Scope::all);
-  void scan_for_stop();
+  void scan();
   void scan_again_at(Micros time);
   void pass_on(int received, int signal);
   void begin_stop(Work work, int signal);
   void begin_drain(int seen_signal = 0);
-  void stop_round();
+  void stop_round(Micros scan_took);
+  void suspend_if_owed();
   void report_if_slow();
 
   // In supervisor_hold.cpp.
@@ -80,7 +81,7 @@ class Supervisor {
   void go_on();
 
   const Config& config_;
-  ProcessTable& table_;
+  Memory& memory_;
   Actions& out_;
   Stopper stopper_;
   StopClock clock_;
@@ -88,6 +89,8 @@ class Supervisor {
   Hold hold_;
   Run run_;
   int pending_signal_ = 0;  // to be forwarded after the scan
+  bool owes_suspension_ = false;
+  bool has_news_ = false;  // since the last scan, a process that it showed has been reaped
   bool retrying_ = false;
   Phase phase_ = Phase::starting;
   std::optional<int> status_;

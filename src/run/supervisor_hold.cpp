@@ -10,8 +10,8 @@ void Supervisor::begin_run() {
   phase_ = Phase::starting;
   run_ = {};
   clock_ = StopClock(config_);
-  stopper_ = Stopper(config_, table_, out_);
-  table_.forget_stop();
+  stopper_ = Stopper(config_, memory_, out_);
+  memory_.forget();
   retrying_ = false;
   next_scan_ = never;
   if (config_.targets.empty()) return after_wait();

@@ -1,57 +1,68 @@
-// The rules of a stop, as functions of one process: which signal it gets next and when, and how long it may take.
+// The rules of a stop, as pure functions of one process: which signal it gets next, when and why, and how long it may
+// take. The man page has them under STOPPING.
 #pragma once
 
-#include "config/config.h"
-#include "proc/table.h"
+#include "base/hash_table.h"
+#include "stop/record.h"
 
 namespace podinit {
 
-// The time to end unasked, for what a command leaves and for a log filter whose input has ended.
-inline constexpr Micros linger = 100 * millisecond;
-
-// The work and the bystanders are stopped by the same rules, each from its own moment.
-struct Side {
-  Micros begins_at = never;
-  Micros head_start = 0;
-  int signal = SIGTERM;
-  Micros originals_gone_at = never;  // since when all its processes were born after the request, or ignore SIGTERM
+enum class Reason : std::uint8_t {
+  after_the_work,
+  has_had_it,
+  command,
+  passed_on,
+  work_of_stopping,
+  left_behind,
+  log_filter,
+  parent_ended,
+  parent_ignores,
+  serves_foreground,
+  may_have_had_it,
+  idler_behind_trap,
+  server_behind_trap,
+  idler,
+  job_behind_trap,
+  left_to_parent,
+  head_start_ended,
+  last_call,
+  whole_group,
+  further_request,
+  interactive_shell,
+  jobs_are_saving,
+  settling,
 };
 
-enum class Work : std::uint8_t { command, exec_sessions, descendants };
-
-struct Stop {
-  const Config* config;
-  Work work_is = Work::command;
-  Pid command = 0;  // until it is reaped
-  Pid group = 0;    // the command's, while that has members
-  Side work = {};
-  Side bystanders = {};
-  bool no_deadline = false;           // a request has come, so the work may take its time
-  bool no_deadline_for_left = false;  // and by --wait-all, so may every descendant
-  bool saving = false;                // someone who may start processes in answer has been signalled
-  Micros now = 0;
-
-  [[nodiscard]] bool in_group(const Process& process) const { return group != 0 && process.group == group; }
-  [[nodiscard]] const Side& side_of(const Process& process) const {
-    return process.role == Role::work ? work : bystanders;
-  }
+struct Verdict {
+  Micros at = never;  // due once that has come
+  Reason reason = Reason::has_had_it;
+  int signal = 0;  // 0 passes it over, so that its children's turn comes
 };
 
-struct Step {
-  Micros at = never;
-  int signal = 0;  // 0 defers it
-  bool by_head_start = false;
-};
-
-Step next_step(const Process& process, const Stop& stop);
-
+// Needs a survey since the last scan.
+Verdict decide(const Record& process, const Terms& terms);
 // When it has had its time: `never` for no limit, and 0 where another process's limit covers it.
-Micros limit_of(const Process& process, const Stop& stop);
-bool has_no_deadline(const Process& process, const Stop& stop);
+Micros limit_of(const Record& process, const Verdict& verdict, const Terms& terms);
 
-// By what it showed before it was signalled.
-bool ignores(const Process& process, int signal);
-// Between fork and exec a child still has its parent's handler, and would swallow the signal.
-bool is_forking(const Process& process, Micros now);
+// The stop's signal, or SIGTERM if it ignores that.
+int signal_for(const Record& process, const Terms& terms);
+bool cannot_get(const Record& process, int signal);
+// Whether its signal has no effect on it.
+bool ignores(const Record& process, const Terms& terms);
+// Whether others may wait for its end: it heeds the signal, and is no log filter.
+bool is_at_work(const Record& process, const Terms& terms);
+bool has_no_limit(const Record& process, const Terms& terms);
+// An idler, or a script with no trap that runs nothing else and has written nothing since the request.
+bool only_idles(const Record& process, const Terms& terms);
+
+// What is noted of a pipe or a group during one scan.
+struct Mark {
+  const Record* member = nullptr;
+  bool written = false;
+  bool will_close = false;
+};
+
+// In survey.cpp. Sets every `standing`. `pipes` is empty, with room for three keys a record.
+void survey(const Vector<Record>& records, const Terms& terms, HashTable<Mark> pipes);
 
 }  // namespace podinit

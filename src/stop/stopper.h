@@ -2,80 +2,81 @@
 // Each round takes a fresh scan, asks the rules about every process, and sends what is due.
 #pragma once
 
-#include "stop/actions.h"
-#include "stop/rules.h"
+#include "stop/blind.h"
+#include "stop/memory.h"
 
 namespace podinit {
 
 // How long podinit waits for a process to die of SIGKILL. One in uninterruptible sleep may never do so.
 inline constexpr Micros kill_wait = second;
 
+enum class StopNotice : std::uint8_t { signalled, still_here, killed };
+
+class StopActions {
+ public:
+  // As kill(2): a negative target is a group, and -1 is everyone.
+  virtual void signal(Pid target, int signal) = 0;
+  // As read_again.
+  virtual bool refresh(Facts& child) = 0;
+  virtual void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) = 0;
+  // Before the first SIGKILL.
+  virtual void report_time_up(bool shows_who) = 0;
+
+ protected:
+  ~StopActions() = default;
+};
+
 class Stopper {
  public:
-  struct Terms {
-    Work work_is = Work::command;
-    Side work;
-    bool no_deadline = false;
-    int seen_signal = 0;  // SIGQUIT or SIGINT, where the command has died of one that its group got too
-  };
-  // What may change from round to round.
-  struct Situation {
-    Micros drain_began_at = never;   // not while the command runs, or in a hold
-    std::optional<Micros> deadline;  // replaces every other limit
-    bool only_leftovers = false;
-    bool no_deadline_for_left = false;
-  };
+  Stopper(const Config& config, Memory& memory, StopActions& out) : memory_(&memory), out_(&out), terms_{{}, &config} {}
 
-  Stopper(const Config& config, ProcessTable& table, StopActions& out) : table_(&table), out_(&out), stop_{&config} {}
-
-  void begin(const Terms& terms);
-  [[nodiscard]] bool has_begun() const { return stop_.work.begins_at != never; }
+  void begin(Work work, Side side, bool requested, int seen_signal = 0);
   // A request after the first. It takes effect with the next round.
-  void request_again(int signal);
-
-  // True when nobody is left to wait for. While the command runs, that means that it cannot be killed.
-  [[nodiscard]] bool round(const Situation& situation, Micros now);
-  // When the next one is needed, even if no child ends.
-  [[nodiscard]] Micros next_round() const { return next_round_; }
-  // What the next round needs. So that bystanders do not delay the first signal, the first scan leaves them out.
-  [[nodiscard]] Scope scope() const;
-  // Whether everyone in the last scan has had a signal that ends them at once. Their ends are then no news.
-  [[nodiscard]] bool all_are_dying() const;
+  void request_again(int signal) { further_requests_ |= signal_bit(signal); }
+  // After every scan, whether or not a stop has begun.
+  void take_in(const Situation& situation, Micros now);
+  // After take_in. True when nobody is left to wait for. While the command runs, that means that it cannot be killed.
+  [[nodiscard]] bool round(Micros scan_took);
   // Between rounds, in a large table: goes on with the children of an orphan that was reaped.
   void on_reaped(Pid pid, Micros now);
+  // Names each process that the stop still waits for.
+  void report_rest();
 
-  [[nodiscard]] bool has_sent(int signal) const { return has_signal(sent_, signal); }
-  [[nodiscard]] bool concerns(const Process& process) const { return !situation_.only_leftovers || process.leftover; }
+  [[nodiscard]] bool has_begun() const { return terms_.work.begins_at != never; }
+  // When the next round is needed, even if no child ends, and whether its scan has to show who listens on a port.
+  [[nodiscard]] Micros next_round() const { return next_round_; }
+  [[nodiscard]] bool needs_listeners(Micros now) const { return now >= listeners_needed_at_; }
+  [[nodiscard]] bool sees() const { return !blind_ && memory_->table().sight == Sight::whole; }
+  [[nodiscard]] SignalSet sent() const { return sent_; }
 
  private:
-  [[nodiscard]] bool in_hold() const { return stop_.command == 0 && situation_.drain_began_at == never; }
-  [[nodiscard]] bool signals_whole_group() const;
+  [[nodiscard]] bool concerns(const Record& record) const;
   [[nodiscard]] bool anyone_left() const;
-  [[nodiscard]] bool is_settled() const;
-  [[nodiscard]] Micros limit();
-  [[nodiscard]] bool kill_round();
-  void survey();
+  [[nodiscard]] bool may_signal() const;
+  [[nodiscard]] bool kill();
+  Micros signal_blindly(int further_request = 0);
+  Micros signal_in_order();
   void begin_bystanders();
-  void signal_command();
-  void signal_those_due();
-  bool advance(Process& process);
-  void send(Process& process, int signal, bool reached_already = false);
+  Verdict advance(Record& record);
+  void signal_command(int signal, Reason reason);
+  void note_sent(Record& record, const Verdict& verdict);
+  void pass_on_further_requests();
   void round_at(Micros time);
 
-  ProcessTable* table_;
+  Memory* memory_;
   StopActions* out_;
-  Stop stop_;
-  Situation situation_;
+  Terms terms_;
+  std::optional<BlindStop> blind_;
   SignalSet sent_ = 0;
   SignalSet further_requests_ = 0;
-  int first_signal_ = 0;
-  int seen_signal_ = 0;
   Micros last_signal_at_ = 0;
-  Micros unlimited_at_ = 0;  // when a process with no deadline was last seen
+  Micros originals_seen_at_ = 0;  // work that was there at the request, and heeds it
+  Micros unlimited_seen_at_ = 0;  // a process with no time limit
+  Micros blind_from_ = 0;
+  Micros listeners_needed_at_ = never;
   Micros killing_since_ = never;
   Micros next_round_ = never;
-  bool surveyed_ = false;
-  bool said_head_start_ = false;
+  bool is_first_round_ = true;
 };
 
 }  // namespace podinit

@@ -1,4 +1,4 @@
-#include "stop/clock.h"
+#include "run/stop_clock.h"
 
 #include <algorithm>
 #include <utility>
@@ -32,13 +32,6 @@ bool StopClock::hold_back(int signal, Micros now) {
 int StopClock::release() {
   release_at_ = never;
   return std::exchange(held_back_, 0);
-}
-
-Micros StopClock::head_start(Micros now) const {
-  const Micros usual = config_->head_start_within(config_->grace.value_or(timed_out_ ? config_->drain : never));
-  // A long --stop-delay may have used up that half.
-  const Micros left = std::max(deadline_.value_or(never) - now, Micros{0});
-  return usual < left ? usual : config_->head_start_within(left);
 }
 
 void StopClock::begin_waiting(Micros now) {

@@ -1,4 +1,4 @@
-// The clocks of a stop: --stop-delay, --head-start, --grace, and when to say that it is slow.
+// The clocks of a stop: --stop-delay, --grace, and when to say that it is slow.
 #pragma once
 
 #include "config/config.h"
@@ -18,9 +18,6 @@ class StopClock {
   [[nodiscard]] bool hold_back(int signal, Micros now);
   // Ends the delay, and returns the signal that was kept back; 0 if none was.
   int release();
-
-  // For a request that is passed on now.
-  [[nodiscard]] Micros head_start(Micros now) const;
 
   // Processes are being asked to end from now on.
   void begin_waiting(Micros now);
