@@ -6,9 +6,10 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "os/children.h"
 #include "os/clock.h"
 #include "os/signals.h"
-#include "proc/children.h"
+#include "proc/process.h"
 
 namespace podinit {
 namespace {

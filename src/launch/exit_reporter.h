@@ -2,8 +2,8 @@
 #pragma once
 
 #include "launch/spawn.h"
+#include "os/children.h"
 #include "os/log.h"
-#include "proc/children.h"
 
 namespace podinit {
 

@@ -68,6 +68,7 @@ void guess_masks(ProcStat& process, Str input, bool of_shell) {
   const bool background = of_shell && process.pid != process.group && input == "/dev/null";
   process.ignored = background ? signal_bit(SIGINT) | signal_bit(SIGQUIT) : 0;
   process.caught = Str(process.name.data()) == "sleep" ? 0 : ~process.ignored;
+  process.masks_guessed = true;
   process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
 }
 

@@ -28,6 +28,7 @@ struct ProcStat {
   char state = 'S';
   bool has_terminal = false;
   bool forked = false;  // and has executed no program since
+  bool masks_guessed = false;
 
   [[nodiscard]] bool suspended() const { return state == 'T'; }
   [[nodiscard]] bool busy() const { return state == 'R' || state == 'D'; }

@@ -4,10 +4,11 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "os/children.h"
 #include "os/file.h"
 #include "os/file_identity.h"
 #include "os/sys.h"
-#include "proc/children.h"
+#include "proc/table.h"
 
 namespace podinit {
 namespace {
@@ -133,6 +134,20 @@ Sight list_processes(const Reader& reader, ProcessTable& table) {
 }
 
 }  // namespace
+
+Presence find_presence(Identity self, Pid command_group, bool command_runs) {
+  if (command_runs) return {command_group, command_group, true, true};
+  Presence presence;
+  presence.children = has_child(0);
+  // Once the command is reaped, a process with its pid shows that the group's id has passed to someone else.
+  // Outside PID 1, only a child in the group shows that it has not.
+  const bool has_members = presence.children && command_group != 0 && !SYS(getpgid, command_group) &&
+                           (self.is_init() ? SYS(kill, -command_group, 0).code() != ESRCH : has_child(command_group));
+  presence.group = has_members ? command_group : 0;
+  // A process from `docker exec` is nobody's child. Only PID 1 may address everyone.
+  presence.anyone = presence.children || (self.is_init() && SYS(kill, everyone, 0).code() != ESRCH);
+  return presence;
+}
 
 void scan_processes(ProcessTable& table, Presence presence, bool finds_listeners) {
   table.begin(presence);

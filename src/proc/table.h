@@ -50,7 +50,9 @@ struct ProcessTable {
   [[nodiscard]] bool is_full() const { return by_pid.size() == by_pid.capacity(); }
 };
 
-// In scanner.cpp. With nobody left, as at the usual end of a run, /proc is never touched.
+// In scanner.cpp.
+Presence find_presence(Identity self, Pid command_group, bool command_runs);
+// With nobody left, as at the usual end of a run, /proc is never touched.
 void scan_processes(ProcessTable& table, Presence presence, bool finds_listeners);
 // Reads a child of podinit again. False if it has ended.
 bool read_again(Facts& child);

@@ -109,9 +109,12 @@ void StopMessages::say_signalled(const Record& process, const Verdict& verdict, 
   const char* why = nullptr;
   if (reason == Reason::head_start_ended) {
     why =
-        "has not stopped its child pid {} ({}), so podinit signals that; if it needs longer, raise PODINIT_HEAD_START";
+        "has not stopped its child pid {} ({}), so podinit signals that; if it needs longer, raise or unset "
+        "PODINIT_HEAD_START";
   } else if (reason == Reason::server_behind_trap) {
-    why = "cannot run its trap while pid {} ({}) runs, so podinit signals that; start it with exec, or with & and wait";
+    why =
+        "cannot act on the signal while pid {} ({}) runs, so podinit signals that; start it with exec, or with & and "
+        "wait";
   } else if (reason == Reason::idler) {
     why = "has not stopped its child pid {} ({}), which only waits, so podinit signals that";
   }

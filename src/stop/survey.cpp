@@ -53,7 +53,8 @@ void hand_up(Record& record, const Terms& terms) {
   Standing& own = record.standing;
   const bool is_original = record.lives() && !record.late;
   own.at_work |= record.lives() && is_at_work(record, terms);
-  own.has_handler |= is_original && record.handled(signal_for(record, terms));
+  // Whatever the stop's signal is: many a job catches SIGINT, to cancel its work.
+  own.has_handler |= is_original && record.handled(SIGTERM) && !record.seen.masks_guessed;
   own.listens |= is_original && record.seen.listens;
   if (record.parent == nullptr) return;
   Standing& above = record.parent->standing;

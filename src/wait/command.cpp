@@ -3,9 +3,9 @@
 #include "config/target.h"
 #include "config/values.h"
 #include "launch/diagnosis.h"
+#include "os/children.h"
 #include "os/clock.h"
 #include "os/signals.h"
-#include "proc/children.h"
 #include "wait/last_line.h"
 
 namespace podinit {

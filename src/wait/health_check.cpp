@@ -2,9 +2,9 @@
 
 #include <sys/prctl.h>
 
+#include "os/children.h"
 #include "os/clock.h"
 #include "os/signals.h"
-#include "proc/children.h"
 #include "wait/prober.h"
 
 namespace podinit {

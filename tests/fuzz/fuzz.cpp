@@ -116,11 +116,10 @@ void control(Str input) {
 void proc(Str input) {
   const auto process = parse_stat(input);
   if (process) require(process->pid > 0 && process->name.back() == '\0' && process->started >= 0);
-  ProcStat stat = process.value_or(ProcStat{});
-  ProcDetails details;
-  apply_status(stat, details, input, input);
+  Facts stat{process.value_or(ProcStat{})};
+  apply_status(stat, input, input);
   stream_id(input);
-  classify_shell(stat, input);
+  classify(stat, input, false);
   std::array<Id, 4> groups{};
   if (const auto privileges = parse_privileges(input, groups)) require(privileges->groups.size() <= groups.size());
   if (const auto counter = find_oom_counter(input)) require(lies_in(counter->group, input));

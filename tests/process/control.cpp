@@ -184,7 +184,8 @@ TEST_CASE("a sibling with no podinit of its own cannot use its neighbour's") {
     sibling.await("ready");
     CHECK(sibling.exec("podinit ctl exit 0").status == 125);
     CHECK(sibling.exec(sh("echo exit 0 | peer send " + socket_name(container))).output == "-");
-    CHECK(container.stop() == 3);
+    CHECK(ctl(container, "exit 3").status == 0);
+    CHECK(container.finish() == 3);
   }
 }
 

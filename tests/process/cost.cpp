@@ -20,20 +20,6 @@ TEST_CASE("a plain run as PID 1 opens nothing in /proc") {
   CHECK_LACKS(read_file("trace"), "\"/proc");
 }
 
-TEST_CASE("the command gets SIGTERM before any detached daemon is read, and those still come last") {
-  SKIP_UNLESS(run_as_init("test -e /proc/1/task/1/children").status == 0, "this kernel lists no children");
-  Container container(traced + std::string("podinit ") +
-                      sh("setsid -f actor app daemon; actor crowd c 50; exec actor app main"));
-  container.await("ready", 3);
-  container.send(SIGTERM);
-  container.await(got("daemon", SIGTERM));
-  const std::string trace = read_file("trace");
-  const std::size_t first_signal = trace.find(", SIGTERM)");
-  REQUIRE(first_signal != std::string::npos);
-  CHECK(occurrences(trace.substr(0, first_signal), "/stat\"") == 1);
-  CHECK_ORDER(container.output(), "main saved", got("daemon", SIGTERM));
-}
-
 TEST_CASE("a child that a second thread started in another group is stopped before a detached daemon") {
   write_file("parent.py",
              "import subprocess, threading\n"

@@ -51,13 +51,23 @@ TEST_CASE("a signal from inside the container is forwarded too") {
   CHECK_HAS(container.output(), "app saved");
 }
 
-TEST_CASE("by default the group gets QUIT, WINCH, TSTP and CONT, and the command the rest, and a stop request first") {
+TEST_CASE("by default the group gets WINCH, TSTP and CONT, and the command the rest, and a stop request first") {
   Container container = start_three("--stop-signal PWR --head-start 1h");
-  for (const int signal : {SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, 37}) CHECK(receivers(container, signal) == "main");
-  for (const int signal : {SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT}) {
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, 37})
+    CHECK(receivers(container, signal) == "main");
+  for (const int signal : {SIGWINCH, SIGTSTP, SIGCONT}) {
     CHECK_MESSAGE(receivers(container, signal) == "main member", signal);
   }
   for (const int signal : {SIGTERM, SIGINT, SIGPWR}) CHECK_MESSAGE(receivers(container, signal) == "main", signal);
+}
+
+TEST_CASE("SIGQUIT goes down through the group as far as a process that catches it") {
+  const std::string master = sh("env --default-signal actor listen worker & exec actor listen master");
+  Container container = start(bash(master + "; :"), 2);
+  container.send(SIGQUIT);
+  container.await(got("master", SIGQUIT));
+  settle(container, "listen", "worker");
+  CHECK_LACKS(container.output(), got("worker", SIGQUIT));
 }
 
 TEST_CASE("under --head-start 0 the group gets every stop request, and still no reload") {

@@ -57,19 +57,43 @@ TEST_CASE("the head start counts from the forwarded request") {
   check_child_signalled_after(container, watch, 0.8);
 }
 
-TEST_CASE("the default head start is 5 s, or half of --grace, or half of what --timeout implies") {
-  const Stopwatch since_launch;
-  Container timed = start("--timeout 1500ms --drain 4s " + parent_and_child(), 2);
-  Container graced = start("--grace 4s " + parent_and_child(), 2);
-  Container long_grace = start("--grace 1h " + parent_and_child(), 2);
-  Container plain = start(sh("trap 'echo bye' TERM; actor app child 0; :"));
+TEST_CASE("the default head start is 5 s, or half of --grace") {
+  const std::string stuck = sh("trap 'echo bye' TERM; actor app child 0; :");
+  Container graced = start("--grace 8s " + stuck);
+  Container long_grace = start("--grace 1h " + stuck);
+  Container plain = start(stuck);
   const Stopwatch watch;
   for (const Container* container : {&graced, &long_grace, &plain}) container->send(SIGTERM);
-  check_child_signalled_after(graced, watch, 2);
-  check_child_signalled_after(timed, since_launch, 3.5);
+  check_child_signalled_after(graced, watch, 4);
   check_child_signalled_after(plain, watch, 5);
   check_child_signalled_after(long_grace, watch, 5);
+  CHECK_HAS(graced.output(), "head start of 4s");
   CHECK(plain.finish() == 0);
+}
+
+TEST_CASE("the last call comes 2 s before the kill of --grace or --timeout, or half-way if that is later") {
+  const Stopwatch since_launch;
+  Container timed = start("--timeout 1500ms --drain 5s " + parent_and_child(), 2);
+  Container brief = start("--grace 2s " + parent_and_child(), 2);
+  Container graced = start("--grace 5s " + parent_and_child(), 2);
+  Container uncalled = start("--grace 1s --head-start never " + parent_and_child(), 2);
+  const Stopwatch watch;
+  for (const Container* container : {&brief, &graced, &uncalled}) container->send(SIGTERM);
+  check_child_signalled_after(brief, watch, 1);
+  check_child_signalled_after(graced, watch, 3);
+  check_child_signalled_after(timed, since_launch, 4.5);
+  CHECK(uncalled.finish() == 128 + SIGKILL);
+  CHECK_LACKS(uncalled.output(), got("child", SIGTERM));
+}
+
+TEST_CASE("a slow stop names a child that has had no signal, why, and -g") {
+  Container container = start(parent_and_child(), 2);
+  const std::string child = label_of(await_process(container, "actor app child"));
+  container.send(SIGTERM);
+  container.await(" -g ");
+  CHECK_HAS(container.output(), child + ": sleeping, not signalled yet: its parent is trusted to stop it");
+  settle(container, "app", "child");
+  CHECK_LACKS(container.output(), got("child", SIGTERM));
 }
 
 TEST_CASE("PODINIT_HEAD_START sets the head start, and a bad value is refused") {
@@ -97,14 +121,12 @@ TEST_CASE("under --head-start never, a child waits for its parent, and a loop st
   CHECK(loop.stop() == 0);
 }
 
-TEST_CASE("under auto, the end of the head start signals only a shell's children") {
-  const std::string script = "trap : TERM; " + parent_and_child() + "; :";
-  Container container = start("--signal-to auto --head-start 300ms " + sh(script), 2);
-  const Stopwatch watch;
-  container.send(SIGTERM);
-  container.await(got("main", SIGTERM));
-  CHECK(watch.seconds() >= 0.3);
-  check_not_signalled(container, "app", "child");
+TEST_CASE("under auto, a stop goes as by default") {
+  const std::string script = "trap : TERM; " + sh("actor app child 0 & exec actor app main 200") + "; :";
+  Container container = start("--signal-to auto --grace 8s " + sh(script), 2);
+  CHECK(container.stop() == 0);
+  CHECK_HAS(container.output(), "cannot act on the signal");
+  CHECK_ORDER(container.output(), "main saved", got("child", SIGTERM));
 }
 
 TEST_CASE("under child, nobody is signalled while its parent lives and handles the signal") {

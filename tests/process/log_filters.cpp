@@ -52,7 +52,7 @@ TEST_CASE("a log filter in the foreground of a script with a trap waits for its 
 }
 
 TEST_CASE("a log filter that stays is signalled 100 ms after the last of its writers has ended") {
-  const std::string writers = "{ " + writer("quick 0") + " & " + writer("slow gate") + "; :; }";
+  const std::string writers = "{ " + writer("quick 0") + " & " + writer("slow gate") + " & wait; }";
   Container container = start(no_timers + with_writers(writers + " | actor app filter 0"), 3);
   container.send(SIGTERM);
   container.await("quick saved");

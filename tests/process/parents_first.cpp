@@ -54,13 +54,23 @@ TEST_CASE("wrappers with no handler hold nobody back, in whatever group") {
   }
 }
 
-TEST_CASE("a member of the group that was an orphan before the request is signalled at once") {
+TEST_CASE("a member of the group that was an orphan before the request is a bystander") {
   Container container = start(no_timers + sh("(actor app orphan 0 &); exec actor app main gate"), 2);
   container.send(SIGTERM);
-  container.await("orphan saved");
+  container.await(got("main", SIGTERM));
+  check_not_signalled(container, "app", "orphan");
   open_gate();
   CHECK(container.finish() == 0);
   check_saved(container, "orphan");
+}
+
+TEST_CASE("a command that ignores SIGTERM keeps its daemon for as long as it runs") {
+  Container container = start(sh("setsid -f actor app daemon 0; trap '' TERM; echo ready; read line; exit 7"), 2);
+  container.send(SIGTERM);
+  check_not_signalled(container, "app", "daemon");
+  container.type("\n");
+  CHECK(container.finish() == 7);
+  check_saved(container, "daemon");
 }
 
 TEST_CASE("the child of a command that ignores SIGTERM is signalled at once") {

@@ -45,7 +45,7 @@ TEST_CASE("Ctrl-C is not delayed, even where SIGINT is declared") {
   }
 }
 
-TEST_CASE("whoever ignores the --stop-signal gets SIGTERM when the head start ends") {
+TEST_CASE("whoever ignores the --stop-signal gets SIGTERM in its place") {
   std::string arguments;
   int signal = SIGQUIT;
   int status = 143;
@@ -58,20 +58,16 @@ TEST_CASE("whoever ignores the --stop-signal gets SIGTERM when the head start en
     arguments = "--stop-signal USR1 env --ignore-signal=USR1 sleep 999";
     signal = SIGUSR1;
   }
-  Container container = start("--head-start 300ms --drain never " + arguments, 0);
+  Container container = start(no_timers + arguments, 0);
   await_process(container, "sleep 999");
-  const Stopwatch watch;
   CHECK(container.stop(signal) == status);
-  CHECK(watch.seconds() >= 0.3);
 }
 
-TEST_CASE("a member that ignores a real-time --stop-signal gets SIGTERM when the head start ends") {
+TEST_CASE("a member that ignores a real-time --stop-signal gets SIGTERM in its place") {
   const std::string script = "env --ignore-signal=37 actor app member 0 & exec sleep 1000";
-  Container container = start("--stop-signal RTMIN+3 --head-start 300ms --drain never " + sh(script));
+  Container container = start(no_timers + ("--stop-signal RTMIN+3 " + sh(script)));
   await_process(container, "sleep 1000");
-  const Stopwatch watch;
   CHECK(container.stop(37) == 128 + 37);
-  CHECK(watch.seconds() >= 0.3);
   check_saved(container, "member");
 }
 

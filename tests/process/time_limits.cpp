@@ -116,12 +116,18 @@ TEST_CASE("bystanders are not signalled while the command runs, even after the h
   check_saved(session, "session");
 }
 
-TEST_CASE("a bystander is bounded by the default --drain, though the work is not") {
-  Container container = start(sh("setsid -f actor listen daemon; exec actor app main 0"), 2);
-  const Stopwatch watch;
-  CHECK(container.stop() == 0);
-  CHECK(watch.seconds() >= 5);
-  CHECK_ORDER(container.output(), got("daemon", SIGTERM), "killing pid");
+TEST_CASE("after a request a bystander that catches the signal has no limit, unless --drain was given") {
+  const std::string script = sh("setsid -f actor app daemon gate; exec actor app main 0");
+  Container bounded = start("--drain 300ms " + script, 2);
+  CHECK(bounded.stop() == 0);
+  CHECK_ORDER(bounded.output(), got("daemon", SIGTERM), "killing pid");
+
+  Container plain = start(script, 2);
+  plain.send(SIGTERM);
+  plain.await("still stopping after 10s");
+  open_gate();
+  CHECK(plain.finish() == 0);
+  check_saved(plain, "daemon");
 }
 
 TEST_CASE("a leftover's head start is half of --drain at most, and its child has --drain from its own signal") {

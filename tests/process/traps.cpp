@@ -66,10 +66,9 @@ TEST_CASE("a trap that sends nginx SIGQUIT gets a graceful shutdown") {
   CHECK_LACKS(container.output(), "SIGTERM");
 }
 
-TEST_CASE("a loop with a trap stops at once, whatever its foreground command is wrapped in") {
+TEST_CASE("a loop with a trap stops at once, with its idler in a pipeline or a substitution too") {
   for (const std::string shell : shells) {
-    for (const std::string body : {"/bin/sleep 1000", "(/bin/sleep 1000; :)", "x=$(/bin/sleep 1000)",
-                                   "/bin/sleep 1000 | cat", "sh -c '/bin/sleep 1000; :'"}) {
+    for (const std::string body : {"/bin/sleep 1000", "x=$(/bin/sleep 1000)", "/bin/sleep 1000 | cat"}) {
       INFO(shell, body);
       const std::string script = "trap 'exit 0' TERM; while :; do " + body + "; done";
       Container container = start_asleep(no_timers + shell + shell_quote(script));
@@ -77,6 +76,31 @@ TEST_CASE("a loop with a trap stops at once, whatever its foreground command is 
       CHECK_LACKS(container.output(), "podinit");
     }
   }
+}
+
+TEST_CASE("a second script that a trap is stuck behind is signalled when the head start ends, if it only idles") {
+  std::vector<Container> containers;
+  for (const std::string shell : shells) {
+    for (const std::string body : {"(/bin/sleep 1000; :)", "sh -c '/bin/sleep 1000; :'"}) {
+      containers.push_back(start_asleep(shell + shell_quote("trap 'exit 0' TERM; while :; do " + body + "; done")));
+    }
+  }
+  for (const Container& container : containers) container.send(SIGTERM);
+  for (Container& container : containers) {
+    CHECK(container.finish() == 0);
+    CHECK_HAS(container.output(), "the head start of 5s has ended");
+  }
+}
+
+TEST_CASE("a script that writes between its sleeps is a job, and may finish behind a trap") {
+  SKIP_UNLESS(run_as_init("test -e /proc/1/io").status == 0, "this kernel does not count what a process writes");
+  write_file("backup", "set -e; echo ready; until [ -e go ]; do echo row >>rows; sleep 0.3; done; echo finished");
+  Container container = start(sh("trap 'stop=1' TERM; until [ $stop ]; do sh backup; done"));
+  container.send(SIGTERM);
+  container.await("still stopping after 10s");
+  open_gate();
+  CHECK(container.finish() == 0);
+  CHECK_HAS(container.output(), "finished");
 }
 
 TEST_CASE("a loop with a trap stops at once behind a wrapper, and from a file") {
@@ -147,14 +171,16 @@ TEST_CASE("a flush that a trap leaves behind finishes, in every mode") {
   }
 }
 
-TEST_CASE("an orphan that a trap leaves is signalled --drain later, with all below it") {
-  write_file("flush", "#!/bin/sh\nactor app below 0 & exec actor listen orphan\n", 0755);
+TEST_CASE("an orphan that a trap leaves is signalled --drain later, and its child --drain after that one's end") {
+  write_file("flush", "#!/bin/sh\nactor app below 0 & exec actor app orphan 0\n", 0755);
   Container container =
       start_asleep("--head-start 1h --drain 700ms " + sh("trap './flush & exit 0' TERM; /bin/sleep 1000 & wait"));
   const Stopwatch watch;
   container.send(SIGTERM);
-  container.await(" got 15.");
-  CHECK(watch.seconds() >= 0.7);
   container.await(got("orphan", SIGTERM));
-  container.await("below saved");
+  CHECK(watch.seconds() >= 0.7);
+  container.await(got("below", SIGTERM));
+  CHECK(watch.seconds() >= 1.4);
+  CHECK(container.finish() == 0);
+  check_saved(container, "below");
 }

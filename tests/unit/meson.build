@@ -6,6 +6,7 @@ unit_tests = executable('unit-tests',
   'probes.cpp',
   'process_table.cpp',
   'profile.cpp',
+  'stop_rules.cpp',
   'supervisor.cpp',
   'values.cpp',
   link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])

@@ -68,13 +68,30 @@ TEST_CASE("only a shell with a prompt counts as interactive") {
   const ProcStat shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
   for (const Str line :
        {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv}) {
-    CHECK(classify_shell(shielded, line) == Shell::interactive);
+    CHECK(classify(shielded, line, false) == Program::interactive_shell);
   }
-  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv}) {
-    CHECK(classify_shell(shielded, line) == Shell::script);
+  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv, "sh\0--\0-i\0"sv}) {
+    CHECK(classify(shielded, line, false) == Program::script);
   }
-  CHECK(classify_shell({.has_terminal = true}, "sh\0"sv) == Shell::script);
-  CHECK(classify_shell(shielded, "busybox\0httpd\0-i\0"sv) == Shell::no);
+  for (const Str line : {"sh\0"sv, "sh\0-s\0--\0-i\0"sv, "bash\0-s\0-\0--interactive\0"sv, "sh\0-s\0x\0-i\0"sv}) {
+    CHECK(classify({.has_terminal = true}, line, false) == Program::script);
+  }
+  CHECK(classify(shielded, "busybox\0httpd\0-i\0"sv, false) == Program::other);
+  CHECK(classify(shielded, "", false) == Program::unknown);
+}
+
+TEST_CASE("an idler is known by its command line") {
+  for (const Str line :
+       {"sleep\0infinity\0"sv, "/bin/sleep\0002.1\0"sv, "sleep\0001\0001m\0"sv, "cat\0"sv,
+        "busybox\0tail\0-n0\0-F\0log\0"sv, "tail\0--follow=name\0log\0"sv, "watch\0date\0"sv, "inotifywait\0/etc\0"sv,
+        "/usr/bin/coreutils\0--coreutils-prog-shebang=sleep\0/bin/sleep\0001d\0"sv}) {
+    CHECK_MESSAGE(classify({}, line, false) == Program::idler, line);
+  }
+  for (const Str line : {"sleep\0002\0"sv, "sleep\0.5s\0"sv}) CHECK(classify({}, line, false) == Program::short_sleep);
+  for (const Str line : {"cat\0dump\0"sv, "tail\0-n\0005\0file\0"sv, "sleepy\0"sv}) {
+    CHECK_MESSAGE(classify({}, line, false) == Program::other, line);
+  }
+  CHECK(classify({}, "cat\0"sv, true) == Program::other);
 }
 
 TEST_CASE("a program's first bytes tell a script from ELF, however they are cut") {
@@ -101,9 +118,8 @@ TEST_CASE("OOM kills are found under cgroup v2, v1 and both at once") {
 
 TEST_CASE("PID 1 of an inner namespace ignores what it has no handler for, unless it waits for signals") {
   const auto ignores_term = [](Str status, Str sleeps_in) {
-    ProcStat stat;
-    ProcDetails details;
-    apply_status(stat, details, status, sleeps_in);
+    Facts stat;
+    apply_status(stat, status, sleeps_in);
     return has_signal(stat.ignored, SIGTERM);
   };
   CHECK(ignores_term("\nNSpid:\t11\t1\nSigBlk:\t0\nSigCgt:\t0\n", "hrtimer_nanosleep"));

@@ -1,92 +1,9 @@
 // The clocks of the state machine, to the microsecond. The simulation covers random trees; the process tests cover the
 // kernel.
-#include "run/supervisor.h"
-
-#include <algorithm>
-#include <vector>
-
-#include "unit/unit.h"
-
-namespace {
-
-using Kind = Event::Kind;
-
-// Writes down what the core does, as "MILLISECONDS:what". The command is pid 2.
-struct Stage : Actions {
-  virtual ~Stage() = default;
-
-  void start() {
-    config.command = command.data();
-    table.use_storage(storage);
-    send({Kind::start});
-  }
-  void send(Event event) {
-    for (answer = event; answer;) {
-      const Event next = *answer;
-      answer.reset();
-      core.step(next, now);
-    }
-  }
-  void run_until(Micros time) {
-    while (core.phase() != Phase::done && core.deadline() <= time) {
-      now = std::max(now, core.deadline());
-      send({Kind::time});
-    }
-    now = time;
-  }
-  void end(Pid pid, int status = 0) {
-    std::erase_if(world, [&](const ProcStat& seen) { return seen.pid == pid; });
-    for (ProcStat& seen : world) seen.parent_pid = seen.parent_pid == pid ? 1 : seen.parent_pid;
-    if (pid == 2) send({Kind::ended, status});
-    send({Kind::reaped, world.empty() ? 0 : 1});
-  }
-  void note(const std::string& what) { story += std::to_string(now / millisecond) + ":" + what + " "; }
-
-  void signal(Pid target, int signal) override {
-    if (signal != SIGCONT) note(formatted("{s}>{}", {signal, target}));
-    if (signal == SIGKILL) {
-      std::erase_if(world, [&](const ProcStat& seen) { return target == everyone || seen.pid == target; });
-    }
-  }
-  void launch() override { answer = {Kind::launched, 2}; }
-  void scan(Scope /*scope*/) override {
-    table.begin();
-    for (const ProcStat& seen : world) table.add(seen);
-    table.finish({core.command(), core.command(), !world.empty(), !world.empty()}, 2);
-    answer = {Kind::scanned};
-  }
-  bool refresh(Process& /*process*/) override { return true; }
-  void say(Notice /*notice*/, std::int64_t /*value*/) override {}
-  void report(StopNotice notice, std::int64_t /*value*/, const Process* /*process*/) override {
-    if (notice == StopNotice::slow) note("slow");
-    if (notice == StopNotice::head_start_ended) note("head-start");
-  }
-  void report_dependency(std::size_t /*index*/) override { note("said"); }
-  void probe(std::size_t /*index*/) override {
-    static constexpr ProbeResult closed{ProbeResult::Kind::closed};
-    if (now < 4 * second) note("try");
-    answer = {.kind = Kind::probed, .result = &closed};
-  }
-  void cancel_probe(std::size_t /*index*/) override { note("cancel"); }
-  void suspend(int /*signal*/) override { note("suspend"); }
-  void read_hold_file() override { answer = {Kind::hold_file_read, 0}; }
-  void take_terminal() override {}
-
-  std::array<char*, 1> command{};
-  alignas(Process) std::array<std::byte, ProcessTable::storage_size(8)> storage;
-  Config config;
-  ProcessTable table{{1, 1}};
-  Supervisor core{config, table, *this};
-  std::vector<ProcStat> world{{0, 2, 1, 2}};
-  std::optional<Event> answer;
-  Micros now = 0;
-  std::string story;
-};
-
-}  // namespace
+#include "unit/stage.h"
 
 TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow stop is reported at doubling intervals") {
-  world.push_back({0, 3, 2, 2});
+  add(3, 2);
   start();
   send({Kind::signal, SIGTERM});
   end(2, 143);
@@ -101,7 +18,8 @@ TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow sto
 TEST_CASE_FIXTURE(Stage,
                   "leftovers get 100 ms, bystanders follow the group by --drain at most, and each gets --drain") {
   config.drain = second;
-  world.insert(world.end(), {{0, 3, 2, 2}, {0, 4, 0, 4}});
+  add(3, 2);
+  add(4, 0).group = 4;
   start();
   end(2, 3);
   run_until(minute);
@@ -111,28 +29,28 @@ TEST_CASE_FIXTURE(Stage,
 
 TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain later") {
   config.drain = second;
-  world[0].caught = signal_bit(SIGTERM);
+  command().caught = term;
   start();
   send({Kind::signal, SIGTERM});
   now = 100 * millisecond;
-  world.push_back({now, 3, 2, 2});
+  add(3, 2);
   end(2);
   run_until(2 * second);
   CHECK(story == "0:SIGTERM>2 1100:SIGTERM>3 ");
 }
 
 TEST_CASE_FIXTURE(Stage, "the head start is 5 s, or half of --grace, and counts from the forwarded request") {
-  std::string expected = "0:SIGTERM>2 5000:head-start 5000:SIGTERM>3 5000:slow ";
+  std::string expected = "0:SIGTERM>2 5000:SIGTERM>3 5000:slow ";
   SUBCASE("by default") {}
   SUBCASE("with --grace") {
     config.grace = 8 * second;
     config.stop_delay = second;
-    expected = "1000:SIGTERM>2 5000:head-start 5000:SIGTERM>3 ";
+    expected = "1000:SIGTERM>2 5000:SIGTERM>3 ";
   }
   SUBCASE("with little left of --grace") {
     config.grace = 6 * second;
     config.stop_delay = 4 * second;
-    expected = "4000:SIGTERM>2 5000:head-start 5000:SIGTERM>3 ";
+    expected = "4000:SIGTERM>2 5000:SIGTERM>3 ";
   }
   SUBCASE("0") {
     config.head_start = 0;
@@ -142,11 +60,19 @@ TEST_CASE_FIXTURE(Stage, "the head start is 5 s, or half of --grace, and counts 
     config.head_start = never;
     expected = "0:SIGTERM>2 5000:slow ";
   }
-  world.push_back({0, 3, 2, 2});
-  start();
-  send({Kind::signal, SIGTERM});
+  make_trap(command()).waits_for_jobs = true;
+  add(3, 2, Program::idler);
+  request();
   run_until(5 * second);
   CHECK(story == expected);
+}
+
+TEST_CASE_FIXTURE(Stage, "while nothing happens, a stop sleeps 300 times as long as its scans take") {
+  command().caught = term;
+  scan_takes = 10 * millisecond;
+  request();
+  run_until(minute);
+  CHECK(scans * scan_takes < minute / 100);
 }
 
 TEST_CASE_FIXTURE(Stage, "--grace counts from the request, through --stop-delay") {
@@ -162,12 +88,12 @@ TEST_CASE_FIXTURE(Stage, "a hold needs no wake-up before its end, which verbs pu
   config.holds = hold_failure;
   start();
   end(2, 1);
-  CHECK(core.deadline() == hour);
+  CHECK(deadline() == hour);
   now = minute;
   send({.kind = Kind::verb, .verb = Verb::live});
-  CHECK(core.deadline() == hour);
+  CHECK(deadline() == hour);
   send({.kind = Kind::verb, .verb = Verb::status});
-  CHECK(core.deadline() == hour + minute);
+  CHECK(deadline() == hour + minute);
   run_until(2 * hour);
   CHECK(core.phase() == Phase::done);
   CHECK(core.exit_status() == 1);
