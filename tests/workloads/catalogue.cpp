@@ -1,3 +1,4 @@
+// A job or a save needs 7 s, which outlasts every timer in podinit, unless its row gives another time.
 #include "workloads/workload.h"
 
 #include "support/child.h"
@@ -5,23 +6,28 @@
 namespace workloads {
 namespace {
 
-constexpr const char* no_head_start_limit = "PODINIT_HEAD_START=never";
+constexpr const char* celery = "env TASK_SECONDS=7 celery -A tasks worker --concurrency 2";
 constexpr const char* gunicorn = "gunicorn --bind 127.0.0.1:8080 --workers 2 --timeout 600 web";
 constexpr const char* java = "java -XX:-UsePerfData -cp .. Hook";  // the data is filed in /tmp, by pid
 constexpr const char* javac = "javac -d . $TEST_SOURCE/tests/workloads/programs/Hook.java";
 constexpr const char* nginx = "nginx -e stderr -p $PWD -c nginx.conf";
 constexpr const char* large_file = "truncate -s 32M large";  // more than the sockets can buffer
+// Debian puts the version into these paths.
+constexpr const char* any_php_fpm = "/usr/sbin/php-fpm[0-9]*";
+constexpr const char* any_postgres = "/usr/lib/postgresql/*/bin/postgres";
 
 std::string bash(const std::string& script) { return "bash -c " + support::shell_quote(script); }
 
 // With no trap and no exec.
 std::string behind_script(const std::string& command) { return bash(command + "; echo ended"); }
 
-std::string celery(int task_seconds) {
-  return "env TASK_SECONDS=" + std::to_string(task_seconds) + " celery -A tasks worker --concurrency 2";
-}
+std::string newest(const std::string& glob) { return "$(ls -v " + glob + " | tail -n 1)"; }
 
 std::string get(const std::string& path) { return "curl -fsS --noproxy '*' -o result http://127.0.0.1:8080" + path; }
+
+std::string with_postgres(const std::string& command) {
+  return "env PATH=\"$(dirname " + newest(any_postgres) + "):$PATH\" PGDATA=$PWD/data PGHOST=$PWD " + command;
+}
 
 Workload npm_start(const std::string& script) {
   const std::string package = R"({"scripts": {"start": ")" + script + R"("}})";
@@ -31,26 +37,54 @@ Workload npm_start(const std::string& script) {
           .prepare = "echo " + support::shell_quote(package) + " >package.json"};
 }
 
-}  // namespace
+Workload php_fpm(const std::string& name, bool names_stop_signal) {
+  return {.name = name,
+          .command = newest(any_php_fpm) + " --no-php-ini --prefix $PWD --fpm-config php-fpm.conf",
+          .tools = {any_php_fpm, "cgi-fcgi"},
+          .client = bash("env -i REQUEST_METHOD=GET SCRIPT_FILENAME=$PWD/slow.php "
+                         "cgi-fcgi -bind -connect 127.0.0.1:8080 </dev/null | tail -n 1 >result"),
+          .stop_signal = SIGQUIT,
+          .names_stop_signal = names_stop_signal};
+}
 
-std::vector<Workload> catalogue() {
+Workload beside_redis(const std::string& name, const std::string& app, Expected expected = Expected::done) {
+  return {.name = name,
+          .command = bash("redis-server --bind 127.0.0.1 --port 8080 & " + app),
+          .tools = {"redis-server"},
+          .inspect = "grep -q saved-work dump.rdb",
+          .expected = expected};
+}
+
+std::vector<Workload> workers_and_runtimes() {
   return {
-      {.name = "Celery, 2 s task", .command = celery(2), .tools = {"celery"}},
-      {.name = "Celery behind a script, 2 s task", .command = behind_script(celery(2)), .tools = {"celery"}},
-      {.name = "ProcessPoolExecutor, 2 s job", .command = "./pool.py"},
-      {.name = "gunicorn, 2 s request", .command = gunicorn, .tools = {"gunicorn", "curl"}, .client = get("/inline/2")},
-      {.name = "gunicorn, 2 s request that runs a subprocess",
-       .command = gunicorn,
-       .tools = {"gunicorn", "curl"},
-       .client = get("/subprocess/2")},
+      {.name = "Celery, 7 s task", .command = celery, .tools = {"celery"}},
+      {.name = "Celery behind a script, 7 s task", .command = behind_script(celery), .tools = {"celery"}},
+      {.name = "ProcessPoolExecutor, 7 s job", .command = "./pool.py"},
       npm_start("node once.js"),
       npm_start("exec node once.js"),
-      {.name = "JVM with a shutdown hook", .command = java, .tools = {"java", "javac"}, .prepare = javac},
+      {.name = "JVM with a 7 s shutdown hook", .command = java, .tools = {"java", "javac"}, .prepare = javac},
       {.name = "JVM behind a script", .command = behind_script(java), .tools = {"java", "javac"}, .prepare = javac},
       {.name = "supervisord, whose app saves through its proxy",
        .command = "supervisord -c $PWD/supervisord.conf",
        .tools = {"supervisord"}},
-      {.name = "nginx with a download, `STOPSIGNAL SIGQUIT`",
+  };
+}
+
+std::vector<Workload> web_servers() {
+  return {
+      {.name = "gunicorn, 7 s request", .command = gunicorn, .tools = {"gunicorn", "curl"}, .client = get("/inline/7")},
+      {.name = "gunicorn, 7 s request that runs a subprocess",
+       .command = gunicorn,
+       .tools = {"gunicorn", "curl"},
+       .client = get("/subprocess/7")},
+      php_fpm("php-fpm, 7 s request that runs a subprocess, `STOPSIGNAL SIGQUIT`", true),
+      php_fpm("php-fpm, 7 s request that runs a subprocess, SIGQUIT with no `--stop-signal`", false),
+      {.name = "Apache httpd, 7 s request, `STOPSIGNAL SIGWINCH`",
+       .command = "apache2 -d $PWD -f httpd.conf -DFOREGROUND",
+       .tools = {"apache2", "curl"},
+       .client = get("/slow.cgi"),
+       .stop_signal = SIGWINCH},
+      {.name = "nginx, 7 s download, `STOPSIGNAL SIGQUIT`",
        .command = nginx,
        .tools = {"nginx"},
        .prepare = large_file,
@@ -61,35 +95,110 @@ std::vector<Workload> catalogue() {
        .tools = {"nginx"},
        .prepare = large_file,
        .client = "./download.py"},
-
-      {.name = "trap that forwards, to an app that a second SIGTERM kills",
-       .command = "./forward.sh ./app.py 1 --once"},
-      {.name = "trap that asks its server to drain, as Selenium's", .command = "./drain.sh", .tools = {"curl"}},
-      {.name = "trap that waits for a 2 s job, as a CI runner's", .command = "./runner.sh 2"},
-      {.name = "trap that cleans up, around a loop of `sleep 60`",
-       .command = bash("trap 'echo done >result; exit' TERM; while :; do : >ready; sleep 60; done")},
-      {.name = "trap that does not forward, around an app", .command = bash("trap 'echo bye' TERM; ./app.py 1; :")},
-      {.name = "trap that only sets a flag, around a loop of 2 s jobs",
-       .command = bash("trap 'stop=1' TERM; until [[ $stop ]]; do ./job.py 2; done"),
-       .mend = "PODINIT_SIGNAL_TO=child"},
-
-      {.name = "`proxy & exec app`", .command = bash("./proxy.py & exec ./app.py 1 --to proxy")},
-      {.name = "`app \\| tee log`", .command = bash("./app.py 1 --to stdout | tee result")},
-      {.name = "`exec app > >(tee log)`", .command = bash("exec ./app.py 1 --to stdout > >(tee result)")},
-      {.name = "`su -c app`", .command = "su nobody -s /bin/sh -c './app.py 1'", .tools = {"su"}},
-      {.name = "`runuser -u nobody app`", .command = "runuser -u nobody ./app.py 1", .tools = {"runuser"}},
-      // The kernel drops a signal for which PID 1 has no handler, so with no init this job runs on.
-      {.name = "batch job with no handler, 2 s from its end", .command = "./job.py 2", .mend = "PODINIT_STOP_DELAY=9s"},
-
-      // These need longer than the head start.
-      {.name = "app behind a script, 7 s save", .command = behind_script("./app.py 7")},
-      {.name = "`timeout 600 app` behind a script, 7 s save", .command = behind_script("timeout 600 ./app.py 7")},
-      {.name = "gunicorn, 7 s request", .command = gunicorn, .tools = {"gunicorn", "curl"}, .client = get("/inline/7")},
-      {.name = "Celery, 7 s task", .command = celery(7), .tools = {"celery"}, .mend = no_head_start_limit},
-      {.name = "trap that waits for a 7 s job, as a CI runner's",
-       .command = "./runner.sh 7",
-       .mend = no_head_start_limit},
   };
+}
+
+std::vector<Workload> databases() {
+  return {
+      beside_redis("`redis-server & exec app`, 7 s save into Redis", "exec ./app.py 7 --to redis"),
+      // A dead script's background jobs wait for its foreground command only until the head start ends.
+      beside_redis("`redis-server & app`, 1 s save into Redis", "./app.py 1 --to redis; :"),
+      beside_redis("`redis-server & app`, 7 s save into Redis", "./app.py 7 --to redis; :", Expected::lost_by_all),
+      // bash forgets a SIGINT that its foreground command survives, and goes on to start the server.
+      {.name = "PostgreSQL, 7 s first-run script, `STOPSIGNAL SIGINT`",
+       .command = with_postgres("./postgres-first-run.sh"),
+       .tools = {any_postgres},
+       .inspect = with_postgres("./postgres-has-table.sh orders"),
+       .stop_signal = SIGINT,
+       .expected = Expected::done_then_killed},
+      {.name = "`psql <<END` beside another user's PostgreSQL, which is to shut down cleanly",
+       .command = with_postgres("./postgres-and-psql.sh"),
+       .tools = {any_postgres},
+       .inspect = with_postgres(bash("pg_controldata | grep 'cluster state: *shut down$'"))},
+  };
+}
+
+std::vector<Workload> scripts_with_traps() {
+  return {
+      {.name = "trap that forwards and waits, 7 s save", .command = "./forward.sh ./app.py 7"},
+      // The app's second SIGTERM is held back only until the head start ends, unless it has dropped its handler.
+      {.name = "trap that forwards and exits, 1 s save",
+       .command = bash("trap 'kill $!; exit' TERM; ./app.py 1 & wait")},
+      {.name = "trap that forwards and exits, 7 s save with the handler dropped",
+       .command = bash("trap 'kill $!; exit' TERM; ./app.py 7 --second kills & wait")},
+      {.name = "trap that forwards and exits, 7 s save that a second SIGTERM spoils",
+       .command = bash("trap 'kill $!; exit' TERM; ./app.py 7 & wait"),
+       .expected = Expected::lost_by_all},
+      {.name = "trap that only exits, 7 s save", .command = bash("trap exit TERM; ./app.py 7 & wait")},
+      {.name = "trap that only waits, 7 s job", .command = bash("trap wait TERM; ./job.py 7 & wait")},
+      {.name = "trap that asks its server to drain, as Selenium's, 7 s session",
+       .command = "./drain.sh",
+       .tools = {"curl"}},
+      {.name = "trap that polls until a 7 s job is over, as a CI runner's", .command = "./runner.sh 7"},
+      {.name = "trap that sets a flag, around a loop of 7 s jobs",
+       .command = bash("trap 'stop=1' TERM; until [[ $stop ]]; do ./job.py 7; done")},
+      {.name = "trap that sets a flag, around a loop of `sleep 1` under `set -e`, then a clean-up",
+       .command = bash("set -e; trap 'stop=1' TERM; until [[ $stop ]]; do sleep 1; done; echo done >result"),
+       .ready_process = "sleep"},
+      {.name = "trap that cleans up, around a loop of `sleep 60`",
+       .command = bash("trap 'echo done >result; exit' TERM; while :; do sleep 60; done"),
+       .ready_process = "sleep"},
+      {.name = "trap that is stuck behind an app, 7 s save", .command = bash("trap exit TERM; ./app.py 7; :")},
+  };
+}
+
+std::vector<Workload> wrappers_and_pipes() {
+  return {
+      {.name = "app behind a script, 7 s save", .command = behind_script("./app.py 7")},
+      // timeout forwards a signal twice.
+      {.name = "`timeout 600 app` behind a script", .command = behind_script("timeout 600 ./app.py 7 --second passes")},
+      {.name = "`proxy & exec app`", .command = bash("./proxy.py & exec ./app.py 7 --to proxy")},
+      {.name = "`setsid -f app; tail -f /dev/null`",
+       .command = behind_script("setsid -f ./app.py 7; tail -f /dev/null")},
+      {.name = "`app \\| tee log`", .command = bash("./app.py 7 --to stdout | tee result")},
+      {.name = "`app \\| tee log`, as another user",
+       .command = "setpriv --reuid nobody --regid nogroup --clear-groups sh -c './app.py 7 --to stdout | tee result'"},
+      {.name = "`exec app > >(tee log)`", .command = bash("exec ./app.py 7 --to stdout > >(tee result)")},
+      // Both kill their child 2 s after SIGTERM. That of su is a shell.
+      {.name = "`su -c app`", .command = "su nobody -s /bin/sh -c './app.py 7; :'", .tools = {"su"}},
+      {.name = "`runuser -u nobody app`, 1 s save", .command = "runuser -u nobody ./app.py 1", .tools = {"runuser"}},
+  };
+}
+
+std::vector<Workload> the_price() {
+  return {
+      {.name = "a parent that catches SIGTERM and never passes it on",
+       .command = "./silent_parent.py ./app.py 7",
+       .expected = Expected::price_waits},
+      {.name = "behind a trap, a job that outlasts the grace period",
+       .command = bash("trap exit TERM; ./job.py 600; :"),
+       .expected = Expected::price_waits},
+      {.name = "behind a trap that cleans up, a server with no port and no handler",
+       .command = bash("trap 'echo done >result; exit' TERM; ./unix_server.py; :"),
+       .expected = Expected::price_waits},
+      {.name = "behind a trap, a 7 s job that listens on a port",
+       .command = bash("trap exit TERM; ./job_with_port.py 7; :"),
+       .expected = Expected::price_cut_short},
+      {.name = "behind a trap, a job that is only `sleep 8`",
+       .command = bash("trap 'stop=1' TERM; sleep 8 && echo done >result"),
+       .ready_process = "sleep",
+       .expected = Expected::price_cut_short},
+      // The kernel drops a signal for which PID 1 has no handler, so with no init this job runs on.
+      {.name = "a 7 s job with no handler, as the command",
+       .command = "./job.py 7",
+       .expected = Expected::price_cut_short},
+  };
+}
+
+}  // namespace
+
+std::vector<Workload> catalogue() {
+  std::vector<Workload> all;
+  for (const std::vector<Workload>& kind :
+       {workers_and_runtimes(), web_servers(), databases(), scripts_with_traps(), wrappers_and_pipes(), the_price()}) {
+    all.insert(all.end(), kind.begin(), kind.end());
+  }
+  return all;
 }
 
 }  // namespace workloads

@@ -1,44 +1,19 @@
 // Stops every workload under podinit and under what people use in its place, and prints who finished the work.
 // TEST_WORKLOAD=TEXT keeps to the workloads whose name holds TEXT.
 #include <algorithm>
-#include <array>
-#include <iomanip>
 #include <iostream>
 #include <list>
-#include <span>
-#include <sstream>
 #include <thread>
 
-#include "workloads/trial.h"
+#include "workloads/table.h"
 
 namespace workloads {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Entrant {
-  const char* name;
-  const char* init;
-};
-
-constexpr std::array<Entrant, 5> entrants{{
-    {"podinit", "podinit --"},
-    {"tini", "/usr/bin/tini --"},
-    {"`tini -g`", "/usr/bin/tini -g --"},
-    {"dumb-init", "/usr/bin/dumb-init --"},
-    {"no init", ""},
-}};
-
-// A stop is mostly waiting, so this many workloads share one grace period. None starts meanwhile, which is costly.
-constexpr std::size_t batch_size = 6;
-
-struct Row {
-  Workload workload;
-  std::vector<Verdict> verdicts = {};  // one for each entrant, then that of the mend, if there is one
-
-  [[nodiscard]] const Verdict& podinit() const { return verdicts.front(); }
-  [[nodiscard]] const Verdict& mended() const { return verdicts.at(entrants.size()); }
-};
+// A start is all work and a stop mostly waiting, so any number of containers stop at once, but only so many start.
+constexpr int most_starting = 3;
 
 bool installed(const std::string& tool) { return support::run("command -v " + tool).status == 0; }
 
@@ -57,102 +32,96 @@ std::vector<Row> runnable_rows() {
   return rows;
 }
 
-std::vector<std::string> inits_for(const Workload& workload) {
-  std::vector<std::string> inits(entrants.size());
-  std::transform(entrants.begin(), entrants.end(), inits.begin(), [](const Entrant& entrant) { return entrant.init; });
-  if (!workload.mend.empty()) inits.push_back("env " + workload.mend + " podinit --");
-  return inits;
-}
-
-// Returns when the work is in flight under every init.
-std::list<Trial> start(const Workload& workload, const fs::path& folder) {
-  fs::create_directories(folder);
-  if (!workload.prepare.empty()) support::must("cd " + support::shell_quote(folder) + " && " + workload.prepare);
-  std::list<Trial> trials;
-  for (const std::string& init : inits_for(workload)) {
-    trials.emplace_back(workload, init, folder / std::to_string(trials.size()));
+std::string init_for(const Workload& workload, const Entrant& entrant) {
+  std::string init = entrant.init;
+  if (init == "podinit" && workload.stop_signal != SIGTERM && workload.names_stop_signal) {
+    init += " --stop-signal " + std::to_string(workload.stop_signal);
   }
-  for (Trial& trial : trials) trial.await_work_in_flight();
-  return trials;
+  return init.empty() ? init : init + " --";
 }
 
-void stop_together(std::list<Trial>& trials) {
-  for (Trial& trial : trials) trial.request_stop();
+fs::path folder_of(std::size_t row) { return fs::absolute(std::to_string(row)); }
+
+// Keeps every trial going until at most `most` are at `stage`.
+void advance_until(std::list<Trial>& trials, int most, Trial::Stage stage) {
   // Not support::eventually, whose pauses grow too long for the times in the table.
-  while (std::count_if(trials.begin(), trials.end(), [](Trial& trial) { return !trial.poll(); }) > 0) {
+  while (std::count_if(trials.begin(), trials.end(), [&](Trial& trial) { return trial.advance() == stage; }) > most) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
 }
 
-void run_batch(std::span<Row> rows) {
-  const fs::path folder = fs::absolute("batch");
-  fs::remove_all(folder);
-  std::list<Trial> trials;
-  for (const Row& row : rows) trials.splice(trials.end(), start(row.workload, folder / std::to_string(trials.size())));
-  stop_together(trials);
-  auto trial = trials.begin();
-  for (Row& row : rows) {
-    row.verdicts.resize(inits_for(row.workload).size());
-    for (Verdict& verdict : row.verdicts) verdict = (trial++)->verdict();
+void run_side_by_side(std::vector<Row>& rows) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    fs::create_directory(folder_of(row));
+    support::must("cd " + support::shell_quote(folder_of(row)) + "\n" + rows[row].workload.prepare);
   }
-}
-
-std::string cell(const Verdict& verdict) {
-  if (!verdict.finished) return "**lost**";
-  if (verdict.killed) return "done, killed";
-  std::ostringstream text;
-  text << "done, " << std::fixed << std::setprecision(1) << verdict.seconds << " s";
-  return text.str();
-}
-
-void print_table(const std::vector<Row>& rows) {
-  std::cout << "\n| workload |";
-  for (const Entrant& entrant : entrants) std::cout << " " << entrant.name << " |";
-  std::cout << "\n| --- |";
-  for (std::size_t column = 0; column < entrants.size(); ++column) std::cout << " --- |";
-  std::array<int, entrants.size()> totals{};
-  for (const Row& row : rows) {
-    std::cout << "\n| " << row.workload.name << " |";
-    for (std::size_t column = 0; column < entrants.size(); ++column) {
-      std::cout << " " << cell(row.verdicts[column]);
-      if (column == 0 && !row.workload.mend.empty()) {
-        std::cout << "; with `" << row.workload.mend << "` " << cell(row.mended());
-      }
-      std::cout << " |";
-      totals[column] += row.verdicts[column].finished ? 1 : 0;
+  std::list<Trial> trials;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Workload& workload = rows[row].workload;
+    for (const Entrant& entrant : entrants) {
+      advance_until(trials, most_starting - 1, Trial::Stage::starting);
+      trials.emplace_back(workload, init_for(workload, entrant), folder_of(row) / std::to_string(trials.size()));
     }
   }
-  std::cout << "\n| **finished, of " << rows.size() << "** |";
-  for (const int total : totals) std::cout << " **" << total << "** |";
-  std::cout << "\n\nA time is from the stop signal to the container's end. \"killed\": it was still running after "
-            << grace_period.count() << " s.\n"
-            << std::endl;
-}
-
-void judge(const Row& row) {
-  INFO(row.workload.name, "\nunder podinit:\n", row.podinit().output);
-  if (row.workload.mend.empty()) {
-    // Also where no other entrant finishes it: a workload that nobody can finish would compare nothing.
-    CHECK(row.podinit().finished);
-    CHECK_FALSE(row.podinit().killed);
-  } else {
-    CHECK_MESSAGE(row.mended().finished, "with ", row.workload.mend, ":\n", row.mended().output);
-    WARN_FALSE_MESSAGE(row.podinit().finished, "it may no longer need its mend");
+  advance_until(trials, 0, Trial::Stage::starting);
+  advance_until(trials, 0, Trial::Stage::stopping);
+  for (Row& row : rows) {
+    for (Verdict& verdict : row.verdicts) {
+      verdict = trials.front().verdict();
+      trials.pop_front();
+    }
   }
 }
 
-TEST_CASE("podinit finishes the work in flight of real programs: with no option, or else with the named mend") {
+void check_against_tini(const Row& row) {
+  const bool does_harm = row.tini().finished && !row.podinit().finished;
+  if (row.workload.expected != Expected::price_cut_short) CHECK_FALSE_MESSAGE(does_harm, "tini keeps this work");
+}
+
+void check_against_expectation(const Row& row) {
+  const Verdict& podinit = row.podinit();
+  switch (row.workload.expected) {
+    case Expected::done:
+      CHECK(podinit.finished);
+      CHECK_FALSE(podinit.killed);
+      break;
+    case Expected::done_then_killed:
+      CHECK(podinit.finished);
+      CHECK(podinit.killed);
+      CHECK(row.tini().killed);
+      break;
+    case Expected::lost_by_all:
+      for (const Verdict& verdict : row.verdicts) CHECK_FALSE(verdict.finished);
+      CHECK_FALSE(podinit.killed);
+      break;
+    case Expected::price_waits:
+      CHECK_FALSE(podinit.finished);
+      CHECK(podinit.killed);
+      CHECK(row.tini().killed);
+      CHECK(support::has(podinit.output, "podinit: "));
+      break;
+    case Expected::price_cut_short:
+      CHECK_FALSE(podinit.finished);
+      CHECK_FALSE(podinit.killed);
+      CHECK(row.no_init().finished);
+      break;
+  }
+}
+
+TEST_CASE("podinit finishes the long work of real programs, and all that tini does but for the stated price") {
   SKIP_UNLESS(support::is_real_root(), support::needs_root);
   for (const std::string tool : {"/usr/bin/tini", "/usr/bin/dumb-init", "/usr/bin/python3", "nsenter"}) {
     SKIP_UNLESS(installed(tool), tool + " is not installed");
   }
   std::vector<Row> rows = runnable_rows();
   REQUIRE_FALSE(rows.empty());
-  for (std::size_t first = 0; first < rows.size(); first += batch_size) {
-    run_batch(std::span(rows).subspan(first, std::min(batch_size, rows.size() - first)));
+  run_side_by_side(rows);
+  std::cout << "\n" << markdown_table(rows) << std::endl;
+  for (const Row& row : rows) {
+    INFO(row.workload.name, "\nunder podinit:\n", row.podinit().output);
+    check_against_tini(row);
+    check_against_expectation(row);
   }
-  print_table(rows);
-  for (const Row& row : rows) judge(row);
 }
 
 }  // namespace

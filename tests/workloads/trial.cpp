@@ -1,5 +1,7 @@
 #include "workloads/trial.h"
 
+#include <algorithm>
+
 namespace workloads {
 namespace {
 
@@ -8,7 +10,19 @@ namespace fs = std::filesystem;
 // 127.0.0.1:8080 in the state LISTEN, as /proc/net/tcp has it.
 constexpr const char* listening = ":1F90 00000000:0000 0A";
 
-std::string enter(const fs::path& folder) { return "cd " + support::shell_quote(folder) + " && export HOME=$PWD"; }
+// Without CAP_SYS_PTRACE, root cannot see the open files of another user's process.
+constexpr const char* docker_capabilities =
+    "-all,+chown,+dac_override,+fowner,+fsetid,+kill,+setgid,+setuid,+setpcap,+net_bind_service,+net_raw,+sys_chroot,"
+    "+mknod,+audit_write,+setfcap";
+
+std::string enter(const fs::path& folder) { return "cd " + support::shell_quote(folder); }
+
+// The environment is emptied of podinit's variables. Shared memory that a killed server leaves goes with the container.
+support::Container as_docker_runs(const std::string& command, const fs::path& folder) {
+  return support::Container(std::string("unshare --ipc setpriv --bounding-set ") + docker_capabilities +
+                                R"( env -i PATH="$PATH" HOME="$PWD" )" + command + " </dev/null",
+                            {}, "set -e; ulimit -c 0; mount -nt tmpfs shm /dev/shm; " + enter(folder));
+}
 
 // Some workloads change to another user, who may have no way into the source tree.
 fs::path with_programs(const fs::path& folder) {
@@ -22,50 +36,67 @@ fs::path with_programs(const fs::path& folder) {
 Trial::Trial(const Workload& workload, const std::string& init, const fs::path& folder)
     : workload_(workload),
       folder_(with_programs(folder)),
-      container_(init + " " + workload.command, {}, "ulimit -c 0; " + enter(folder_)) {}
+      container_(as_docker_runs(init + " " + workload.command, folder_)) {}
 
-void Trial::await_work_in_flight() {
-  if (!workload_.client.empty()) {
-    const std::string proc = "/proc/" + std::to_string(container_.pid());
-    await("listens", [&] { return support::has(support::read_file(proc + "/net/tcp"), listening); });
-    client_.emplace(enter(folder_) + " && exec nsenter --net=" + proc + "/ns/net " + workload_.client);
+Trial::Stage Trial::advance() {
+  static_cast<void>(container_.output());  // so that its pipe never fills
+  switch (stage_) {
+    case Stage::starting: advance_start(); break;
+    case Stage::stopping: advance_stop(); break;
+    case Stage::ended: break;
   }
-  await("has work in flight", [&] { return fs::exists(folder_ / "ready"); });
+  return stage_;
 }
 
-void Trial::request_stop() {
+void Trial::advance_start() {
+  INFO(workload_.name, ", in ", folder_.string(), ":\n", output());  // evaluated on failure
+  if (!container_.alive()) FAIL("it ended before the stop");
+  if (Clock::now() > since_ + std::chrono::seconds(support::patience_seconds)) FAIL("it never had work in flight");
+  if (!workload_.client.empty() && !client_ && support::has(support::read_file(proc() / "net/tcp"), listening)) {
+    client_.emplace(enter(folder_) + " && exec nsenter --net=" + (proc() / "ns/net").string() + " " + workload_.client);
+  }
+  if (!work_is_in_flight()) return;
   container_.send(workload_.stop_signal);
-  requested_ = Clock::now();
+  stage_ = Stage::stopping;
+  since_ = Clock::now();
   support::write_file(folder_ / "stopping", "");
 }
 
-bool Trial::poll() {
-  if (ended_) return true;
-  static_cast<void>(container_.output());  // so that its pipe never fills
+void Trial::advance_stop() {
   if (!container_.alive()) {
-    ended_ = Clock::now();
-  } else if (!killed_ && Clock::now() >= requested_ + grace_period) {
+    stage_ = Stage::ended;
+    verdict_.seconds = std::chrono::duration<double>(Clock::now() - since_).count();
+  } else if (!verdict_.killed && Clock::now() >= since_ + grace_period) {
     container_.send(SIGKILL);
-    killed_ = true;
+    verdict_.killed = true;
   }
-  return ended_.has_value();
+}
+
+bool Trial::work_is_in_flight() const {
+  if (workload_.ready_process.empty()) return fs::exists(folder_ / "ready");
+  // Until the container has mounted its own /proc, this one is the machine's.
+  const fs::path inside = proc() / "root/proc";
+  std::error_code unreadable;
+  if (!fs::equivalent(inside / "1/ns/pid", proc() / "ns/pid", unreadable)) return false;
+  return std::any_of(fs::directory_iterator(inside), fs::directory_iterator(), [&](const fs::path& process) {
+    return support::read_file(process / "comm") == workload_.ready_process + "\n";
+  });
 }
 
 Verdict Trial::verdict() {
   if (client_) client_->finish();
-  return {.finished = support::read_file(folder_ / "result") == "done\n",
-          .killed = killed_,
-          .seconds = std::chrono::duration<double>(ended_.value_or(requested_) - requested_).count(),
-          .output = output()};
+  verdict_.output = output();
+  if (workload_.inspect.empty()) {
+    verdict_.finished = support::read_file(folder_ / "result") == "done\n";
+  } else {
+    support::Container inspection = as_docker_runs(workload_.inspect, folder_);
+    verdict_.finished = inspection.finish() == 0;
+    verdict_.output += inspection.output();
+  }
+  return verdict_;
 }
 
-void Trial::await(const std::string& what, const std::function<bool()>& holds) {
-  INFO(workload_.name, ", in ", folder_.string(), ":\n", output());  // evaluated on failure
-  support::eventually("it " + what, [&] {
-    if (!container_.alive()) FAIL("it ended before the stop");
-    return holds();
-  });
-}
+fs::path Trial::proc() const { return "/proc/" + std::to_string(container_.pid()); }
 
 std::string Trial::output() { return container_.output() + (client_ ? client_->output() : ""); }
 

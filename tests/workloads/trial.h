@@ -1,4 +1,4 @@
-// One workload in one container, stopped as `docker stop` does.
+// One workload in one container with Docker's capabilities, stopped as `docker stop` does once its work is in flight.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 
 namespace workloads {
 
-inline constexpr std::chrono::seconds grace_period{10};
+inline constexpr std::chrono::seconds grace_period{14};
 
 struct Verdict {
   bool finished = false;  // by the workload's own result
@@ -22,29 +22,32 @@ struct Verdict {
 
 class Trial {
  public:
+  enum class Stage { starting, stopping, ended };
+
   // Starts the container in a new `folder`. `init` is the start of its command line, and is empty for no init.
   Trial(const Workload& workload, const std::string& init, const std::filesystem::path& folder);
 
-  void await_work_in_flight();
-  void request_stop();
-  // Whether the container has ended. Call it often: it notes the time, and kills when the grace period is over.
-  bool poll();
+  // Takes the next step, if its time has come, and never waits. Call it often: it notes the times.
+  Stage advance();
   // Once it has ended.
   Verdict verdict();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void await(const std::string& what, const std::function<bool()>& holds);
+  void advance_start();
+  void advance_stop();
+  [[nodiscard]] bool work_is_in_flight() const;
+  [[nodiscard]] std::filesystem::path proc() const;
   std::string output();
 
   Workload workload_;
   std::filesystem::path folder_;
   support::Container container_;
   std::optional<support::Child> client_;
-  Clock::time_point requested_;
-  std::optional<Clock::time_point> ended_;
-  bool killed_ = false;
+  Stage stage_ = Stage::starting;
+  Clock::time_point since_ = Clock::now();  // when the stage began
+  Verdict verdict_;
 };
 
 }  // namespace workloads

@@ -10,14 +10,27 @@
 
 namespace workloads {
 
+// What podinit is to make of a workload.
+enum class Expected {
+  done,              // and the container ends within the grace period
+  done_then_killed,  // the command goes on after the work, as it does under tini
+  lost_by_all,       // no other init finishes it either
+  // The price that the manual states. Only price_cut_short may lose what tini keeps.
+  price_waits,      // it waits for the runtime's SIGKILL, as under tini, and podinit says why
+  price_cut_short,  // podinit ends it early
+};
+
 struct Workload {
   std::string name;                     // its row in the table, in Markdown
   std::string command;                  // the container's command
-  std::vector<std::string> tools = {};  // what it needs on PATH, besides Python and a base system
+  std::vector<std::string> tools = {};  // what it needs besides Python and a base system: names on PATH, or globs
   std::string prepare = {};             // runs once, in the folder above those of its containers
   std::string client = {};              // runs outside the container, on its network, once port 8080 is open
-  int stop_signal = SIGTERM;
-  std::string mend = {};  // only where podinit is known to lose the work: the variable that saves it
+  std::string ready_process = {};       // in place of `ready`: the work is in flight once a program of this name runs
+  std::string inspect = {};             // in place of `result`: a command that succeeds if the work is on the disk
+  int stop_signal = SIGTERM;            // the image's STOPSIGNAL
+  bool names_stop_signal = true;        // whether podinit gets any other than SIGTERM as --stop-signal
+  Expected expected = Expected::done;
 };
 
 std::vector<Workload> catalogue();

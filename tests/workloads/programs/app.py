@@ -2,11 +2,20 @@
 """An app that needs some time after SIGTERM to save its work."""
 
 import argparse
+import os
 import signal
 import socket
+import sys
 import time
+from pathlib import Path
 
 import job
+
+ON_SECOND_TERM = {
+    "spoils": lambda *_: sys.exit("a second SIGTERM spoilt the save"),
+    "kills": signal.SIG_DFL,
+    "passes": lambda *_: None,
+}
 
 
 class Terminated(Exception):
@@ -14,8 +23,7 @@ class Terminated(Exception):
 
 
 def on_term(_number, _frame):
-    second = signal.SIG_DFL if options.once else lambda *_: None
-    signal.signal(signal.SIGTERM, second)
+    signal.signal(signal.SIGTERM, ON_SECOND_TERM[options.second])
     raise Terminated
 
 
@@ -27,24 +35,43 @@ def connect():
             time.sleep(0.05)
 
 
+def age(pid):
+    ticks = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19])
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
+
+
+def grow_old():
+    """A real app has run for most of its container's life when the stop comes."""
+    while age("self") < 0.75 * age(1):
+        time.sleep(0.05)
+
+
+def ask(request):
+    server.sendall(request)
+    return server.recv(100)
+
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("seconds", type=float)
-parser.add_argument("--once", action="store_true", help="die of a second one")
-parser.add_argument("--to", choices=["stdout", "proxy"], help="not a file")
+parser.add_argument("--second", choices=ON_SECOND_TERM, default="spoils", help="what a second SIGTERM does")
+parser.add_argument("--to", choices=["file", "stdout", "proxy", "redis"], default="file")
 options = parser.parse_args()
 
-proxy = connect() if options.to == "proxy" else None
+server = connect() if options.to in ("proxy", "redis") else None
 signal.signal(signal.SIGTERM, on_term)
 try:
+    grow_old()
     job.announce()
     while True:
-        time.sleep(60)
+        time.sleep(0.5)  # Python runs a handler that came just before a sleep only after it
 except Terminated:
     time.sleep(options.seconds)
 
-if proxy:
-    proxy.sendall(b"done\n")
-    proxy.recv(1)
+if options.to == "proxy":
+    ask(b"done\n")
+elif options.to == "redis":
+    ask(b"SET state saved-work\r\n")
+    ask(b"SAVE\r\n")
 elif options.to == "stdout":
     print("done", flush=True)
 else:

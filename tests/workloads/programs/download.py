@@ -8,7 +8,7 @@ import job
 connection = HTTPConnection("127.0.0.1", 8080)
 connection.request("GET", "/large")
 response = connection.getresponse()
-job.work(2)
+job.work(7)
 response.read()  # raises if the body is cut short
 if response.status == 200:
     job.save()

@@ -19,6 +19,6 @@ class Drain(BaseHTTPRequestHandler):
 
 
 server = HTTPServer(("127.0.0.1", 8080), Drain)
-session = threading.Thread(target=job.work, args=[2])
+session = threading.Thread(target=job.work, args=[7])
 session.start()
 server.serve_forever()

@@ -1,4 +1,4 @@
-// Needs 1 s after SIGTERM to save its work. A second SIGTERM finds no handler, and kills it.
+// Needs 7 s after SIGTERM to save its work. A second SIGTERM finds no handler, and kills it.
 const fs = require("node:fs");
 
 const running = setInterval(() => {}, 60000);
@@ -6,6 +6,6 @@ process.once("SIGTERM", () => {
   setTimeout(() => {
     fs.writeFileSync("result", "done\n");
     clearInterval(running);
-  }, 1000);
+  }, 7000);
 });
 fs.writeFileSync("ready", "");

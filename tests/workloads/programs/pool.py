@@ -11,5 +11,5 @@ if __name__ == "__main__":
         # The workers start here, and so do not inherit the handler.
         pool.submit(int).result()
         signal.signal(signal.SIGTERM, lambda *_: None)
-        pool.submit(job.work, 2).result()
+        pool.submit(job.work, 7).result()
         job.save()

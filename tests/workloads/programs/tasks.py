@@ -1,9 +1,10 @@
 """A Celery app whose broker is a folder. Its worker gets one task."""
 
 import os
+from pathlib import Path
 
 from celery import Celery
-from celery.signals import worker_ready
+from celery.signals import worker_ready, worker_shutting_down
 
 import job
 
@@ -23,3 +24,9 @@ def task(seconds):
 @worker_ready.connect
 def submit(**_):
     task.delay(float(os.environ["TASK_SECONDS"]))
+
+
+@worker_shutting_down.connect
+def start_the_clock(**_):
+    """For a test that stops it through an engine, and so cannot tell when the signal is sent."""
+    Path("stopping").touch()
