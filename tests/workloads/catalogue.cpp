@@ -37,8 +37,9 @@ Workload npm_start(const std::string& script) {
           .prepare = "echo " + support::shell_quote(package) + " >package.json"};
 }
 
-Workload php_fpm(const std::string& name, bool names_stop_signal) {
-  return {.name = name,
+Workload php_fpm(bool names_stop_signal = true) {
+  return {.name = std::string("php-fpm, 7 s request that runs a subprocess, ") +
+                  (names_stop_signal ? "`STOPSIGNAL SIGQUIT`" : "SIGQUIT with no `--stop-signal`"),
           .command = newest(any_php_fpm) + " --no-php-ini --prefix $PWD --fpm-config php-fpm.conf",
           .tools = {any_php_fpm, "cgi-fcgi"},
           .client = bash("env -i REQUEST_METHOD=GET SCRIPT_FILENAME=$PWD/slow.php "
@@ -47,12 +48,36 @@ Workload php_fpm(const std::string& name, bool names_stop_signal) {
           .names_stop_signal = names_stop_signal};
 }
 
+Workload httpd() {
+  return {.name = "Apache httpd, 7 s request, `STOPSIGNAL SIGWINCH`",
+          .command = "apache2 -d $PWD -f httpd.conf -DFOREGROUND",
+          .tools = {"apache2", "curl"},
+          .client = get("/slow.cgi"),
+          .stop_signal = SIGWINCH};
+}
+
+Workload behind_script(const std::string& name, Workload workload) {
+  workload.name = name;
+  workload.command = behind_script(workload.command);
+  return workload;
+}
+
 Workload beside_redis(const std::string& name, const std::string& app, Expected expected = Expected::done) {
   return {.name = name,
           .command = bash("redis-server --bind 127.0.0.1 --port 8080 & " + app),
           .tools = {"redis-server"},
           .inspect = "grep -q saved-work dump.rdb",
           .expected = expected};
+}
+
+// bash forgets a SIGINT that its foreground command survives, and goes on to start the server.
+Workload postgres_first_run(const std::string& when) {
+  return {.name = "PostgreSQL, " + when + " in a first-run script with 7 s to go, `STOPSIGNAL SIGINT`",
+          .command = with_postgres("./postgres-first-run.sh " + when),
+          .tools = {any_postgres},
+          .inspect = with_postgres("./postgres-has-table.sh orders"),
+          .stop_signal = SIGINT,
+          .expected = Expected::done_then_killed};
 }
 
 std::vector<Workload> workers_and_runtimes() {
@@ -77,13 +102,11 @@ std::vector<Workload> web_servers() {
        .command = gunicorn,
        .tools = {"gunicorn", "curl"},
        .client = get("/subprocess/7")},
-      php_fpm("php-fpm, 7 s request that runs a subprocess, `STOPSIGNAL SIGQUIT`", true),
-      php_fpm("php-fpm, 7 s request that runs a subprocess, SIGQUIT with no `--stop-signal`", false),
-      {.name = "Apache httpd, 7 s request, `STOPSIGNAL SIGWINCH`",
-       .command = "apache2 -d $PWD -f httpd.conf -DFOREGROUND",
-       .tools = {"apache2", "curl"},
-       .client = get("/slow.cgi"),
-       .stop_signal = SIGWINCH},
+      php_fpm(),
+      php_fpm(false),
+      behind_script("php-fpm behind a script, `STOPSIGNAL SIGQUIT`", php_fpm()),
+      httpd(),
+      behind_script("Apache httpd behind a script, `STOPSIGNAL SIGWINCH`", httpd()),
       {.name = "nginx, 7 s download, `STOPSIGNAL SIGQUIT`",
        .command = nginx,
        .tools = {"nginx"},
@@ -104,13 +127,8 @@ std::vector<Workload> databases() {
       // A dead script's background jobs wait for its foreground command only until the head start ends.
       beside_redis("`redis-server & app`, 1 s save into Redis", "./app.py 1 --to redis; :"),
       beside_redis("`redis-server & app`, 7 s save into Redis", "./app.py 7 --to redis; :", Expected::lost_by_all),
-      // bash forgets a SIGINT that its foreground command survives, and goes on to start the server.
-      {.name = "PostgreSQL, 7 s first-run script, `STOPSIGNAL SIGINT`",
-       .command = with_postgres("./postgres-first-run.sh"),
-       .tools = {any_postgres},
-       .inspect = with_postgres("./postgres-has-table.sh orders"),
-       .stop_signal = SIGINT,
-       .expected = Expected::done_then_killed},
+      postgres_first_run("early"),
+      postgres_first_run("late"),
       {.name = "`psql <<END` beside another user's PostgreSQL, which is to shut down cleanly",
        .command = with_postgres("./postgres-and-psql.sh"),
        .tools = {any_postgres},

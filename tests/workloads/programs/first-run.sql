@@ -1,5 +1,6 @@
 -- The server's working directory is data/.
 CREATE TABLE customers (name text);
+SELECT pg_sleep(:lead);
 DO $$
 BEGIN
   EXECUTE format('COPY customers TO %L', current_setting('data_directory') || '/../ready');
