@@ -74,7 +74,7 @@ TEST_CASE("nginx behind a wrapper finishes a download on its image's own STOPSIG
   Child download("docker run --rm --network container:" + box.name() +
                  " busybox:1.35 sh -c 'wget -qSO- http://127.0.0.1/big | wc -c'");
   download.await("200 OK");
-  CHECK(box.stop() == 0);  // the shell of busybox ignores SIGQUIT, and outlives nginx
+  CHECK(box.stop() == 143);  // the shell of busybox ignores SIGQUIT, and so gets SIGTERM in its place
   download.await("\n3000000\n");
 }
 
