@@ -120,12 +120,7 @@ class Bench {
       for (const bool pinned : {true, false}) {
         const Pin pin(pinned);
         const auto m = race("SIGTERM to exit for `" + loop + "`, us, " + pin.name(), all, 201, [&](const Entrant& e) {
-          Rig rig(e.with({"/bin/sh", "-c", "echo; " + loop}));
-          rig.await_line();
-          rest(0.015);
-          const double begin = microseconds();
-          rig.send(SIGTERM);
-          return rig.await_exit(143) - begin;
+          return time_stop(e.with({"/bin/sh", "-c", "echo; " + loop}), 0.015, 143);
         });
         const double best = std::min({m[1], m[2], m[3]});
         std::printf("  podinit over the best peer: %.2f; the floors are %.2f and %.2f\n", m[0] / best, m[4] / best,
@@ -133,6 +128,20 @@ class Bench {
       }
     }
   }
+
+  // `cat` reads a terminal, as where it keeps a container alive. Only a signal to the group gets past the trap.
+  void idlers() const {
+    const auto stop_of = [](const std::string& script, int status) {
+      return [=](const Entrant& e) { return time_stop(e.with({"/bin/sh", "-c", script}), 0.015, status); };
+    };
+    const Entrants reaching{inits().front(), {"tini-static -g", {"/usr/bin/tini-static", "-g", "--"}}, inits().back()};
+    race("SIGTERM to exit for `sh -c cat`, us", inits(), 201, stop_of("echo; exec sh -c cat </dev/ptmx", 143));
+    race("SIGTERM to exit for a trap around `sleep 60`, us", reaching, 201,
+         stop_of("trap 'exit 0' TERM; echo; while :; do sleep 60; done", 0));
+  }
+
+  void save() const { cost_of_save(60); }
+  void short_save() const { cost_of_save(6); }
 
   void crowded() const {
     const std::string crowd = actor_ + " crowd c 1000 >/dev/null; ";
@@ -161,15 +170,19 @@ class Bench {
       crowds.push_back(podinit(count, {"sh", "-c", actor_ + " crowd c " + count + "; exec sleep 100"}));
     }
     const auto m = race("SIGTERM to exit with N processes in N groups, ms, less the 100 ms for ending unasked", crowds,
-                        5, [](const Entrant& e) {
-                          Rig rig(e.prefix);
-                          rig.await_line();
-                          rest(0.3);
-                          const double begin = microseconds();
-                          rig.send(SIGTERM);
-                          return (rig.await_exit(143) - begin) / 1000 - 100;
-                        });
+                        5, [](const Entrant& e) { return time_stop(e.prefix, 0.3, 143) / 1000 - 100; });
     std::printf("  10,000 over 1,000: %.1f times, or %.1f with the 100 ms\n", m[2] / m[0], (m[2] + 100) / (m[0] + 100));
+  }
+
+  // Unlike the daemons in `drain`, these descend from the command when the request comes.
+  void family() const {
+    Entrants families;
+    for (const char* count : {"1000", "2000", "10000"}) {
+      families.push_back(podinit(count, {actor_, "family", "f", count}));
+    }
+    const auto m = race("SIGTERM to exit with N children of the command, ms", families, 5,
+                        [](const Entrant& e) { return time_stop(e.prefix, 0.3, 143) / 1000; });
+    std::printf("  10,000 over 1,000: %.1f times\n", m[2] / m[0]);
   }
 
   // Each wrapper ends at its signal and orphans the next, so the stop goes down one process at a time.
@@ -181,14 +194,8 @@ class Bench {
       command.insert(command.end(), {subject_, "stay"});
       chains.push_back(podinit(std::to_string(length), command));
     }
-    const auto m = race("SIGTERM to exit with a chain of N `setsid -w` wrappers, ms", chains, 3, [](const Entrant& e) {
-      Rig rig(e.prefix);
-      rig.await_line();
-      rest(0.1);
-      const double begin = microseconds();
-      rig.send(SIGTERM);
-      return (rig.await_exit(143) - begin) / 1000;
-    });
+    const auto m = race("SIGTERM to exit with a chain of N `setsid -w` wrappers, ms", chains, 3,
+                        [](const Entrant& e) { return time_stop(e.prefix, 0.1, 143) / 1000; });
     std::printf("  each doubling: %.1f, %.1f and %.1f times\n", m[1] / m[0], m[2] / m[1], m[3] / m[2]);
   }
 
@@ -252,6 +259,36 @@ class Bench {
     return path;
   }
 
+  // In microseconds. The request comes `settle` seconds after the command's first line.
+  static double time_stop(const Words& command, double settle, int status) {
+    Rig rig(command);
+    rig.await_line();
+    rest(settle);
+    const double begin = microseconds();
+    rig.send(SIGTERM);
+    return rig.await_exit(status) - begin;
+  }
+
+  // From the request until the app says that it has saved.
+  void cost_of_save(int seconds) const {
+    const std::string app = "exec " + actor_ + " app a " + std::to_string(seconds * 1000);
+    const Entrants scenes{podinit("200 descendants", {"sh", "-c", actor_ + " family f 200 & " + app}),
+                          podinit("200 daemons", {"sh", "-c", actor_ + " crowd c 200; " + app})};
+    const std::string title = "the init's CPU time during a save of " + std::to_string(seconds) + " s, ms";
+    const auto m = race(title, scenes, 1, [](const Entrant& e) {
+      const Rig rig(e.prefix);
+      rig.await_line();  // each of the two actors is ready
+      rig.await_line();
+      rest(0.3);
+      const double before = rig.read("schedstat", "");
+      rig.send(SIGTERM);
+      rig.await_line();  // the app has the signal
+      rig.await_line();
+      return (rig.read("schedstat", "") - before) / 1e6;
+    });
+    std::printf("  %.2f %% and %.2f %% of a core\n", m[0] / seconds / 10, m[1] / seconds / 10);
+  }
+
   static double idle_memory(const Entrant& entrant) {
     const Rig rig(entrant.prefix);
     rest(0.08);
@@ -292,9 +329,11 @@ int main(int count, char** arguments) try {
   const bench::Words words(arguments + 1, arguments + count);
   const Bench bench(words);
   const std::vector<std::pair<std::string, void (Bench::*)() const>> sections{
-      {"size", &Bench::size}, {"start", &Bench::start},     {"idle", &Bench::idle},        {"signals", &Bench::signals},
-      {"stop", &Bench::stop}, {"crowded", &Bench::crowded}, {"drain", &Bench::drain},      {"chain", &Bench::chain},
-      {"wait", &Bench::wait}, {"confine", &Bench::confine}, {"attempts", &Bench::attempts}};
+      {"size", &Bench::size},       {"start", &Bench::start},       {"idle", &Bench::idle},
+      {"signals", &Bench::signals}, {"stop", &Bench::stop},         {"crowded", &Bench::crowded},
+      {"drain", &Bench::drain},     {"chain", &Bench::chain},       {"wait", &Bench::wait},
+      {"confine", &Bench::confine}, {"attempts", &Bench::attempts}, {"idlers", &Bench::idlers},
+      {"family", &Bench::family},   {"save", &Bench::save},         {"short-save", &Bench::short_save}};
   for (std::size_t i = 4; i < words.size(); ++i) {
     const auto section = std::ranges::find(sections, words[i], [](const auto& entry) { return entry.first; });
     if (section == sections.end()) throw std::runtime_error("no section " + words[i]);

@@ -6,6 +6,7 @@
 //   actor thread NAME     an app whose main thread has ended
 //   actor joiner NAME     an app that has moved into the group of its session's leader
 //   actor crowd NAME N    leaves N sleeping processes, each in its own group
+//   actor family NAME N   stays, with N sleeping children; none has a handler
 //   actor orphans NAME N  makes N orphans, one after the other
 //   actor storm NAME      forks without end, as do its children
 #include <sys/syscall.h>
@@ -114,6 +115,16 @@ int crowd(const std::string& name, int count) {
   return 0;
 }
 
+int family(const std::string& name, int count) {
+  for (int made = 0; made < count; ++made) {
+    const pid_t child = fork();
+    if (child < 0) return 1;
+    if (child == 0) return pause();
+  }
+  say(name, "ready");
+  return pause();
+}
+
 int orphans(const std::string& name, int count) {
   for (int made = 0; made < count; ++made) {
     const pid_t parent = fork();
@@ -137,6 +148,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   if (role == "storm") storm(name);
   if (role == "master") return master(name);
   if (role == "crowd") return crowd(name, std::stoi(amount));
+  if (role == "family") return family(name, std::stoi(amount));
   if (role == "orphans") return orphans(name, std::stoi(amount));
   if (role == "joiner" && setpgid(0, getsid(0)) == 0) app(name, amount);
   if (role == "thread") {
