@@ -18,6 +18,7 @@ test_environment = {
   'TEST_SOURCE': meson.project_source_root(),
 }
 subdir('process')
+subdir('stops')
 subdir('servers')
 subdir('plugin')
 subdir('e2e')
