@@ -75,6 +75,7 @@ void read_program(const Reader& reader, Facts& process, Str executable, bool cop
   process.program = classify(process, reader.text(process.pid, "cmdline", buffer), copies_data);
   if (!process.is_script()) return;
   process.written = first_number(value_after(reader.text(process.pid, "io", buffer), "\nwchar:"));
+  if (process.busy()) return;
   // That line ends with the stack pointer and the program counter.
   Str call = reader.text(process.pid, "syscall", buffer);
   call = first(call, call.rfind(" 0x"));

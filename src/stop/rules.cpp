@@ -25,7 +25,8 @@ bool keeps_trap_stuck(const Record& process, const Record& script, const Terms& 
   const bool has_taken_it =
       script.seen_at > script.signalled_at && script.seen.state == 'S' && script.seen.pending == 0;
   const bool same_place = script.before.waits_at == 0 || script.before.waits_at == script.seen.waits_at;
-  return has_trap(script, terms) && has_taken_it && same_place && process.foreground && process.seen.foreground;
+  const bool same_command = process.seen.foreground && process.met_at <= script.turn_at;
+  return has_trap(script, terms) && has_taken_it && same_place && same_command;
 }
 
 bool is_server(const Record& process, const Side& side) {
