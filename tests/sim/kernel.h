@@ -1,7 +1,6 @@
 // A model of what Linux does with processes, groups, pipes and signals, and of how programs answer them.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <random>
 #include <utility>
@@ -28,49 +27,63 @@ class Dice {
   std::minstd_rand engine_;
 };
 
-// What a program does on a stop signal.
+// What a program does on a stop signal. A script's handler is its trap, which waits for the foreground command.
 enum class Manner {
   dies,
-  ignores,
-  saves,        // and exits, with no thought for its children
-  saves_once,   // its handler goes with the first signal
-  forwards,     // to its children, and waits for them
-  waits,        // for its children, and sends them nothing
-  flushes,      // starts a child to do the saving, and exits
-  interactive,  // a shell that only SIGHUP ends, and that passes SIGHUP on
+  ignores,     // SIGTERM, and dies of the others
+  blocks,      // and never takes it
+  saves,       // and exits, with no thought for its children
+  saves_once,  // its handler goes with the first signal
+  forwards,    // to its children, and waits for them
+  tells,       // its children, and exits
+  waits,       // for its children, and sends them nothing
+  flushes,     // starts a child to do the saving, and exits
+  prompts,     // a shell that only SIGHUP ends, and that passes SIGHUP on
 };
 
-struct Task {
+// What a task does now. Between fork and exec, that is what its parent did.
+struct Conduct {
+  Program program = Program::other;
+  Manner manner = Manner::dies;
+};
+
+struct Task : Conduct {
   int id = 0;  // never reused, unlike a pid
   Pid pid = 0;
   Pid parent = 0;
   Pid group = 0;
   Pid session = 0;
   Origin origin = Origin::descendant;
-  Manner manner = Manner::dies;
-  Manner manner_before_exec = Manner::dies;  // its parent's
-  bool is_script = false;
+  Conduct after_exec{};
   bool background = false;  // ignores SIGINT and SIGQUIT
+  bool foreground = false;  // its parent is a script that waits for it
   bool has_terminal = false;
   bool no_permission = false;
-  bool is_flush = false;
+  bool listens = false;
   StreamId input = 0;
   StreamId output = 0;
 
   bool in_gap = false;  // between fork and exec
+  bool running = false;
   bool suspended = false;
   bool stopping = false;  // its handler has run
   bool zombie = false;
-  SignalSet pending = 0;  // while it is suspended
+  SignalSet pending = 0;
+  int deferred = 0;  // the signal whose trap is yet to run
   int status = 0;
+  std::uint64_t sleeps = 0;
+  std::uint64_t written = 0;
   Micros born_at = 0;
   Micros execs_at = never;
   Micros ends_at = never;
   Micros forks_at = never;
 
-  [[nodiscard]] Manner manner_now() const { return in_gap ? manner_before_exec : manner; }
   [[nodiscard]] bool ignores(int signal) const;
   [[nodiscard]] bool handles(int signal) const;
+  [[nodiscard]] bool is_script() const { return program == Program::script; }
+  [[nodiscard]] bool is_interactive() const { return program == Program::interactive_shell; }
+  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::short_sleep; }
+  [[nodiscard]] Micros start_time() const { return born_at / start_time_step * start_time_step; }
 };
 
 class Kernel {
@@ -101,8 +114,9 @@ class Kernel {
   [[nodiscard]] bool is_alive(const Task& task) const { return !task.zombie && task.ends_at > now; }
   [[nodiscard]] const Task* find(Pid pid) const;
 
-  void scan(ProcessTable& table, Pid command_group, bool command_runs, bool has_proc, Scope scope) const;
-  [[nodiscard]] bool refresh(Process& process) const;
+  [[nodiscard]] Presence presence(Pid command_group, bool command_runs) const;
+  void scan(ProcessTable& table, bool finds_listeners) const;
+  [[nodiscard]] bool refresh(Facts& child) const;
 
   Micros now = 100 * second;
   Micros forking_ends_at = never;
@@ -112,8 +126,14 @@ class Kernel {
   static constexpr std::size_t most_tasks = 14;
   static constexpr Pid pid_limit = 60;
 
+  // In conduct.cpp.
+  void choose_program(Task& task);
   void run_handler(Task& task, int signal);
   void fork(Task& parent);
+  void go_on_after(const Task& command);
+  [[nodiscard]] bool waits_for_command(const Task& script) const;
+
+  [[nodiscard]] Facts facts_of(const Task& task) const;
   void end(Task& task);
   void hang_up_after(const Task& ended);
   [[nodiscard]] bool is_orphaned(Pid group) const;

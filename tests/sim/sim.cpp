@@ -11,6 +11,24 @@ namespace sim {
 namespace {
 
 using Kind = Event::Kind;
+using Tally = std::map<Reason, int>;  // of the signals sent
+
+constexpr std::uint64_t full_run = 4000;
+constexpr Micros wake_up = 200;  // podinit wakes a little late, so events merge
+
+// The other reasons only ever explain a wait.
+bool has_every_reason(const Tally& tally) {
+  bool complete = true;
+  for (int number = 0; number <= static_cast<int>(Reason::settling); ++number) {
+    const auto reason = static_cast<Reason>(number);
+    const auto only_waits = {Reason::after_the_work, Reason::has_had_it, Reason::passed_on, Reason::work_of_stopping,
+                             Reason::job_behind_trap, Reason::left_to_parent};
+    if (tally.contains(reason) || std::ranges::count(only_waits, reason) != 0) continue;
+    std::cout << "no signal was sent for reason " << number << '\n';
+    complete = false;
+  }
+  return complete;
+}
 
 Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   Config config;
@@ -19,12 +37,12 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   config.command = config.pause ? nullptr : command;
   config.signal_to = dice.pick(
       {SignalTo::group, SignalTo::group, SignalTo::group, SignalTo::group_all, SignalTo::child, SignalTo::automatic});
-  config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second});
-  config.drain_given = dice.one_in(2);
-  if (!dice.one_in(4)) config.head_start = dice.pick({Micros{0}, 400 * millisecond, 400 * millisecond, never});
+  config.drain_given = dice.one_in(3);
+  if (config.drain_given) config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second});
+  if (dice.one_in(3)) config.head_start = dice.pick({Micros{0}, 400 * millisecond, 400 * millisecond, never});
   if (dice.one_in(4)) config.stop_signals |= signal_bit(SIGQUIT);
   config.declares_interrupt = dice.one_in(4);
-  if (dice.one_in(5)) config.grace = dice.up_to(2 * second);
+  if (dice.one_in(5)) config.grace = dice.up_to(dice.pick({2 * second, 14 * second}));
   if (dice.one_in(6)) config.stop_delay = dice.up_to(500 * millisecond);
   if (dice.one_in(8)) config.timeout = dice.up_to(second);
   config.wait_all = dice.one_in(8);
@@ -38,24 +56,26 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
 
 class Simulation final : Actions {
  public:
-  Simulation(std::uint64_t seed, std::span<Str> lists, bool narrate)
+  Simulation(std::uint64_t seed, std::span<Str> lists, Tally& tally, bool narrate)
       : dice_(seed),
         self_(dice_.pick<Identity>({{1, 0}, {1, 1}, {1, 1}, {4, 3}})),
         has_proc_(!dice_.one_in(10)),
         narrate_(narrate),
+        tally_(tally),
         config_(random_config(dice_, lists, command_.data())),
         judge_(config_, kernel_, self_, has_proc_),
         kernel_(dice_, self_, judge_),
-        table_(self_),
-        core_(config_, table_, *this) {
-    table_.use_storage(storage_);
-    if (dice_.one_in(4)) table_.most_for_frequent_scans = 0;
+        memory_(self_),
+        core_(config_, memory_, *this) {
+    memory_.use_storage(storage_);
+    if (dice_.one_in(6)) memory_.table().most_for_frequent_scans = 0;
     core_.use_storage(std::span(&dependency_, config_.targets.size()));
   }
 
   void run() {
-    kernel_.forking_ends_at = kernel_.now + 4 * second;
     Micros request_at = kernel_.now + dice_.up_to(dice_.pick({50 * millisecond, second, 3 * second}));
+    const Micros runtime_kills_at = request_at + 16 * second;
+    kernel_.forking_ends_at = request_at + dice_.pick({second, 7 * second});
     Micros outsider_at = kernel_.now + dice_.up_to(100 * millisecond);
     tell_options();
     if (config_.pause) judge_.on_pause();
@@ -63,15 +83,16 @@ class Simulation final : Actions {
     for (int turn = 0; !has_exited(); ++turn) {
       const Micros next =
           std::min({core_.deadline(), kernel_.next_activity(), request_at, outsider_at, probe_ends_at_});
-      require(next != never && turn < 20000, "no state is stuck");
-      kernel_.now = std::max(kernel_.now, next) + 1 + dice_.up_to(200);  // podinit wakes a little late, so events merge
+      require(turn < 20000, "podinit does not spin");
+      if (next > runtime_kills_at) return judge_.on_runtime_kill();
+      kernel_.now = std::max(kernel_.now, next) + 1 + dice_.up_to(wake_up);
       kernel_.run_tasks();
       if (kernel_.now >= outsider_at) outsider_at = act_from_outside();
       if (kernel_.now >= request_at) request_at = request_stop();
       if (kernel_.now >= probe_ends_at_) end_probe();
-      judge_.on_turn();
       reap();
       if (kernel_.now >= core_.deadline()) dispatch({Kind::time});
+      if (!has_exited()) judge_.on_sleep(core_.deadline());
     }
     judge_.on_exit(core_.exit_status());
   }
@@ -85,19 +106,21 @@ class Simulation final : Actions {
               << " head " << config_.head_start.value_or(-1) << " drain " << config_.drain << " given "
               << config_.drain_given << " grace " << config_.grace.value_or(-1) << " delay " << config_.stop_delay
               << " pause " << config_.pause << " wait-all " << config_.wait_all << " holds " << config_.holds
-              << " large " << (table_.most_for_frequent_scans == 0) << '\n';
+              << " large " << (memory_.table().most_for_frequent_scans == 0) << '\n';
   }
 
-  // Each task is PID<PARENT gGROUP mMANNER, and then: Script, Background, Terminal, No permission, Flush, in the Gap,
-  // suspended (Z), stopping (!), zombie (X), and its pipes.
+  // Each task is PID<PARENT gGROUP mMANNER, its program ($ script, # interactive, ~ idler, a comma for a short sleep),
+  // and then: Background, Foreground, Terminal, No permission, Listens, in the Gap, Running, suspended (Z),
+  // stopping (!), zombie (X), and its pipes.
   void tell(const char* what, std::int64_t a = 0, std::int64_t b = 0) const {
     if (!narrate_) return;
     std::cout << kernel_.now - 100 * second << ' ' << what << ' ' << a << ' ' << b << " |";
     for (const Task& t : kernel_.tasks) {
       std::cout << ' ' << t.pid << '<' << t.parent << 'g' << t.group << 'm' << static_cast<int>(t.manner);
-      const char* letter = "SBTNFGZ!X";
-      for (const bool flag : {t.is_script, t.background, t.has_terminal, t.no_permission, t.is_flush, t.in_gap,
-                              t.suspended, t.stopping, t.zombie}) {
+      std::cout << "-?$#~,"[static_cast<int>(t.program)];
+      const char* letter = "BFTNLGRZ!X";
+      for (const bool flag : {t.background, t.foreground, t.has_terminal, t.no_permission, t.listens, t.in_gap,
+                              t.running, t.suspended, t.stopping, t.zombie}) {
         if (flag) std::cout << *letter;
         ++letter;
       }
@@ -113,6 +136,7 @@ class Simulation final : Actions {
       answer_.reset();
       if (next.kind != Kind::time && next.kind != Kind::scanned) tell("event", static_cast<int>(next.kind), next.value);
       core_.step(next, kernel_.now);
+      if (next.kind == Kind::scanned) judge_.after_scan();
     }
   }
 
@@ -148,10 +172,10 @@ class Simulation final : Actions {
   void reap() {
     bool any = false;
     for (; const std::optional<Task> task = kernel_.reap(); any = true) {
-      if (task->pid == core_.command()) judge_.on_command_ended(task->status);
+      judge_.on_reaped(*task);
       dispatch(task->pid == core_.command() ? Event{Kind::ended, task->status} : Event{Kind::orphan_ended, task->pid});
     }
-    if (any) judge_.on_reaped();
+    if (any) judge_.on_all_reaped();
     if (any) dispatch({Kind::reaped, kernel_.has_children() ? 1 : 0});
   }
 
@@ -159,6 +183,7 @@ class Simulation final : Actions {
     tell("kill", target, signal);
     require(target != 0 && (target != -1 || self_.is_init()), "only PID 1 signals everyone");
     require(target == -1 || target != -self_.group, "podinit does not signal its own group");
+    judge_.on_call(target, signal);
     for (Task& task : kernel_.tasks) {
       if (target != -1 && target != task.pid && target != -task.group) continue;
       judge_.on_signal(task, signal, target < 0);
@@ -172,17 +197,25 @@ class Simulation final : Actions {
     answer_ = command != nullptr ? Event{Kind::launched, command->pid} : Event{Kind::launch_failed, 127};
   }
 
-  void scan(Scope scope) override {
-    judge_.on_scan();
-    kernel_.scan(table_, core_.command_group(), core_.command() != 0, has_proc_, scope);
-    if (dice_.one_in(3)) {  // the world moves on between a scan and its signals
-      kernel_.now += dice_.up_to(dice_.pick({300, 3000}));
-      kernel_.run_tasks();
-    }
+  void scan(bool finds_listeners) override {
+    const Presence presence = kernel_.presence(core_.command_group(), core_.command() != 0);
+    ProcessTable& table = memory_.table();
+    table.begin(presence);
+    if (!presence.anyone) table.finish(Sight::whole);
+    if (presence.anyone && has_proc_) kernel_.scan(table, finds_listeners);
+    const Micros takes = dice_.one_in(3) ? dice_.up_to(dice_.pick({300, 3000})) : 0;
+    judge_.on_scan(takes);
+    if (narrate_ && std::exchange(last_told_, kernel_.tasks.size()) != kernel_.tasks.size()) tell("scan");
+    kernel_.now += takes;
+    if (takes != 0) kernel_.run_tasks();  // the world moves on between a scan and its signals
     answer_ = {Kind::scanned};
   }
 
-  bool refresh(Process& process) override { return kernel_.refresh(process); }
+  bool refresh(Facts& child) override {
+    if (!kernel_.refresh(child)) return false;
+    judge_.on_read_again(*kernel_.find(child.pid));
+    return true;
+  }
 
   void say(Notice notice, std::int64_t signal) override {
     tell("notice", static_cast<int>(notice));
@@ -195,7 +228,12 @@ class Simulation final : Actions {
     }
   }
 
-  void report(StopNotice /*notice*/, std::int64_t /*value*/, const Process* /*process*/) override {}
+  void report(StopNotice notice, const Record& /*process*/, const Verdict& verdict, const Terms& /*terms*/) override {
+    if (notice != StopNotice::signalled) return;
+    ++tally_[verdict.reason];
+    if (narrate_) std::cout << "  for reason " << static_cast<int>(verdict.reason) << '\n';
+  }
+  void report_time_up(bool /*shows_who*/) override {}
   void report_dependency(std::size_t /*index*/) override {}
   void probe(std::size_t /*index*/) override {
     judge_.on_waiting();
@@ -210,30 +248,33 @@ class Simulation final : Actions {
   Identity self_;
   bool has_proc_;
   bool narrate_;
+  Tally& tally_;
   std::array<char*, 1> command_{};
   Config config_;
   Judge judge_;
   Kernel kernel_;
-  alignas(Process) std::array<std::byte, ProcessTable::storage_size(32)> storage_;
+  alignas(Record) std::array<std::byte, Memory::storage_size(32)> storage_;
   Dependency dependency_;
-  ProcessTable table_;
+  Memory memory_;
   Supervisor core_;
   std::optional<Event> answer_;
   Verb verb_ = Verb::status;
   Micros probe_ends_at_ = never;
+  std::size_t last_told_ = 0;
 };
 
 }  // namespace
 }  // namespace sim
 
 int main(int count, char** arguments) {
-  const std::uint64_t seeds = count > 1 ? std::strtoull(arguments[1], nullptr, 10) : 20000;
+  const std::uint64_t seeds = count > 1 ? std::strtoull(arguments[1], nullptr, 10) : sim::full_run;
   const std::uint64_t first = count > 2 ? std::strtoull(arguments[2], nullptr, 10) : 0;
   std::vector<podinit::Str> lists(podinit::Config::list_room);
   std::map<std::string, int> broken;
+  sim::Tally tally;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
     try {
-      sim::Simulation(seed, lists, seeds == 1).run();
+      sim::Simulation(seed, lists, tally, seeds == 1).run();
     } catch (const std::exception& promise) {
       if (++broken[promise.what()] <= 2) {
         std::cout << "seed " << seed << " breaks the promise that " << promise.what() << '\n';
@@ -241,6 +282,7 @@ int main(int count, char** arguments) {
     }
   }
   for (const auto& [promise, times] : broken) std::cout << times << " seeds: " << promise << '\n';
+  if (seeds >= sim::full_run && !sim::has_every_reason(tally)) return 1;
   if (broken.empty()) std::cout << seeds << " seeds keep every promise\n";
   return broken.empty() ? 0 : 1;
 }
