@@ -61,10 +61,6 @@ bool Stopper::round(Micros scan_took) {
   return (now >= kill_at || killing_since_ != never) && kill();
 }
 
-void Stopper::round_at(Micros time) {
-  if (time > terms_.now) next_round_ = std::min(next_round_, time);
-}
-
 bool Stopper::concerns(const Record& record) const {
   return sees() && record.lives() && (!terms_.only_leftovers || record.leftover);
 }

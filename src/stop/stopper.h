@@ -61,7 +61,7 @@ class Stopper {
   void signal_command(int signal, Reason reason);
   void note_sent(Record& record, const Verdict& verdict);
   void pass_on_further_requests();
-  void round_at(Micros time);
+  void round_at(Micros time) { next_round_ = std::min(next_round_, time > terms_.now ? time : never); }
 
   Memory* memory_;
   StopActions* out_;
