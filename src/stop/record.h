@@ -14,13 +14,13 @@ struct Standing {
   bool below_shells = false;        // nothing else lies between podinit and it
   bool of_deaf_parent = false;      // started since the request by one that ignores the signal
   bool fed = false;                 // a process that will end writes to its stdin
-  bool feeds_ancestor = false;      // its stdout is the stdin of a process above it
   bool runs_non_idler = false;      // among its children
   bool foreground_at_work = false;  // its foreground command is, or a process below that
   bool at_work = false;             // it is, or a process below it; and so for the next two
   bool has_handler = false;
   bool listens = false;
-  Micros jobs_limit = 0;  // the longest time that a process below it has for saving
+  std::array<bool, 2> feeds_ancestor{};  // its stdout, or its stderr, is the stdin of a process above it
+  Micros jobs_limit = 0;                 // the longest time that a process below it has for saving
 };
 
 // Only Memory writes it, but for `standing`.

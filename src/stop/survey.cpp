@@ -6,10 +6,13 @@
 namespace podinit {
 namespace {
 
-bool is_ancestors_input(const Record& writer, StreamId output) {
-  const Record* parent = writer.orphan() ? nullptr : writer.parent;
-  return parent != nullptr &&
-         (parent->seen.input == output || (parent->standing.feeds_ancestor && parent->seen.outputs[0] == output));
+// An ancestor with the same output has the answer already, which keeps a deep tree cheap.
+bool feeds_ancestor(const Record& writer, std::size_t index) {
+  const StreamId output = writer.seen.outputs[index];
+  if (writer.orphan() || output == 0) return false;
+  const Record* above = writer.parent;
+  while (!above->orphan() && above->seen.input != output && above->seen.outputs[index] != output) above = above->parent;
+  return above->seen.input == output || (above->seen.outputs[index] == output && above->standing.feeds_ancestor[index]);
 }
 
 void hand_down(Record& record, const Terms& terms) {
@@ -18,7 +21,7 @@ void hand_down(Record& record, const Terms& terms) {
       .below_shells = record.orphan() || (parent->standing.below_shells && parent->seen.is_shell()),
       .of_deaf_parent =
           record.late && parent != nullptr && (parent->standing.of_deaf_parent || ignores(*parent, terms)),
-      .feeds_ancestor = is_ancestors_input(record, record.seen.outputs[0]),
+      .feeds_ancestor = {feeds_ancestor(record, 0), feeds_ancestor(record, 1)},
   };
 }
 
@@ -28,8 +31,8 @@ void follow_pipes(const Vector<Record>& records, const Terms& terms, HashTable<M
   bool changed = true;
   const auto mark_outputs = [&](const Record& writer, bool Mark::*mark) {
     if (!writer.lives() || ignores(writer, terms) || writer.standing.of_deaf_parent) return;
-    for (const StreamId output : writer.seen.outputs) {
-      if (output == 0 || output == writer.seen.input || is_ancestors_input(writer, output)) continue;
+    for (std::size_t index = 0; const StreamId output : writer.seen.outputs) {
+      if (writer.standing.feeds_ancestor[index++] || output == 0 || output == writer.seen.input) continue;
       changed = !std::exchange(pipes[output].*mark, true) || changed;
     }
   };
