@@ -62,9 +62,10 @@ struct Terms : Situation {
 
   // Where SIGKILL comes after --drain, every member of the group is signalled well before that.
   void set_head_start(Side& side, bool is_drained) const {
-    side.head_start = config->head_start.value_or(std::min(usual_head_start, config->grace.value_or(never) / 2));
+    const Micros grace = config->grace.value_or(deadline ? config->drain : never);
+    side.head_start = config->head_start.value_or(std::min(usual_head_start, grace / 2));
     if (is_drained && side.head_start != never) side.head_start = std::min(side.head_start, config->drain / 2);
-    // Under --timeout, or where a long --stop-delay has used up that half of --grace.
+    // Where a long --stop-delay, or the work before the bystanders, has used up that half of --grace.
     const Micros left = std::max(deadline.value_or(never) - side.begins_at, Micros{0});
     if (!config->head_start && side.head_start >= left) side.head_start = left / 2;
     if (asks_for_group()) side.head_start = 0;
