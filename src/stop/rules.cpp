@@ -126,7 +126,7 @@ Verdict decide(const Record& process, const Terms& terms) {
   }
   turn = later_of(turn, {settles_at(process.seen, signal, turn.at, terms.now), Reason::settling});
   if (!holds_terminal_for_jobs(process, terms)) return {turn.at, turn.reason, signal};
-  if (!process.had_turn()) return {turn.at, Reason::jobs_are_saving, 0};
+  if (!process.had_turn()) return {turn.at, turn.reason, 0};
   return {after(process.turn_at, process.standing.jobs_limit), Reason::jobs_are_saving, signal};
 }
 
