@@ -52,9 +52,9 @@ void Memory::update(Record& record, const Facts* facts, Micros now) {
   record.seen_at = now;
 }
 
-void Memory::drop_ended() {
+void Memory::drop_ended(Micros by) {
   for (Record* record = records_.end(); record != records_.begin();) {
-    if ((--record)->lives()) record->moves_to = record;
+    if ((--record)->ended_at > by) record->moves_to = record;
     if (record->moves_to != nullptr && record->parent != nullptr) record->parent->moves_to = record->parent;
   }
   std::size_t kept = 0;
@@ -70,7 +70,7 @@ void Memory::drop_ended() {
 }
 
 void Memory::take_in(const Terms& terms) {
-  drop_ended();
+  drop_ended(std::exchange(taken_in_at_, terms.now));
   std::ranges::fill(index_.first(table_.by_pid.size()), nullptr);
   // An orphan's parent may never have been seen, so it goes by its group as of the last scan: by the work, if any.
   HashTable<Mark> groups(slots_, records_.size() + table_.tree.size());
@@ -100,8 +100,7 @@ void Memory::take_in(const Terms& terms) {
   if (!has_met_ || records_.empty()) return;
   survey(records_, terms, {slots_, 3 * records_.size()});
   for (Record& record : records_) {
-    if (record.standing.fed) record.input_ended_at = never;
-    if (!record.standing.fed) record.input_ended_at = std::min(record.input_ended_at, terms.now);
+    record.input_ended_at = record.standing.fed ? never : std::min(record.input_ended_at, terms.now);
   }
 }
 

@@ -38,13 +38,14 @@ class Memory {
   using Slot = HashTable<Mark>::Slot;
 
   [[nodiscard]] Record*& of(const Process& process) const;
-  void drop_ended();
+  void drop_ended(Micros by);
   void meet(Record& record, const Record* kin, const Terms& terms) const;
 
   ProcessTable table_;
   Vector<Record> records_;
   std::span<Record*> index_;  // by place in the table
   std::span<Slot> slots_;
+  Micros taken_in_at_ = 0;
   bool has_met_ = false;            // anyone, in this stop
   std::array<bool, 2> answered_{};  // by is_work: a process that outlives the signal has had its turn
 };
