@@ -26,12 +26,12 @@ void Stopper::begin(Work work, Side side, bool requested, int seen_signal) {
 
 void Stopper::take_in(const Situation& situation, Micros now) {
   const ProcessTable& table = memory_->table();
-  if (terms_.drain_began_at == never && table.presence.command == 0)
-    killing_since_ = never;  // that was the command alone
+  if (terms_.drain_began_at == never && table.presence.command == 0) killing_since_ = never;  // of the command alone
   static_cast<Situation&>(terms_) = situation;
   terms_.now = now;
   terms_.command = table.presence.command;
   if (is_first_round_ || terms_.group != 0) terms_.group = table.presence.group;  // once it is empty, its id is free
+  if (terms_.in_hold()) terms_.bystanders.begins_at = never;  // a last call may have begun their turn
   terms_.set_head_start(terms_.work, terms_.drains_work());
   terms_.set_head_start(terms_.bystanders, terms_.drains_bystanders());
   if (table.sight != Sight::none) memory_->take_in(terms_);
