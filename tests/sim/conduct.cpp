@@ -11,15 +11,16 @@ bool Task::ignores(int signal) const {
 }
 
 bool Task::handles(int signal) const {
-  const bool has_none = manner == Manner::dies || manner == Manner::ignores || (manner == Manner::saves_once && stopping);
+  const bool has_none =
+      manner == Manner::dies || manner == Manner::ignores || (manner == Manner::saves_once && stopping);
   return signal != SIGHUP && !has_none && !ignores(signal);
 }
 
 void Kernel::choose_program(Task& task) {
   using enum Manner;
   using enum Program;
-  task.program = dice_.pick({other, other, other, other, other, script, script, script, script, idler, short_sleep,
-                             interactive_shell});
+  task.program = dice_.pick(
+      {other, other, other, other, other, script, script, script, script, idler, short_sleep, interactive_shell});
   if (task.program == other) {
     task.manner = dice_.pick({dies, dies, dies, ignores, blocks, saves, saves, saves_once, forwards, waits, flushes});
   }
@@ -33,7 +34,8 @@ void Kernel::choose_program(Task& task) {
 }
 
 bool Kernel::waits_for_command(const Task& script) const {
-  return std::ranges::any_of(tasks, [&](auto& task) { return task.parent == script.pid && task.foreground && !task.zombie; });
+  return std::ranges::any_of(tasks,
+                             [&](auto& task) { return task.parent == script.pid && task.foreground && !task.zombie; });
 }
 
 void Kernel::fork(Task& parent) {
@@ -58,7 +60,8 @@ void Kernel::fork(Task& parent) {
   // Few pipes, so that they have several writers, and now and then form a ring.
   child->output = dice_.one_in(3) ? static_cast<StreamId>(1 + dice_.below(2)) : from.output;
   child->input = dice_.one_in(5) && !child->is_idler() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
-  if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks) return;
+  if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks)
+    return;
   child->in_gap = child->running = true;
   child->after_exec = *child;
   child->program = from.program;

@@ -6,45 +6,57 @@
 namespace sim {
 
 bool Judge::has_limit(const Seen& one) const {
-  const bool blocks = one.manner == Manner::blocks && one.pending != 0;
-  if (!run_.patient || one.ignores(SIGTERM) || blocks || one.no_permission || one.doomed) return true;
-  const bool was_left = config_.wait_all && status_ == 0 && one.origin == Origin::descendant;
-  return config_.drain_given && !was_left && !(one.work && one.group == run_.group);
+  if (!requested_ || is_immune(one) || keeps_blocked(one) || one.of_ignorer) return true;
+  if (run_.left_to_run && one.origin == Origin::descendant) return false;
+  return config_.drain_given && !(run_.by_request && one.work && run_.group != 0 && one.group == run_.group);
 }
 
-Micros Judge::limit_of(const Seen& one) const { return has_limit(one) ? after(one.signalled_at, config_.drain) : never; }
+// One whose signal waits for the end of another has that other's limit.
+Micros Judge::limit_of(const Seen& one) const {
+  if (one.hung_up_at != never || (has_had_it(one) && !one.is_interactive())) return one.signalled_at + config_.drain;
+  if (one.handler_gone_at != never) return one.handler_gone_at + config_.drain;
+  const Micros turn = turn_of(one).at;
+  return turn != never ? turn + config_.drain : 0;
+}
 
 Due Judge::time_to_kill() const {
   if (!anyone([&](const Seen& one) { return !is_spared(one); })) return {};
   if (run_.deadline != never) return {run_.deadline, "--grace kills whatever is left"};
   if (run_.ended_at == never) return {never, "nobody is killed while the command runs"};
-  Due due{0, "SIGKILL comes when everyone has reached its limit"};
-  const Micros cap = std::max(run_.ended_at, run_.unlimited_seen_at) + 2 * config_.drain;
+  Due due{run_.ended_at + std::min(tenth, config_.drain), "SIGKILL comes when everyone has reached its limit"};
+  const Micros turn = run_.bystanders.begins_at;
+  const Micros put_off_until = after(std::max({run_.ended_at, run_.unlimited_seen_at, turn}), 2 * config_.drain);
   for (const Seen* one : present_) {
     if (is_spared(*one)) continue;
     if (!has_limit(*one)) return {never, "after a request, a process has no limit"};
-    const Micros turn = turn_of(*one).at;
-    Micros limit = one->signalled_at != never ? limit_of(*one) : 0;
-    if (one->signalled_at == never && turn != never) limit = turn + config_.drain;
-    due.at = std::max(due.at, one->newcomer ? std::min(limit, cap) : limit);
+    if (kernel_.now < side_of(*one).begins_at) return {never, "nobody is killed before the turn of its side"};
+    const bool is_new = one->start_time() + start_time_step > side_of(*one).begins_at;
+    due.at = std::max(due.at, std::min(limit_of(*one), is_new ? put_off_until : never));
   }
   return due;
 }
 
-void Judge::check_kill() {
+void Judge::check_kill(Pid target) {
   if (run_.killing_at != never) return;
-  run_.killing_at = kernel_.now;
-  const Micros blind = run_.deadline != never ? run_.deadline : after(run_.ended_at, config_.drain);
+  // With no /proc, the rest have their turn once the group is gone.
+  if (has_proc_ || target == everyone || run_.deadline != never) run_.killing_at = kernel_.now;
+  run_.listeners_due_at = never;
+  if (std::exchange(run_.has_killed, true) && !has_proc_ && target != everyone) return;
+  note_put_off_turns();
+  const Micros blind = run_.deadline != never ? run_.deadline : after(run_.last_signal_at, config_.drain);
   const Due due = has_proc_ ? time_to_kill() : Due{blind, "with no /proc, everyone gets --drain"};
   require(kernel_.now >= due.at, due.rule, " (early)");
 }
 
 void Judge::check_blind_limits() const {
   if (run_.killing_at != never) return;
-  require(run_.owed == 0, "with no /proc, the group gets each request at once");
-  const Micros bound = run_.patient ? never : after(run_.ended_at, 2 * config_.drain + 2 * tenth);
+  require(run_.owed == 0 &&
+              (run_.command == 0 || kernel_.now >= run_.deadline || run_.last_signal_at >= run_.work.begins_at),
+          "with no /proc, the group gets each request at once");
+  const Micros bound = requested_ ? never : after(run_.ended_at, 2 * config_.drain + 2 * tenth);
   const bool is_anyone_left = kernel_.has_children();
-  require(!is_anyone_left || kernel_.now < (run_.deadline != never ? run_.deadline : bound), "with no /proc, a drain is bounded");
+  require(!is_anyone_left || kernel_.now < (run_.deadline != never ? run_.deadline : bound),
+          "with no /proc, a drain is bounded");
 }
 
 }  // namespace sim

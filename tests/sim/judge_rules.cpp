@@ -11,175 +11,143 @@ Due later(const Due& a, const Due& b) { return b.at > a.at ? b : a; }
 
 }  // namespace
 
-Micros Judge::head_start() const {
-  if (config_.signal_to == SignalTo::group_all) return 0;
-  const Micros grace = config_.grace.value_or(run_.timed_out ? config_.drain : never);
-  return config_.head_start.value_or(std::min(5 * second, grace / 2));
+bool Judge::is_at_once() const {
+  return config_.signal_to == SignalTo::group_all || (config_.head_start == 0 && config_.signal_to != SignalTo::child);
 }
 
-bool Judge::is_at_once() const { return head_start() == 0 && config_.signal_to != SignalTo::child; }
-
-bool Judge::is_bounded(bool work) const {
-  return (!run_.patient && run_.stop != Stop::of_command) || (!work && config_.drain_given);
-}
+bool Judge::is_drained(bool work) const { return (!requested_ && !run_.timed_out) || (!work && config_.drain_given); }
 
 Micros Judge::head_start_end(const Seen& one) const {
-  return after(side_of(one).begins_at, is_bounded(one.work) ? std::min(head_start(), config_.drain / 2) : head_start());
+  const Micros from = side_of(one).begins_at;
+  const Micros grace = config_.grace.value_or(run_.timed_out ? config_.drain : never);
+  Micros length = is_at_once() ? 0 : config_.head_start.value_or(std::min(5 * second, grace / 2));
+  if (is_drained(one.work) && length != never) length = std::min(length, config_.drain / 2);
+  if (!config_.head_start && after(from, length) >= run_.deadline)
+    length = std::max(run_.deadline - from, Micros{0}) / 2;
+  return after(from, length);
 }
 
 bool Judge::head_start_reaches(const Seen& one) const {
-  if (!is_bounded(one.work)) return config_.head_start && config_.signal_to != SignalTo::child && one.group == run_.group;
   const Seen* top = &one;
-  while (const Seen* above = parent_of(*top)) top = above;
-  return one.group == top->group;
+  while (top->elder != nullptr) top = top->elder;
+  const bool counts_as_given = config_.head_start || is_at_once() || is_drained(one.work);
+  return counts_as_given && config_.signal_to != SignalTo::child && one.group == top->group;
 }
 
 Micros Judge::last_call() const {
   if (run_.deadline == never || config_.head_start == never) return never;
-  return std::max(run_.deadline - 2 * second, (run_.work.begins_at + run_.deadline) / 2);
-}
-
-int Judge::signal_for(const Seen& one) const {
-  if (one.is_interactive()) return SIGHUP;
-  return one.ignores(side_of(one).signal) ? SIGTERM : side_of(one).signal;
-}
-
-bool Judge::has_removed_handler(const Seen& one) const {
-  const int signal = signal_for(one);
-  return one.at_request.handles(signal) && !one.at_request.in_gap && !one.handles(signal);
+  return std::max(run_.deadline - 2 * second, run_.work.begins_at / 2 + run_.deadline / 2);
 }
 
 Due Judge::as_newcomer(const Seen& one) const {
-  if (one.orphaned_at == never) return {never, "rule 3: the work of stopping gets none while its parent lives"};
+  if (!one.is_orphan()) return {never, "rule 3: the work of stopping gets none while its parent lives"};
   const Seen* parent = one.elder;
-  if (parent != nullptr && parent->has_had_it() && !parent->handles(SIGTERM) && !parent->ignores(SIGTERM)) {
-    return {0, "rule 3: the child of one that died of the signal gets it at once"};
+  if (parent != nullptr && has_signal(parent->got, signal_for(*parent)) && !has_handler(*parent) &&
+      !is_immune(*parent)) {
+    return {one.orphaned_at(), "rule 3: the child of one that died of the signal gets it at once"};
   }
-  return {one.orphaned_at + config_.drain, "rule 3: the work of stopping gets it --drain after its parent's end"};
-}
-
-bool Judge::holds_back(const Seen& writer, const Seen& reader) const {
-  return reader.input != 0 && writer.output == reader.input && &writer != &reader && !writer.ignores(SIGTERM) &&
-         !writer.doomed && !is_below(writer, reader);
-}
-
-// Whether, up the pipes, there is a writer that is no filter itself.
-bool Judge::is_fed(const Seen& reader) const {
-  if (reader.input == 0) return false;
-  std::vector<const Seen*> upstream{&reader};
-  for (std::size_t next = 0; next < upstream.size(); ++next) {
-    bool has_writer = false;
-    for (const Seen* writer : present_) {
-      if (!holds_back(*writer, *upstream[next])) continue;
-      has_writer = true;
-      if (std::ranges::count(upstream, writer) == 0) upstream.push_back(writer);
-    }
-    if (!has_writer) return next != 0;
-  }
-  return false;
+  return {one.orphaned_at() + config_.drain, "rule 3: the work of stopping gets it --drain after its parent's end"};
 }
 
 Due Judge::as_orphan(const Seen& one) const {
-  const Due at_once{0, "rule 5: an orphan gets it at once"};
+  const Micros from = side_of(one).begins_at;
+  Due due{std::max(from, one.orphaned_at()), "rule 5: an orphan gets it at once"};
   const Seen* script = one.elder;
-  if (script == nullptr || !script->is_script()) return at_once;
-  const auto is_foreground = [&](const Seen& other) {
+  if (script == nullptr) return due;
+  const auto is_of_foreground = [&](const Seen& other) {
     const Seen* top = &other;
     while (top != nullptr && top->elder != script) top = top->elder;
-    return top != nullptr && top->was_foreground && !other.ignores(SIGTERM);
+    return top != nullptr && top->was_foreground && is_stopping(other);
   };
-  if (!one.was_foreground && anyone(is_foreground)) {
-    return {head_start_end(one), "rule 5: a background job waits for the foreground command"};
+  if (!one.was_foreground && anyone(is_of_foreground)) {
+    due = later(due, {head_start_end(one), "rule 5: a background job waits for the foreground command"});
   }
-  if (script->handles(SIGTERM) && one.handles(SIGTERM) && (one.running || one.sleeps != one.at_request.sleeps)) {
-    return {std::min(head_start_end(one), side_of(one).begins_at + 5 * second), "rule 5: one that a trap may have told waits"};
+  const bool has_run = one.running || one.sleeps != one.at_request.sleeps || has_signal(one.pending, signal_for(one));
+  if (has_trap(*script) && has_handler(one) && has_run) {
+    due = later(due, {std::min(head_start_end(one), from + 5 * second), "rule 5: one that a trap may have told waits"});
   }
-  return at_once;
-}
-
-bool Judge::is_stuck_behind(const Seen& one) const {
-  const Seen* script = parent_of(one);
-  return script != nullptr && script->is_script() && script->has_had_it() && script->handles(SIGTERM) &&
-         script->stuck_behind == one.id;
-}
-
-bool Judge::is_server(const Seen& one) const {
-  const Seen& script = *parent_of(one);
-  const Micros now = side_of(one).begins_at;
-  const bool is_old = 2 * (now - one.start_time()) > now - script.start_time();
-  return anyone([&](const Seen& other) {
-    return !other.newcomer && (other.listens || (is_old && other.handles(SIGTERM))) && (&other == &one || is_below(other, one));
-  });
-}
-
-bool Judge::only_idles(const Seen& one) const {
-  if (!one.is_script()) return one.is_idler();
-  return !one.handles(SIGTERM) && one.written == one.at_request.written &&
-         anyone([&](const Seen& child) { return child.parent == one.pid; }) &&
-         !anyone([&](const Seen& child) { return child.parent == one.pid && !only_idles(child); });
-}
-
-Due Judge::behind_shells(const Seen& one) const {
-  const Due waits{never, "rule 8: any other process waits for its parent's end"};
-  const auto is_no_shell_above = [&](const Seen& other) {
-    return !other.is_script() && !other.is_interactive() && is_below(one, other);
-  };
-  if (config_.signal_to == SignalTo::child || anyone(is_no_shell_above)) return waits;
-  if ((one.program == Program::idler || one.is_interactive()) && is_stuck_behind(one)) {
-    return {0, "rule 6: an idler behind a trap gets it at once"};
-  }
-  if (one.newcomer || config_.head_start == never) return waits;
-  if (is_stuck_behind(one) && is_server(one)) return {head_start_end(one), "rule 7: a server behind a trap gets it"};
-  return only_idles(one) ? Due{head_start_end(one), "rule 7: an idler gets it when the head start ends"} : waits;
+  return due;
 }
 
 Due Judge::by_parent(const Seen& one) const {
-  if (one.newcomer) return sooner(as_newcomer(one), behind_shells(one));
-  const Seen* parent = parent_of(one);
-  Due due;
-  if (parent == nullptr || parent->work != one.work) {
-    due = as_orphan(one);
-  } else if (parent->has_had_it() && (parent->ignores(SIGTERM) || parent->no_permission)) {
-    due = {0, "rule 5: the child of one that ignores the signal gets it at once"};
-  } else if (parent->has_had_it() && parent->manner == Manner::blocks) {
-    due = {limit_of(*parent), "the children of one that blocks the signal get it at its limit"};
+  if ((one.program == Program::idler || one.is_interactive()) && is_stuck_behind(one)) {
+    return {one.elder->signalled_at, "rule 6: an idler behind a trap gets it at once"};
   }
-  if (parent != nullptr) due = sooner(behind_shells(one), due);
-  if (one.is_interactive()) due = sooner(due, {head_start_end(one), "an interactive shell's turn comes with the head start"});
-  if (head_start_reaches(one)) due = sooner(due, {head_start_end(one), "a head start that was given ends for the group"});
-  return due;
+  if (one.newcomer) return as_newcomer(one);
+  if (one.is_orphan()) return as_orphan(one);
+  const Seen& parent = *one.elder;
+  if (parent.turn_at != never && (parent.got == 0 || ignores_it(parent))) {
+    return {parent.turn_at, "rule 5: the child of one that ignores the signal gets it at once"};
+  }
+  const Micros end = head_start_end(one);
+  if (is_stuck_behind(one) && is_server(one))
+    return {end, "rule 7: a server behind a trap gets it after the head start"};
+  if (is_in_reach(one) && only_idles(one)) return {end, "rule 7: an idler gets it after the head start"};
+  if (one.is_interactive()) return {end, "an interactive shell's turn comes after the head start"};
+  if (head_start_reaches(one)) return {end, "a head start that was given ends for the whole group"};
+  return {never, "rule 8: any other process waits for its parent's end"};
 }
 
-Due Judge::after_jobs(const Seen& one) const {
-  const bool leads_terminal = one.is_script() && one.has_terminal && one.session == one.pid;
-  Due due{0, "a shell's jobs get their time before SIGHUP"};
-  if (!one.is_interactive() && !leads_terminal) return due;
-  for (const Seen* job : present_) {
-    if (job->handles(SIGTERM) && is_below(*job, one)) due.at = std::max(due.at, limit_of(*job));
+Due Judge::settled(const Seen& one, const Due& turn) const {
+  if (now() < turn.at || !one.running || !one.handles(signal_for(one))) return turn;
+  if (one.in_gap) {
+    const Due executed{one.start_time() + 500 * millisecond, "no signal is swallowed between fork and exec"};
+    if (now() < executed.at) return executed;
   }
-  return due;
+  return one.is_script() ? Due{turn.at + 20 * millisecond, "a signal waits for a running script with a trap"} : turn;
 }
 
 Due Judge::in_order(const Seen& one) const {
-  const Micros begins_at = side_of(one).begins_at;
-  if (begins_at == never) return {never, "bystanders wait for the work"};
-  if (one.is_interactive() ? one.hung_up : one.has_had_it() && (one.had_term || !one.ignores(side_of(one).signal))) {
-    return {never, "each process gets the signal once"};
+  const Micros from = side_of(one).begins_at;
+  if (from == never) return {never, "bystanders wait for the work"};
+  if (now() < from) return {from, "what the command leaves may first end unasked"};
+  if (has_had_it(one)) return {never, "each process gets the signal once"};
+  if (one.pid == run_.command) return settled(one, {from, "rule 1: the command gets it at once"});
+  if (one.handler_gone_at != never) return {never, "rule 2: one that has removed its handler gets none"};
+  Due due = by_parent(one);
+  if (!one.newcomer || one.start_time() + start_time_step <= last_call()) {
+    due = sooner(due, {last_call(), "all who have had no signal get a last call"});
   }
-  if (one.pid == run_.command) return later({begins_at, "rule 1: the command gets it at once"}, after_jobs(one));
-  if (has_removed_handler(one)) return {never, "rule 2: one that has removed its handler gets none"};
-  Due due = sooner(by_parent(one), {last_call(), "all who have had no signal get a last call"});
   if (one.unfed_at != 0) due = later(due, {after(one.unfed_at, tenth), "rule 4: a log filter outlives its writers"});
-  due = later(due, after_jobs(one));
-  return scanned_at_ < begins_at ? later(due, {begins_at, "what the command leaves may first end unasked"}) : due;
+  return settled(one, due);
 }
 
-Due Judge::settled(const Seen& one) const {
-  if (!one.running || !one.handles(signal_for(one))) return {0};
-  if (one.in_gap) return {one.start_time() + 500 * millisecond, "no signal is swallowed between fork and exec"};
-  return {after(one.held_since, 20 * millisecond), "a signal waits for a script with a trap that is running"};
+Micros Judge::time_for_jobs(const Seen& one) const {
+  Micros longest = 0;
+  for (const Seen* job : present_) {
+    const bool can_save = job->at_request.handles(SIGTERM) && !ignores_it(*job) && !(job->suspended && job->resumed);
+    if (job->gone() || job->newcomer || !can_save || !job->descends_from(one)) continue;
+    longest = std::max(longest, run_.deadline == never && has_limit(*job) ? config_.drain : never);
+  }
+  return longest;
 }
 
-Due Judge::turn_of(const Seen& one) const { return later(in_order(one), settled(one)); }
+bool Judge::shelters_jobs(const Seen& one) const {
+  const bool would_die = !one.at_request.handles(SIGTERM) && !one.discards(SIGTERM) && !one.no_permission;
+  return one.has_terminal && one.group == one.session && one.pid != run_.command && would_die && one.jobs_have > 0;
+}
+
+// Such a turn shows only by the signals of those below.
+void Judge::note_put_off_turns() {
+  for (Seen* one : present_) {
+    if (one->turn_at != never || is_spared(*one) || !shelters_jobs(*one) || in_order(*one).at > now()) continue;
+    one->turn_at = now();
+    (one->work ? run_.work : run_.bystanders).outlived = true;
+  }
+}
+
+Due Judge::after_jobs(const Seen& one) const {
+  return {after(one.turn_at, one.jobs_have), "a shell's jobs get their time before SIGHUP"};
+}
+
+Due Judge::turn_of(const Seen& one) const {
+  if (one.hung_up_at != never) {
+    const bool is_idle = !one.no_permission && !anyone([&](const Seen& job) { return job.elder == &one; });
+    return {is_idle ? one.hung_up_at + 250 * millisecond : never, "an idle shell gets SIGHUP again"};
+  }
+  if (one.turn_at == never || now() < side_of(one).begins_at) return in_order(one);
+  const bool waits = one.is_interactive() || (shelters_jobs(one) && !has_had_it(one));
+  return waits ? after_jobs(one) : in_order(one);
+}
 
 }  // namespace sim

@@ -1,8 +1,10 @@
 // usage: sim [COUNT [FIRST_SEED]]
 // Runs the real state machine against the model kernel, one random container a seed, before the judge.
+// A full run also fails if some reason never sent a signal.
 // With a COUNT of 1 it tells the story of that seed.
 #include <algorithm>
 #include <iostream>
+#include <stdexcept>
 
 #include "run/supervisor.h"
 #include "sim/judge.h"
@@ -13,7 +15,7 @@ namespace {
 using Kind = Event::Kind;
 using Tally = std::map<Reason, int>;  // of the signals sent
 
-constexpr std::uint64_t full_run = 4000;
+constexpr std::uint64_t full_run = 10000;
 constexpr Micros wake_up = 200;  // podinit wakes a little late, so events merge
 
 // The other reasons only ever explain a wait.
@@ -21,8 +23,8 @@ bool has_every_reason(const Tally& tally) {
   bool complete = true;
   for (int number = 0; number <= static_cast<int>(Reason::settling); ++number) {
     const auto reason = static_cast<Reason>(number);
-    const auto only_waits = {Reason::after_the_work, Reason::has_had_it, Reason::passed_on, Reason::work_of_stopping,
-                             Reason::job_behind_trap, Reason::left_to_parent};
+    const auto only_waits = {Reason::after_the_work,   Reason::has_had_it,      Reason::passed_on,
+                             Reason::work_of_stopping, Reason::job_behind_trap, Reason::left_to_parent};
     if (tally.contains(reason) || std::ranges::count(only_waits, reason) != 0) continue;
     std::cout << "no signal was sent for reason " << number << '\n';
     complete = false;
@@ -38,7 +40,7 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   config.signal_to = dice.pick(
       {SignalTo::group, SignalTo::group, SignalTo::group, SignalTo::group_all, SignalTo::child, SignalTo::automatic});
   config.drain_given = dice.one_in(3);
-  if (config.drain_given) config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second});
+  if (config.drain_given) config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second, 8 * second});
   if (dice.one_in(3)) config.head_start = dice.pick({Micros{0}, 400 * millisecond, 400 * millisecond, never});
   if (dice.one_in(4)) config.stop_signals |= signal_bit(SIGQUIT);
   config.declares_interrupt = dice.one_in(4);
@@ -72,7 +74,7 @@ class Simulation final : Actions {
     core_.use_storage(std::span(&dependency_, config_.targets.size()));
   }
 
-  void run() {
+  void run() try {
     Micros request_at = kernel_.now + dice_.up_to(dice_.pick({50 * millisecond, second, 3 * second}));
     const Micros runtime_kills_at = request_at + 16 * second;
     kernel_.forking_ends_at = request_at + dice_.pick({second, 7 * second});
@@ -91,10 +93,14 @@ class Simulation final : Actions {
       if (kernel_.now >= request_at) request_at = request_stop();
       if (kernel_.now >= probe_ends_at_) end_probe();
       reap();
+      judge_.on_time();
       if (kernel_.now >= core_.deadline()) dispatch({Kind::time});
       if (!has_exited()) judge_.on_sleep(core_.deadline());
     }
     judge_.on_exit(core_.exit_status());
+  } catch (const std::logic_error&) {
+    tell("broken, with the last subject and the next wake-up", judge_.subject(), core_.deadline() - kernel_.now);
+    throw;
   }
 
  private:
@@ -135,8 +141,9 @@ class Simulation final : Actions {
       const Event next = *answer_;
       answer_.reset();
       if (next.kind != Kind::time && next.kind != Kind::scanned) tell("event", static_cast<int>(next.kind), next.value);
+      if (next.kind == Kind::scanned) judge_.before_round();
       core_.step(next, kernel_.now);
-      if (next.kind == Kind::scanned) judge_.after_scan();
+      if (next.kind == Kind::scanned && !has_exited()) judge_.after_round();
     }
   }
 
@@ -198,14 +205,15 @@ class Simulation final : Actions {
   }
 
   void scan(bool finds_listeners) override {
+    if (core_.phase() == Phase::held) judge_.on_hold();
     const Presence presence = kernel_.presence(core_.command_group(), core_.command() != 0);
     ProcessTable& table = memory_.table();
     table.begin(presence);
     if (!presence.anyone) table.finish(Sight::whole);
     if (presence.anyone && has_proc_) kernel_.scan(table, finds_listeners);
     const Micros takes = dice_.one_in(3) ? dice_.up_to(dice_.pick({300, 3000})) : 0;
-    judge_.on_scan(takes);
-    if (narrate_ && std::exchange(last_told_, kernel_.tasks.size()) != kernel_.tasks.size()) tell("scan");
+    judge_.on_scan(takes, finds_listeners);
+    if (narrate_ && std::exchange(last_told_, kernel_.tasks.size()) != kernel_.tasks.size()) tell("scan", takes);
     kernel_.now += takes;
     if (takes != 0) kernel_.run_tasks();  // the world moves on between a scan and its signals
     answer_ = {Kind::scanned};
@@ -222,7 +230,6 @@ class Simulation final : Actions {
     if (notice == Notice::timed_out) judge_.on_timeout();
     if (notice == Notice::gave_up_waiting) judge_.on_unmet_dependency();
     if (notice == Notice::lingering) judge_.on_lingering();
-    if (notice == Notice::hold_began) judge_.on_hold();
     if (notice == Notice::hold_ended && signal == 0) {
       judge_.on_verb(verb_ == Verb::retry, verb_ == Verb::exit ? std::optional(42) : std::nullopt);
     }
