@@ -60,8 +60,9 @@ void Kernel::fork(Task& parent) {
   // Few pipes, so that they have several writers, and now and then form a ring.
   child->output = dice_.one_in(3) ? static_cast<StreamId>(1 + dice_.below(2)) : from.output;
   child->input = dice_.one_in(5) && !child->is_idler() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
-  if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks)
+  if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks) {
     return;
+  }
   child->in_gap = child->running = true;
   child->after_exec = *child;
   child->program = from.program;

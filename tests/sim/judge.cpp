@@ -12,6 +12,7 @@ void require(bool holds, const char* promise, const char* fault) {
 
 void Judge::on_waiting() {
   run_ = {};
+  is_scan_fresh_ = false;
   present_.clear();
   seen_.clear();
 }
@@ -152,8 +153,9 @@ void Judge::on_call(Pid target, int signal) {
   require(target > 0 || (target == -run_.command && is_at_once()), "parents go first unless the user says otherwise");
   // podinit cannot know who has ended since its scan.
   for (const Seen* one : present_) {
-    if (kernel_.find(one->pid) == nullptr && (target == one->pid || target == -one->group))
+    if (kernel_.find(one->pid) == nullptr && (target == one->pid || target == -one->group)) {
       on_signal(*one, signal, target < 0);
+    }
   }
 }
 
@@ -224,6 +226,7 @@ void Judge::after_round() {
   if (run_.forwards_at != never && kernel_.now >= run_.deadline) return forward(run_.held_back);
   if (run_.stop == Stop::none || !is_scan_fresh_) return;
   const Micros now = kernel_.now;
+  require(run_.held || run_.retrying || was_anyone_there_, "podinit exits the moment the last process is gone");
   const Micros quiet = now - std::max(run_.last_signal_at, run_.work.begins_at);
   const Micros longest = std::max(50 * millisecond, 300 * scan_took_);  // a slow scan stands for a large container
   run_.next_scan = {run_.held ? never : now + std::clamp(quiet / 2, millisecond, longest), "scans come often enough"};
@@ -272,8 +275,7 @@ void Judge::on_sleep(Micros until) {
 }
 
 void Judge::on_runtime_kill() const {
-  require(run_.stop != Stop::none && (!has_proc_ || anyone([&](const Seen& one) { return !is_spared(one); })),
-          "no state is stuck");
+  require(run_.stop != Stop::none && !run_.held && !run_.retrying, "no state is stuck");
 }
 
 void Judge::on_exit(std::optional<int> status) const {

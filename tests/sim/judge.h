@@ -152,7 +152,6 @@ class Judge final : public Kernel::Witness {
   [[nodiscard]] Due by_parent(const Seen& one) const;
   [[nodiscard]] Due as_newcomer(const Seen& one) const;
   [[nodiscard]] Due as_orphan(const Seen& one) const;
-  [[nodiscard]] Due after_jobs(const Seen& one) const;
   [[nodiscard]] Due settled(const Seen& one, const Due& turn) const;
   [[nodiscard]] Micros time_for_jobs(const Seen& one) const;
   [[nodiscard]] bool shelters_jobs(const Seen& one) const;
@@ -203,7 +202,8 @@ class Judge final : public Kernel::Witness {
   Micros scan_took_ = 0;
   Micros launched_at_ = never;
   Pid subject_ = 0;
-  bool is_scan_fresh_ = false;  // podinit has not given up on the command since
+  bool is_scan_fresh_ = false;     // podinit has not given up on the command since
+  bool was_anyone_there_ = false;  // at the last scan, a zombie included
   bool requested_ = false;
 };
 

@@ -22,8 +22,9 @@ Micros Judge::head_start_end(const Seen& one) const {
   const Micros grace = config_.grace.value_or(run_.timed_out ? config_.drain : never);
   Micros length = is_at_once() ? 0 : config_.head_start.value_or(std::min(5 * second, grace / 2));
   if (is_drained(one.work) && length != never) length = std::min(length, config_.drain / 2);
-  if (!config_.head_start && after(from, length) >= run_.deadline)
+  if (!config_.head_start && after(from, length) >= run_.deadline) {
     length = std::max(run_.deadline - from, Micros{0}) / 2;
+  }
   return after(from, length);
 }
 
@@ -80,8 +81,9 @@ Due Judge::by_parent(const Seen& one) const {
     return {parent.turn_at, "rule 5: the child of one that ignores the signal gets it at once"};
   }
   const Micros end = head_start_end(one);
-  if (is_stuck_behind(one) && is_server(one))
+  if (is_stuck_behind(one) && is_server(one)) {
     return {end, "rule 7: a server behind a trap gets it after the head start"};
+  }
   if (is_in_reach(one) && only_idles(one)) return {end, "rule 7: an idler gets it after the head start"};
   if (one.is_interactive()) return {end, "an interactive shell's turn comes after the head start"};
   if (head_start_reaches(one)) return {end, "a head start that was given ends for the whole group"};
@@ -136,10 +138,6 @@ void Judge::note_put_off_turns() {
   }
 }
 
-Due Judge::after_jobs(const Seen& one) const {
-  return {after(one.turn_at, one.jobs_have), "a shell's jobs get their time before SIGHUP"};
-}
-
 Due Judge::turn_of(const Seen& one) const {
   if (one.hung_up_at != never) {
     const bool is_idle = !one.no_permission && !anyone([&](const Seen& job) { return job.elder == &one; });
@@ -147,7 +145,7 @@ Due Judge::turn_of(const Seen& one) const {
   }
   if (one.turn_at == never || now() < side_of(one).begins_at) return in_order(one);
   const bool waits = one.is_interactive() || (shelters_jobs(one) && !has_had_it(one));
-  return waits ? after_jobs(one) : in_order(one);
+  return waits ? Due{after(one.turn_at, one.jobs_have), "a shell's jobs get their time before SIGHUP"} : in_order(one);
 }
 
 }  // namespace sim

@@ -10,8 +10,9 @@ void read(Seen& one, const Task& task, Micros now) {
   const bool has_executed = one.in_gap;
   static_cast<Task&>(one) = task;
   if (has_executed && one.got == 0) one.at_request = task;
-  if (one.at_request.handles(SIGTERM) && !one.handles(SIGTERM))
+  if (one.at_request.handles(SIGTERM) && !one.handles(SIGTERM)) {
     one.handler_gone_at = std::min(one.handler_gone_at, now);
+  }
 }
 
 }  // namespace
@@ -94,6 +95,7 @@ void Judge::on_scan(Micros takes, bool finds_listeners) {
           "podinit looks for listeners when the head start ends");
   scanned_at_ = kernel_.now + takes;
   scan_took_ = takes;
+  was_anyone_there_ = std::ranges::any_of(kernel_.tasks, [](auto& task) { return task.origin != Origin::unrelated; });
   const std::vector<Seen*> earlier = std::exchange(present_, {});
   for (const Task& task : kernel_.tasks) {
     if (task.zombie || task.origin == Origin::unrelated || !has_proc_) continue;
