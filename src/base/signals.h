@@ -15,7 +15,8 @@ inline constexpr int last_signal = 64;
 // The kernel's own layout: bit N-1 stands for signal N.
 using SignalSet = std::uint64_t;
 
-constexpr SignalSet signal_bit(int signal) { return SignalSet{1} << (signal - 1); }
+// 0 is no signal.
+constexpr SignalSet signal_bit(int signal) { return signal > 0 ? SignalSet{1} << (signal - 1) : 0; }
 constexpr bool has_signal(SignalSet set, int signal) { return (set & signal_bit(signal)) != 0; }
 
 // "TERM" for 15; empty for a signal that has only a number.

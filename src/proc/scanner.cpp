@@ -117,8 +117,9 @@ void read_details(const Reader& reader, Facts& process, bool of_shell) {
 Sight list_processes(const Reader& reader, ProcessTable& table) {
   std::array<char, 1024> buffer;
   // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
-  if (parse_unsigned(read_link("self", buffer, reader.proc.get()).value_or(""), never) != table.self.pid)
+  if (parse_unsigned(read_link("self", buffer, reader.proc.get()).value_or(""), never) != table.self.pid) {
     return Sight::none;
+  }
   bool saw_anyone = false;  // a zombie will do
   bool saw_command = table.presence.command == 0;
   NumberedEntries entries(reader.proc.get());

@@ -52,8 +52,9 @@ void ProcessTable::link() {
 
 void ProcessTable::finish(Sight seen) {
   sight = seen;
-  for (Process* process : tree)
+  for (Process* process : tree) {
     process->foreground = process->parent != nullptr && is_foreground(*process, *process->parent);
+  }
 }
 
 Process* ProcessTable::find(Pid pid) const {

@@ -77,8 +77,9 @@ void StopMessages::end_naming() {
 
 void StopMessages::report_time_up(bool shows_who) {
   named_ = 0;
-  if (!shows_who)
+  if (!shows_who) {
     log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
+  }
 }
 
 void StopMessages::report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {

@@ -34,8 +34,9 @@ struct BlindStop {
       if (terms.now < limit || terms.deadline || ends_with_group) return limit;
       send(-terms.group, group_has = SIGKILL);
     }
-    if (!ends_with_group)
+    if (!ends_with_group) {
       send_once(everyone, terms.work_is == Work::descendants ? terms.work.signal : SIGTERM, rest_has);
+    }
     return is_patient && self.is_init() ? never : terms.drain_from(last_at);
   }
 

@@ -75,8 +75,9 @@ Verdict turn_of(const Record& process, const Terms& terms) {
   }
   if (process.late) return turn_of_newcomer(process, terms);
   if (process.orphan()) return turn_of_orphan(process, side, terms);
-  if (parent->had_turn() && (parent->sent == 0 || ignores(*parent, terms)))
+  if (parent->had_turn() && (parent->sent == 0 || ignores(*parent, terms))) {
     return {parent->turn_at, Reason::parent_ignores};
+  }
   if (behind_trap && is_server(process, side)) return {head_start_end, Reason::server_behind_trap};
   if (in_reach && only_idles(process, terms)) return {head_start_end, Reason::idler};
   // No parent can stop an interactive shell by passing the signal on.
@@ -112,7 +113,7 @@ Micros settles_at(const Facts& process, int signal, Micros turn, Micros now) {
 
 Verdict decide(const Record& process, const Terms& terms) {
   const int signal = signal_for(process, terms);
-  const SignalSet enough = signal_bit(signal) | signal_bit(terms.seen_signal != 0 ? terms.seen_signal : SIGTERM);
+  const SignalSet enough = signal_bit(signal) | signal_bit(SIGTERM) | signal_bit(terms.seen_signal);
   if (terms.now < process.side(terms).begins_at) return {never, Reason::after_the_work};
   if (process.seen.is_interactive() && process.had_turn()) return hang_up(process);
   if ((process.sent & enough) != 0) return {never, Reason::has_had_it};

@@ -71,7 +71,7 @@ bool Judge::is_server(const Seen& one) const {
   const Micros without_it = one.start_time() - one.elder->start_time() - 250 * millisecond;
   const bool is_old = side_of(one).begins_at - one.start_time() >= without_it;
   return anyone([&](const Seen& other) {
-    return !other.newcomer && (other.listens || (is_old && has_handler(other))) &&
+    return !other.newcomer && (other.listens || (is_old && other.at_request.handles(SIGTERM))) &&
            (&other == &one || other.descends_from(one));
   });
 }
