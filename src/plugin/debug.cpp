@@ -8,6 +8,7 @@
 #include "plugin/binaries.h"
 #include "plugin/ctl.h"
 #include "plugin/entrypoint.h"
+#include "plugin/image.h"
 #include "plugin/pod.h"
 #include "plugin/startup.h"
 
@@ -83,7 +84,7 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   if (!options.command.empty()) command = escape_for_spec(options.command);
 
   if (options.dry_run) {
-    if (!command) command = command_from_tools(container);
+    if (!command) command = command_of(container, read_image(text_at(container, "/image"), std::chrono::seconds(5)));
     if (!command) say("the image's ENTRYPOINT is left out: finding it takes two pods");
     std::cout << make_copy(original, command.value_or(Words{}), options.one_container).dump(2) << '\n';
     return 0;
@@ -99,7 +100,7 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   } catch (const Failure& failure) {
     why_unknown = failure.what();  // the copy may start all the same, and says why if it cannot
   }
-  if (!command) command = command_from_tools(container);
+  if (!command) command = command_of(container, read_image(text_at(container, "/image"), std::chrono::seconds(5)));
   const Json copy = cleanup.create(make_copy(original, command.value_or(Words{}), options.one_container));
   say("waiting for container " + original.container + " of the copy, " + original.name + ", to start");
   tie_to_pod(kubectl, copy);

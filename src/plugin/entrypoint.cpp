@@ -1,6 +1,5 @@
 #include "plugin/entrypoint.h"
 
-#include <map>
 #include <regex>
 #include <sstream>
 
@@ -13,21 +12,6 @@ namespace {
 
 // Stands for the spec's `args`, which replace the image's CMD.
 constexpr const char* in_place_of_args = "/podinit-args";
-
-Json read_image_config(const std::string& image) {
-  if (image.empty() || image.starts_with('-')) return {};
-  const std::vector<std::pair<Words, std::string>> tools{
-      {{"crane", "config", image}, "/config"},
-      {{"skopeo", "inspect", "--config", "--override-os", "linux", "docker://" + image}, "/config"},
-      {{"docker", "image", "inspect", image}, "/0/Config"},
-  };
-  for (const auto& [command, pointer] : tools) {
-    const std::optional<Output> output = run(command, {.limit = std::chrono::seconds(20)});
-    if (!output || output->status != 0) continue;
-    if (Json config = at(Json::parse(output->out, nullptr, false), pointer); config.is_object()) return config;
-  }
-  return {};
-}
 
 Json run_once(const Kubectl& kubectl, Cleanup& cleanup, const Original& original, Json pod) {
   Json& container = pod["spec"]["containers"][0];
@@ -79,18 +63,6 @@ std::optional<Words> find_arguments(const Kubectl& kubectl, Cleanup& cleanup, co
 }
 
 }  // namespace
-
-std::optional<Words> command_from_tools(const Json& container) {
-  const Words args = words_at(container, "/args");
-  if (const Words command = words_at(container, "/command"); !command.empty()) return command + args;
-  static std::map<std::string, Json> configs;
-  const std::string image = text_at(container, "/image");
-  if (!configs.contains(image)) configs[image] = read_image_config(image);
-  const Json& config = configs[image];
-  const Words command = escape_for_spec(words_at(config, "/Entrypoint")) +
-                        (args.empty() ? escape_for_spec(words_at(config, "/Cmd")) : args);
-  return config.is_null() || command.empty() ? std::nullopt : std::optional(command);
-}
 
 std::string stub_script() {
   return std::string("#!") + tools_folder + "/podinit-shell sh\nfor word; do printf '%s\\0' \"$word\"; done; echo\n";

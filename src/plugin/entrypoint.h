@@ -6,10 +6,6 @@
 
 namespace plugin {
 
-// The container's command as a spec would have it: its own, or else by the image's configuration, which crane, skopeo
-// or docker may know. Nothing if none does.
-std::optional<Words> command_from_tools(const Json& container);
-
 // The script that command_from_cluster needs in the ConfigMap, and its key there.
 inline constexpr const char* stub_key = "print-arguments";
 std::string stub_script();

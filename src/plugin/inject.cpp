@@ -6,7 +6,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "plugin/entrypoint.h"
+#include "plugin/image.h"
 #include "plugin/pod.h"
 
 namespace plugin {
@@ -97,7 +97,8 @@ Json make_installer(const Json& pod, const std::string& image) {
 
 void wrap(Json& container, const std::string& owner) {
   const std::string podinit = std::string(binary_folder) + "/podinit";
-  const std::optional<Words> command = command_from_tools(container);
+  const std::optional<Words> command =
+      command_of(container, read_image(text_at(container, "/image"), std::chrono::seconds(20)));
   if (!command) {
     throw Failure("cannot learn the ENTRYPOINT of container " + text_at(container, "/name") + " in " + owner +
                   ": give it a `command:`, or install crane, skopeo or docker with access to " +

@@ -8,12 +8,13 @@ if plugin_found
     'ctl.cpp',
     'debug.cpp',
     'entrypoint.cpp',
+    'image.cpp',
     'inject.cpp',
     'kubectl.cpp',
     'main.cpp',
     'pod.cpp',
     'program.cpp',
     'startup.cpp',
-    version_header, include_directories: source_root, dependencies: plugin_libraries,
+    version_header, include_directories: source_root, dependencies: plugin_libraries + dependency('threads'),
     override_options: ['b_sanitize=none'], install: true)
 endif

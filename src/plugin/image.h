@@ -1,0 +1,25 @@
+// An image's configuration, which a pod's spec does not show, from crane, skopeo or docker.
+#pragma once
+
+#include "plugin/kubectl.h"
+
+namespace plugin {
+
+struct Image {
+  bool known = false;
+  std::string why_unknown;  // in the tools' own words; empty if none is installed
+  Words entrypoint;
+  Words cmd;
+  Words environment;  // NAME=VALUE
+  std::string stop_signal;
+  std::string os;
+};
+
+// Asks the three side by side, each for up to `limit`, and takes the first in that order that knows.
+Image read_image(const std::string& name, std::chrono::seconds limit);
+
+// The container's whole command, as a spec would have it. Nothing if that needs the image, which is unknown or has
+// none.
+std::optional<Words> command_of(const Json& container, const Image& image);
+
+}  // namespace plugin
