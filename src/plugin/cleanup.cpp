@@ -13,7 +13,7 @@ namespace plugin {
 namespace {
 
 // Each word from the pipe is +KIND/NAME or -KIND/NAME.
-[[noreturn]] void delete_at_end_of(int pipe, const Kubectl& kubectl) {
+[[noreturn]] void delete_at_end_of(int pipe, const Kubectl& kubectl, std::chrono::seconds grace) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) static_cast<void>(std::signal(signal, SIG_IGN));
   setpgid(0, 0);
   std::stringstream orders;
@@ -24,20 +24,20 @@ namespace {
                     : static_cast<void>(names.erase(order.substr(1)));
   }
   if (names.empty()) _exit(0);
-  const Words command =
-      kubectl.command(Words{"delete", "--ignore-not-found", "--timeout=60s"} + Words(names.begin(), names.end()));
-  const Output output = run(command).value_or(Output{1});
-  if (output.status != 0) say("cannot clean up: " + reason_of(output) + "; run " + quote(command));
+  const std::chrono::seconds patience = grace + std::chrono::minutes(1);
+  const Words arguments = Words{"delete", "--ignore-not-found"} + Words(names.begin(), names.end());
+  const Output output = run(kubectl.command(arguments), {.limit = patience}).value_or(Output{1});
+  if (output.status != 0) say("cannot clean up: " + reason_of(output) + "; run " + kubectl.shown(arguments));
   _exit(0);
 }
 
 }  // namespace
 
-Cleanup::Cleanup(const Kubectl& kubectl) : kubectl_(kubectl) {
+Cleanup::Cleanup(const Kubectl& kubectl, std::chrono::seconds grace) : kubectl_(kubectl) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0 || (deleter_ = fork()) < 0) throw Failure("cannot start a process to clean up");
   close(ends[deleter_ == 0 ? 1 : 0]);
-  if (deleter_ == 0) delete_at_end_of(ends[0], kubectl);
+  if (deleter_ == 0) delete_at_end_of(ends[0], kubectl, grace);
   pipe_ = ends[1];
   fcntl(pipe_, F_SETFD, FD_CLOEXEC);
   catch_interrupts();
@@ -57,8 +57,9 @@ Json Cleanup::create(const Json& object) {
   tell('+', object);
   // This kubectl inherits the pipe, so that the deleting waits for it. Not `apply`, whose annotation holds only 256 kB.
   fcntl(pipe_, F_SETFD, 0);
-  const Output output =
-      kubectl_.attempt({"create", "-o", "json", "-f", "-"}, {.input = object.dump(), .shielded = true});
+  // With no validation, an older cluster passes over the fields that it does not know.
+  const Output output = kubectl_.attempt({"create", "--validate=false", "-o", "json", "-f", "-"},
+                                         {.input = object.dump(), .shielded = true});
   fcntl(pipe_, F_SETFD, FD_CLOEXEC);
   if (output.status == 0) return Json::parse(output.out);
   if (output.err.find("Error from server") != std::string::npos) {

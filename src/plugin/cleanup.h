@@ -10,7 +10,8 @@ namespace plugin {
 
 class Cleanup {
  public:
-  explicit Cleanup(const Kubectl& kubectl);
+  // `grace` is the longest that a pod may take to stop.
+  Cleanup(const Kubectl& kubectl, std::chrono::seconds grace);
   Cleanup(const Cleanup&) = delete;
   Cleanup& operator=(const Cleanup&) = delete;
   ~Cleanup();  // waits until they are gone

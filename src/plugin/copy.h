@@ -1,24 +1,19 @@
-// The pods that debug makes from the original, as pure functions of JSON.
+// The objects that debug makes from the original, as pure functions of JSON.
 #pragma once
 
-#include "plugin/kubectl.h"
+#include "plugin/plan.h"
 
 namespace plugin {
 
-struct Original {
-  Json pod;
-  std::string container;
-  std::string architecture;
-  std::string name;  // of the copy and of its ConfigMap
-};
+// Marks each of them, with the copy's name as its value.
+inline constexpr const char* debug_label = "podinit/debug";
 
-Json make_config_map(const Original& original, const Json& binaries);
-
-// `command` is as a spec has it, with $(NAME) still to be expanded. With none, podinit only keeps the container open.
-Json make_copy(const Original& original, const Words& command, bool one_container);
+Json make_config_map(const Plan& plan, const Json& binaries);
+// With no command in the plan, podinit only keeps the container open.
+Json make_copy(const Plan& plan);
 
 // The container alone, with none of its variables, volumes or credentials, to run once.
-Json make_bare_pod(const Original& original, const std::string& suffix);
-void mount_tools(Json& pod, Json& container, const Original& original);
+Json make_bare_pod(const Plan& plan, const std::string& suffix);
+void mount_tools(Json& pod, Json& container, const Plan& plan);
 
 }  // namespace plugin

@@ -6,17 +6,12 @@
 #include <regex>
 
 #include "plugin/pod.h"
+#include "plugin/workload.h"
 
 namespace plugin {
 namespace {
 
 constexpr int nobody_listens = 125;
-
-struct Found {
-  Podinit podinit;
-  bool listens = false;
-  bool held = false;
-};
 
 // Not /proc/1/exe, which would run the app itself where that is PID 1.
 Words likely_paths(const Kubectl& kubectl, const std::string& pod, const Json& container) {
@@ -30,29 +25,33 @@ Words likely_paths(const Kubectl& kubectl, const std::string& pod, const Json& c
   return paths;
 }
 
+}  // namespace
+
+void require_permission(const Output& output, const std::string& pod) {
+  if (output.err.find("Forbidden") != std::string::npos)
+    throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
+}
+
+Words stream_flags(bool is_script) {
+  if (isatty(STDIN_FILENO) != 1) return {"-i"};
+  return is_script ? Words{} : Words{isatty(STDOUT_FILENO) == 1 ? "-it" : "-i"};
+}
+
 std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod, const Json& container) {
   for (const std::string& path : likely_paths(kubectl, pod, container)) {
     const Podinit podinit{pod, text_at(container, "/name"), path};
     // `live` answers only during a hold or a wait and, unlike `status`, does not lengthen the hold.
-    const Output output = kubectl.attempt(podinit.exec({}, {"live"}));
+    const Output output = kubectl.attempt(podinit.exec({}, {"live"}), {.limit = brief_limit});
     if (output.status == 0 || output.status == nobody_listens) {
       return Found{podinit, output.status == 0, !output.out.empty()};
     }
-    if (output.err.find("Forbidden") != std::string::npos) {
-      throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
-    }
+    require_permission(output, pod);
   }
   return std::nullopt;
 }
 
-}  // namespace
-
 int Podinit::run(const Kubectl& kubectl, const Words& words) const {
-  const bool typed = isatty(STDIN_FILENO) == 1;
-  Words flags;
-  if (words[0] == "shell" && (!typed || words.size() == 1 || words[1] == "--")) {
-    flags = {typed && isatty(STDOUT_FILENO) == 1 ? "-it" : "-i"};
-  }
+  const Words flags = words[0] == "shell" ? stream_flags(words.size() > 1 && words[1] != "--") : Words{};
   return run_attached(kubectl.command(exec(flags, words)));
 }
 

@@ -18,6 +18,19 @@ struct Podinit {
   [[nodiscard]] int run(const Kubectl& kubectl, const Words& words) const;
 };
 
+struct Found {
+  Podinit podinit;
+  bool listens = false;
+  bool held = false;
+};
+
+std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod, const Json& container);
+
+// Fails if `kubectl exec` was not allowed.
+void require_permission(const Output& output, const std::string& pod);
+// Those of `kubectl exec` for a shell. A script leaves the terminal to the plugin, so that Ctrl-C ends it.
+Words stream_flags(bool is_script);
+
 // `container` may be empty. Returns the verb's status.
 int ctl(const Kubectl& kubectl, const std::string& target, const std::string& container, const Words& words);
 

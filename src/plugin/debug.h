@@ -13,8 +13,13 @@ struct DebugOptions {
   std::string architecture;
   std::optional<std::string> script;
   Words command;
-  bool keep = false;
+  Words with;
+  Words labels;  // KEY=VALUE
+  bool all_containers = false;
   bool one_container = false;
+  bool writable = false;
+  bool keep_labels = false;
+  bool keep = false;
   bool dry_run = false;
 };
 

@@ -13,36 +13,39 @@ namespace {
 // Stands for the spec's `args`, which replace the image's CMD.
 constexpr const char* in_place_of_args = "/podinit-args";
 
-Json run_once(const Kubectl& kubectl, Cleanup& cleanup, const Original& original, Json pod) {
+Json run_once(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan, Json pod) {
   Json& container = pod["spec"]["containers"][0];
-  if (!words_at(container_named(original.pod, original.container), "/args").empty()) {
+  if (!words_at(container_named(plan.pod, plan.container), "/args").empty()) {
     container["args"] = {in_place_of_args};
   }
   cleanup.create(pod);
-  return await_container(kubectl, pod["metadata"]["name"], original.container, Until::ended)
-      .at("state")
-      .at("terminated");
+  return await_container(kubectl, pod["metadata"]["name"], plan.container, Until::ended).at("state").at("terminated");
 }
 
-// Linux refuses to execute a program with a variable of over 128 KiB, and the runtime's error names that program.
-std::string find_program(const Kubectl& kubectl, Cleanup& cleanup, const Original& original) {
-  Json pod = make_bare_pod(original, "-program");
-  std::string too_long;
-  for (int kib = 0; kib < 160; ++kib) too_long += "$(KIB)";
+// Linux refuses to execute a program with a variable of over 32 pages, and the runtime's error names that program.
+std::string find_program(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan) {
+  constexpr int kib_in_33_largest_pages = 33 * 64;
+  Json pod = make_bare_pod(plan, "-program");
   pod["spec"]["containers"][0]["env"] =
-      Json::array({{{"name", "KIB"}, {"value", std::string(1024, 'x')}}, {{"name", "TOO_LONG"}, {"value", too_long}}});
-  const std::string message = text_at(run_once(kubectl, cleanup, original, pod), "/message");
-  // runc's words and crun's, for a program that is there and for one that is not.
-  for (const char* pattern :
-       {R"(exec ([^\n]+): argument list too long)", R"re(exec: \\?"([^"\\]+)\\?")re", R"(`([^`]+)`)"}) {
+      Json::array({{{"name", "KIB"}, {"value", std::string(1024, 'x')}},
+                   {{"name", "TOO_LONG"}, {"value", join(Words(kib_in_33_largest_pages, "$(KIB)"), "")}}});
+  std::string message;
+  try {
+    message = text_at(run_once(kubectl, cleanup, plan, pod), "/message");
+  } catch (const Failure& failure) {
+    message = failure.what();  // CRI-O fails the container's creation
+  }
+  // runc's words and crun's, for a program that is there and for one that is not. The next pod is safe only if this is
+  // the program, so nothing looser will do.
+  for (const char* pattern : {R"(exec ([^\n]+): argument list too long)", R"re(exec: \\?"([^"\\]+)\\?")re",
+                              R"(exec container process[^`\n]*`([^`]+)`)", R"(executable file `([^`]+)`)"}) {
     if (std::smatch match; std::regex_search(message, match, std::regex(pattern))) return match[1];
   }
-  return "";
+  throw Failure(message.empty() ? "the runtime did not name its program" : message);
 }
 
-std::optional<Words> find_arguments(const Kubectl& kubectl, Cleanup& cleanup, const Original& original,
-                                    const std::string& program) {
-  Json pod = make_bare_pod(original, "-arguments");
+Words find_arguments(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan, const std::string& program) {
+  Json pod = make_bare_pod(plan, "-arguments");
   Json& container = pod["spec"]["containers"][0];
   std::filesystem::path place = program;
   if (place.is_relative()) {
@@ -51,12 +54,13 @@ std::optional<Words> find_arguments(const Kubectl& kubectl, Cleanup& cleanup, co
     container["env"] = Json::array({{{"name", "PATH"}, {"value", folder}}});
     place = (folder / place).lexically_normal();
   }
-  mount_tools(pod, container, original);
+  mount_tools(pod, container, plan);
   container["volumeMounts"].push_back({{"name", tools_volume}, {"mountPath", place.string()}, {"subPath", stub_key}});
-  if (run_once(kubectl, cleanup, original, pod).at("exitCode") != 0) return std::nullopt;
+  if (run_once(kubectl, cleanup, plan, pod).at("exitCode") != 0)
+    throw Failure("the arguments of " + program + " could not be read");
 
   std::istringstream log(
-      kubectl.must("read the image's arguments", {"logs", pod["metadata"]["name"], "-c", original.container}));
+      kubectl.must("read the image's arguments", {"logs", pod["metadata"]["name"], "-c", plan.container}));
   Words words{program};
   for (std::string word; std::getline(log, word, '\0') && !log.eof();) words.push_back(word);
   return words;
@@ -68,15 +72,18 @@ std::string stub_script() {
   return std::string("#!") + tools_folder + "/podinit-shell sh\nfor word; do printf '%s\\0' \"$word\"; done; echo\n";
 }
 
-std::optional<Words> command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Original& original) {
-  const Words args = words_at(container_named(original.pod, original.container), "/args");
+Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan) {
+  if (const std::string runtime = text_at(plan.pod, "/spec/runtimeClassName"); !runtime.empty()) {
+    throw Failure("asking the runtime " + runtime +
+                  " might start the program, and crane, skopeo and docker do not know it");
+  }
+  const Words args = words_at(container_named(plan.pod, plan.container), "/args");
   say("waiting for two short-lived pods to show the image's ENTRYPOINT; -- COMMAND skips that");
-  const std::string program = find_program(kubectl, cleanup, original);
+  const std::string program = find_program(kubectl, cleanup, plan);
   if (program == in_place_of_args) return args;
-  std::optional<Words> words = program.empty() ? std::nullopt : find_arguments(kubectl, cleanup, original, program);
-  if (!words) return std::nullopt;
-  if (!args.empty()) words->pop_back();
-  return escape_for_spec(*words) + args;
+  Words words = find_arguments(kubectl, cleanup, plan, program);
+  if (!args.empty()) words.pop_back();
+  return escape_for_spec(words) + args;
 }
 
 }  // namespace plugin

@@ -10,7 +10,8 @@ namespace plugin {
 inline constexpr const char* stub_key = "print-arguments";
 std::string stub_script();
 
-// The same for a container with no `command`, by two pods in which the image's program never runs.
-std::optional<Words> command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Original& original);
+// The command of a container with no `command`, as a spec would have it, by two pods in which the image's program never
+// runs. Fails where that is not certain, or they do not show it.
+Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan);
 
 }  // namespace plugin

@@ -31,6 +31,14 @@ std::string reason_of(const Output& output) {
   return reason.empty() ? "exit status " + std::to_string(output.status) : reason;
 }
 
+std::string Kubectl::shown(const Words& arguments) const {
+  Words words = command(arguments);
+  for (std::string& word : words) {
+    if (word.starts_with("--token=") || word.starts_with("--password=")) word = word.substr(0, word.find('=')) + "=...";
+  }
+  return quote(words);
+}
+
 Output Kubectl::attempt(const Words& arguments, const RunOptions& how) const {
   const std::optional<Output> output = run(command(arguments), how);
   if (!output) throw Failure("kubectl is not on PATH; install it, since this plugin works through it");

@@ -15,9 +15,11 @@ std::string text_at(const Json& object, const std::string& pointer);
 Words words_at(const Json& object, const std::string& pointer);
 
 struct Kubectl {
-  Words options;  // -n, --context and --kubeconfig, as they were given
+  Words options;  // kubectl's own flags, each as --NAME=VALUE
 
   [[nodiscard]] Words command(const Words& arguments) const { return Words{"kubectl"} + options + arguments; }
+  // That command for a person to paste, with no secret in it.
+  [[nodiscard]] std::string shown(const Words& arguments) const;
   // Fails only if there is no kubectl.
   [[nodiscard]] Output attempt(const Words& arguments, const RunOptions& how = {}) const;
   // Its stdout. Fails with "cannot WHAT: " and kubectl's own reason.

@@ -1,8 +1,9 @@
-// kubectl-podinit: reads the command line, and runs one of debug, ctl and inject.
+// kubectl-podinit: reads the command line, and runs one of its commands.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "base/status.h"
+#include "plugin/attach.h"
 #include "plugin/binaries.h"
 #include "plugin/ctl.h"
 #include "plugin/debug.h"
@@ -12,49 +13,127 @@
 namespace plugin {
 namespace {
 
-CLI::App* add_command(CLI::App& app, Kubectl& kubectl, std::string& container, const char* name, const char* help) {
-  CLI::App* command = app.add_subcommand(name, help);
-  command->add_option("-c,--container", container, "The container")->type_name("NAME");
-  for (const auto& [flags, flag] :
-       {std::pair{"-n,--namespace", "--namespace="}, {"--context", "--context="}, {"--kubeconfig", "--kubeconfig="}}) {
-    const auto pass_on = [&kubectl, prefix = flag](const std::string& value) {
-      kubectl.options.push_back(prefix + value);
-    };
-    command->add_option_function<std::string>(flags, pass_on, "As for kubectl");
+using Setter = std::function<void(const std::string&)>;
+
+// kubectl takes -n=shop as -n shop. No value of these options begins with that sign.
+CLI::Option* add_value(CLI::App& app, const std::string& names, const Setter& set, const std::string& help) {
+  const auto take = [set](const std::string& value) { set(value.starts_with('=') ? value.substr(1) : value); };
+  return app.add_option_function<std::string>(names, take, help)->trigger_on_parse();
+}
+
+CLI::Option* add_value(CLI::App& app, const std::string& names, std::string& value, const std::string& help) {
+  return add_value(app, names, Setter([&value](const std::string& given) { value = given; }), help);
+}
+
+void add_kubectl_flags(CLI::App& app, Kubectl& kubectl) {
+  const auto pass_on = [&kubectl](const std::string& names) {
+    const std::string flag = names.substr(names.find("--")) + "=";
+    return [&kubectl, flag](const std::string& value) { kubectl.options.push_back(flag + value); };
+  };
+  for (const char* names : {"-n,--namespace",
+                            "--context",
+                            "--kubeconfig",
+                            "-s,--server",
+                            "-v,--v",
+                            "--as",
+                            "--as-group",
+                            "--as-uid",
+                            "--as-user-extra",
+                            "--cache-dir",
+                            "--certificate-authority",
+                            "--client-certificate",
+                            "--client-key",
+                            "--cluster",
+                            "--kuberc",
+                            "--password",
+                            "--request-timeout",
+                            "--tls-server-name",
+                            "--token",
+                            "--user",
+                            "--username"}) {
+    add_value(app, names, Setter(pass_on(names)), "")->group("");
   }
-  return command;
+  for (const char* name : {"--disable-compression", "--insecure-skip-tls-verify", "--match-server-version"}) {
+    app.add_flag_function(name, [set = pass_on(name)](std::int64_t count) { set(count > 0 ? "true" : "false"); })
+        ->group("");
+  }
+}
+
+void add_debug(CLI::App& command, DebugOptions& options) {
+  command.add_option("pod", options.target, "POD or TYPE/NAME")->required();
+  add_value(command, "-c,--container", options.container, "The container to hold")->type_name("NAME");
+  command.add_option("--exec", options.script, "Run this in place of the shell, and exit with its status")
+      ->type_name("SCRIPT");
+  command.add_option("--with", options.with, "Start this container too")->type_name("NAME")->allow_extra_args(false);
+  CLI::Option* all = command.add_flag("--all-containers", options.all_containers, "Start all the other containers too");
+  command.add_flag("--one-container", options.one_container, "Do not ask about the other containers")->excludes(all);
+  command.add_flag("--writable", options.writable, "Let the copy write to the original's persistent volumes");
+  command.add_option("--label", options.labels, "Give the copy this label")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_flag("--keep-labels", options.keep_labels, "Keep every label by which no controller would adopt it");
+  command.add_flag("--keep", options.keep, "Do not delete the copy");
+  command.add_flag("--dry-run", options.dry_run, "Print the copy, and create nothing");
+  command.add_option("--arch", options.architecture, "The node's architecture, if you may not read nodes");
+  command.footer("After --, a command to hold in place of the container's own.");
+}
+
+void add_attach(CLI::App& command, AttachOptions& options) {
+  command.add_option("pod", options.target, "POD or TYPE/NAME")->required();
+  add_value(command, "-c,--container", options.container, "The container")->type_name("NAME");
+  command.add_option("--image", options.image, "One with sh, for an ephemeral container where there is no other way");
+  command.add_option("--exec", options.script, "Run this in place of the shell, and exit with its status")
+      ->type_name("SCRIPT");
+}
+
+struct CtlOptions {
+  std::string target;
+  std::string container;
+  Words verb;
+  Words flags;
+};
+
+void add_ctl(CLI::App& command, CtlOptions& options) {
+  command.add_option("pod", options.target, "POD or TYPE/NAME")->required();
+  const CLI::Option* verb =
+      command
+          .add_option("verb", options.verb,
+                      "status, shell [-c SCRIPT | -- COMMAND], retry, continue, exit CODE, ready or live")
+          ->required();
+  const auto set = [&options, verb](const std::string& value) {
+    if (!verb->empty() && verb->results().front() == "shell") {
+      options.flags = {"-c", value};
+    } else {
+      options.container = value;
+    }
+  };
+  add_value(command, "-c", Setter(set), "The container; after shell, a script")->type_name("NAME");
+  command.add_option("--container", options.container, "The container")->type_name("NAME");
+  command.add_flag_callback(
+      "--json", [&options] { options.flags = {"--json"}; }, "With status");
+}
+
+void add_inject(CLI::App& command, InjectOptions& options) {
+  add_value(command, "-c,--container", options.container, "The container; by default all")->type_name("NAME");
+  add_value(command, "-f,--filename", options.file, "YAML or JSON; by default stdin")->type_name("FILE");
+  command.add_option("--image", options.image, "An image that holds /podinit")->required();
 }
 
 int run_plugin(const Words& words) {
-  CLI::App app("Get a shell in a failing pod, talk to a pod's podinit, or put podinit into manifests.",
-               "kubectl podinit");
+  CLI::App app("Get a shell in a pod, talk to a pod's podinit, or put podinit into manifests.", "kubectl podinit");
   app.set_version_flag("--version", "kubectl-podinit " PODINIT_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(1)->fallthrough();
   Kubectl kubectl;
-
-  DebugOptions options;
-  CLI::App* debugging = add_command(app, kubectl, options.container, "debug", "Open a shell in a held copy of a pod");
-  debugging->add_option("pod", options.target, "POD or TYPE/NAME")->required();
-  debugging->add_option("--exec", options.script, "Run this in place of the shell, and exit with its status")
-      ->type_name("SCRIPT");
-  debugging->add_flag("--keep", options.keep, "Do not delete the copy");
-  debugging->add_flag("--one-container", options.one_container, "Leave the other containers out of the copy");
-  debugging->add_flag("--dry-run", options.dry_run, "Print the copy, and create nothing");
-  debugging->add_option("--arch", options.architecture, "The node's architecture, if you may not read nodes");
-  debugging->footer("After --, a command to hold in place of the container's own.");
-
-  Words verb;
-  bool json = false;
-  CLI::App* control = add_command(app, kubectl, options.container, "ctl", "Run a verb in a pod that has podinit");
-  control->add_option("pod", options.target, "POD or TYPE/NAME")->required();
-  control->add_option("verb", verb, "status, shell [-- COMMAND], retry, continue, exit CODE, ready or live")
-      ->required();
-  control->add_flag("--json", json, "With status");
-
-  InjectOptions injection;
-  CLI::App* injecting = add_command(app, kubectl, injection.container, "inject", "Put podinit into manifests");
-  injecting->add_option("-f,--filename", injection.file, "YAML or JSON; by default stdin")->type_name("FILE");
-  injecting->add_option("--image", injection.image, "An image that holds /podinit")->required();
+  DebugOptions debugging;
+  AttachOptions attaching;
+  CtlOptions control;
+  InjectOptions injecting;
+  add_kubectl_flags(app, kubectl);
+  add_debug(*app.add_subcommand("debug", "Open a shell in a held copy of a pod"), debugging);
+  add_attach(*app.add_subcommand("attach", "Open a shell in a running container"), attaching);
+  add_ctl(*app.add_subcommand("ctl", "Run a verb in a pod that has podinit"), control);
+  add_inject(*app.add_subcommand("inject", "Put podinit into manifests"), injecting);
+  app.footer("Every command takes kubectl's -n, --context, --as and its other connection flags.");
 
   // What follows -- is another program's, and no business of the parser.
   const auto dashes = std::ranges::find(words, "--");
@@ -65,13 +144,16 @@ int run_plugin(const Words& words) {
   } catch (const CLI::ParseError& error) {
     throw Failure(std::string(error.what()) + "; kubectl podinit --help says more");
   }
-  if (*control) {
-    return ctl(kubectl, options.target, options.container,
-               verb + (json ? Words{"--json"} : Words{}) + Words(dashes, words.end()));
+  if (app.got_subcommand("ctl")) {
+    return ctl(kubectl, control.target, control.container, control.verb + control.flags + Words(dashes, words.end()));
   }
-  if (*injecting) return inject(injection), 0;
-  if (dashes != words.end()) options.command.assign(dashes + 1, words.end());
-  return debug(kubectl, options, own_path(words[0]));
+  if (app.got_subcommand("debug")) {
+    if (dashes != words.end()) debugging.command.assign(dashes + 1, words.end());
+    return debug(kubectl, debugging, own_path(words[0]));
+  }
+  if (app.got_subcommand("inject")) return inject(injecting), 0;
+  if (dashes != words.end()) throw Failure("attach takes no command after --; give --exec SCRIPT");
+  return attach(kubectl, attaching);
 }
 
 }  // namespace

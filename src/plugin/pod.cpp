@@ -8,7 +8,7 @@ namespace plugin {
 namespace {
 
 // 0 for a container that does well, or has not had its turn.
-int trouble_of(const Json& pod, const Json& container) {
+int trouble_of_container(const Json& pod, const Json& container) {
   const Json status = status_of(pod, text_at(container, "/name"));
   const Json& init = at(pod, "/spec/initContainers");
   const bool runs_once =
@@ -20,30 +20,6 @@ int trouble_of(const Json& pod, const Json& container) {
   if (runs_once) return 3;
   const bool restarted = at(status, "/restartCount") != 0;
   return (at(status, "/ready") == true ? 0 : 2) + (restarted ? 1 : 0);
-}
-
-int trouble_of(const Json& pod) {
-  int worst = 0;
-  for (const Json& container : containers_of(pod)) worst = std::max(worst, trouble_of(pod, container));
-  return at(pod, "/metadata/deletionTimestamp").is_null() ? worst : -1;
-}
-
-std::string selector_of(const Json& object) {
-  const Json& selector = at(object, "/spec/selector");
-  const bool has_terms = selector.contains("matchLabels") || selector.contains("matchExpressions");
-  std::string terms;
-  for (const auto& label : (has_terms ? at(selector, "/matchLabels") : selector).items()) {
-    terms += "," + label.key() + "=" + label.value().get<std::string>();
-  }
-  for (const Json& term : at(selector, "/matchExpressions")) {
-    const std::string operation = text_at(term, "/operator");
-    terms += (operation == "DoesNotExist" ? ",!" : ",") + text_at(term, "/key");
-    if (operation != "In" && operation != "NotIn") continue;
-    std::string values;
-    for (const std::string& value : words_at(term, "/values")) values += "," + value;
-    terms += (operation == "In" ? " in (" : " notin (") + values.substr(1) + ")";
-  }
-  return terms.empty() ? "" : terms.substr(1);
 }
 
 }  // namespace
@@ -66,24 +42,28 @@ std::optional<std::string> template_pointer(const Json& object) {
   return found == pointers.end() ? std::nullopt : std::optional(found->second);
 }
 
-Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_template) {
-  const std::string name = target.find('/') == std::string::npos ? "pod/" + target : target;
-  Json object = kubectl.get("read " + name, {"--", name});
-  if (text_at(object, "/kind") == "Pod") return object;
-  if (const std::string selector = selector_of(object); !selector.empty()) {
-    const Json pods = kubectl.get("list the pods of " + name, {"pods", "--selector", selector}).at("items");
-    const auto rank = [](const Json& pod) {
-      return std::pair(trouble_of(pod), text_at(pod, "/metadata/creationTimestamp"));
-    };
-    const auto worst = std::max_element(pods.begin(), pods.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
-    if (worst != pods.end()) return *worst;
+int trouble_of(const Json& pod) {
+  int worst = 0;
+  for (const Json& container : containers_of(pod)) worst = std::max(worst, trouble_of_container(pod, container));
+  return at(pod, "/metadata/deletionTimestamp").is_null() ? worst : -1;
+}
+
+Json controller_of(const Json& object) {
+  for (const Json& owner : at(object, "/metadata/ownerReferences")) {
+    if (at(owner, "/controller") == true) return owner;
   }
-  const std::optional<std::string> pointer = template_pointer(object);
-  if (!or_template || !pointer) throw Failure(name + " has no pod; name a pod, or a workload that has one");
-  Json pod = at(object, *pointer);
-  pod["metadata"]["name"] = at(object, "/metadata/name");
-  pod["metadata"]["namespace"] = at(object, "/metadata/namespace");
-  return pod;
+  return {};
+}
+
+std::string resource_of(const Json& owner) {
+  const std::string version = text_at(owner, "/apiVersion");
+  const std::size_t slash = version.find('/');
+  return text_at(owner, "/kind") + (slash == std::string::npos ? "" : "." + version.substr(0, slash));
+}
+
+Json events_of(const Kubectl& kubectl, const Json& pod) {
+  const std::string selector = "involvedObject.uid=" + text_at(pod, "/metadata/uid");
+  return at(kubectl.get_if_possible({"events", "--field-selector", selector}), "/items");
 }
 
 std::vector<Json> containers_of(const Json& pod) {
@@ -104,7 +84,8 @@ Json container_named(const Json& pod, const std::string& name) {
 }
 
 Json status_of(const Json& pod, const std::string& container) {
-  for (const char* list : {"/status/initContainerStatuses", "/status/containerStatuses"}) {
+  for (const char* list :
+       {"/status/initContainerStatuses", "/status/containerStatuses", "/status/ephemeralContainerStatuses"}) {
     for (const Json& status : at(pod, list)) {
       if (text_at(status, "/name") == container) return status;
     }
@@ -115,10 +96,10 @@ Json status_of(const Json& pod, const std::string& container) {
 std::string failing_container(const Json& pod) {
   std::string name = text_at(pod, "/metadata/annotations/kubectl.kubernetes.io~1default-container");
   if (name.empty()) name = text_at(pod, "/spec/containers/0/name");
-  int worst = trouble_of(pod, container_named(pod, name));
+  int worst = trouble_of_container(pod, container_named(pod, name));
   for (const Json& container : containers_of(pod)) {
-    if (trouble_of(pod, container) <= worst) continue;
-    worst = trouble_of(pod, container);
+    if (trouble_of_container(pod, container) <= worst) continue;
+    worst = trouble_of_container(pod, container);
     name = text_at(container, "/name");
   }
   return name;

@@ -1,12 +1,17 @@
-// Reading pods and their templates: which pod is meant, and which of its containers.
+// Reading pods and their templates: their containers, their owners, and how they do.
 #pragma once
 
 #include "plugin/kubectl.h"
 
 namespace plugin {
 
-// POD, or of TYPE/NAME the pod that does worst. With `or_template`, one made from the template where there is none.
-Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_template);
+// Higher for a pod that does worse: 0 if all is well, and -1 if it is being deleted.
+int trouble_of(const Json& pod);
+// Its owner reference to its controller, or null; and that owner's kind, as kubectl takes it.
+Json controller_of(const Json& object);
+std::string resource_of(const Json& owner);
+// None where the user may not list them.
+Json events_of(const Kubectl& kubectl, const Json& pod);
 
 // The JSON pointer to the pod template in a workload of this kind: "" for a Pod, and nothing for other kinds.
 std::optional<std::string> template_pointer(const Json& object);

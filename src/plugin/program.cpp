@@ -10,6 +10,7 @@
 #include <cstring>
 #include <iostream>
 #include <memory>
+#include <random>
 #include <thread>
 
 extern char** environ;  // NOLINT: POSIX declares it in no header
@@ -117,6 +118,20 @@ void pause_briefly() {
 Words operator+(Words left, const Words& right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;
+}
+
+std::string join(const Words& words, const std::string& separator) {
+  std::string text;
+  for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
+  return text;
+}
+
+std::string random_suffix() {
+  const std::string_view letters = "bcdfghjklmnpqrstvwxz2456789";
+  std::random_device random;
+  std::string suffix(5, ' ');
+  for (char& letter : suffix) letter = letters[random() % letters.size()];
+  return suffix;
 }
 
 void say(const std::string& text) {

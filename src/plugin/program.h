@@ -27,6 +27,9 @@ struct Output {
   std::string err;
 };
 
+// For a call that has nothing to wait for.
+inline constexpr std::chrono::seconds brief_limit{20};
+
 struct RunOptions {
   std::string input = {};
   std::chrono::seconds limit{120};  // then it is killed
@@ -43,6 +46,9 @@ void catch_interrupts();
 void pause_briefly();
 
 Words operator+(Words left, const Words& right);
+std::string join(const Words& words, const std::string& separator);
+// Five characters, as Kubernetes adds to a name.
+std::string random_suffix();
 
 // One line on stderr, with control characters made harmless.
 void say(const std::string& text);

@@ -15,10 +15,12 @@ struct Obstacle {
   std::chrono::seconds patience = 600s;  // some pass by themselves, or with an autoscaler's help
 };
 
+bool is_on_its_way(const std::string& waiting) {
+  return waiting.empty() || waiting == "ContainerCreating" || waiting == "PodInitializing";
+}
+
 Obstacle obstacle_in_events(const Kubectl& kubectl, const Json& pod, Obstacle obstacle) {
-  const Json events =
-      kubectl.get_if_possible({"events", "--field-selector", "involvedObject.uid=" + text_at(pod, "/metadata/uid")});
-  for (const Json& event : at(events, "/items")) {
+  for (const Json& event : events_of(kubectl, pod)) {
     const std::string reason = text_at(event, "/reason");
     const std::string message = text_at(event, "/message");
     if (reason == "TriggeredScaleUp" && obstacle.what == "a node") return {"a new node", message};
@@ -47,12 +49,12 @@ Obstacle obstacle_of(const Json& pod, const std::string& wanted) {
     const Json status = status_of(pod, name);
     const std::string waiting = text_at(status, "/state/waiting/reason");
     const Json& ended = at(status, "/state/terminated");
-    if (!waiting.empty() && waiting != "ContainerCreating" && waiting != "PodInitializing") {
+    if (!is_on_its_way(waiting)) {
       return {"container " + name, waiting + ": " + text_at(status, "/state/waiting/message"), 0s};
     }
     if (!ended.is_null() && (name == wanted || ended["exitCode"] != 0)) {
       const std::string advice =
-          name == wanted ? "" : "; debug it with -c " + name + ", or leave it out with --one-container";
+          name == wanted ? "" : "; debug it with -c " + name + ", or leave it out: --with adds only what it names";
       return {"container " + name,
               "it ended with status " + ended["exitCode"].dump() + " " + text_at(ended, "/message") + advice, 0s};
     }
@@ -86,6 +88,19 @@ Json await_container(const Kubectl& kubectl, const std::string& pod, const std::
       throw Failure("pod " + pod + " cannot start: " + explain(what, obstacle.reason));
     }
     if (is_news && !obstacle.what.empty()) say("pod " + pod + " is waiting for " + what);
+  }
+}
+
+void await_ephemeral(const Kubectl& kubectl, const std::string& pod, const std::string& container) {
+  const Clock::time_point give_up_at = Clock::now() + Obstacle{}.patience;
+  for (;; pause_briefly()) {
+    const Json state = at(status_of(kubectl.get("read pod " + pod, {"pod", pod}), container), "/state");
+    if (state.contains("running")) return;
+    const Json& trouble = at(state, state.contains("terminated") ? "/terminated" : "/waiting");
+    if (state.contains("terminated") || !is_on_its_way(text_at(trouble, "/reason")) || Clock::now() > give_up_at) {
+      throw Failure("container " + container + " cannot start: " + text_at(trouble, "/reason") + ": " +
+                    text_at(trouble, "/message"));
+    }
   }
 }
 
