@@ -7,6 +7,7 @@ subdir('programs')
 pure = static_library('pure', pure_sources, include_directories: source_root, override_options: ['optimization=1'])
 subdir('unit')
 subdir('sim')
+subdir('copies')
 
 # The harness forks between namespaces, which the sanitizers' runtime does not expect.
 plain = ['b_sanitize=none', 'optimization=0', 'debug=false']

@@ -1,7 +1,10 @@
 plugin_libraries = [dependency('nlohmann_json', required: get_option('plugin')), dependency('CLI11', required: get_option('plugin'))]
 plugin_found = plugin_libraries[0].found() and plugin_libraries[1].found()
 if plugin_found
-  plugin = executable('kubectl-podinit',
+  plugin_libraries += dependency('threads')
+  plugin_settings = {'include_directories': source_root, 'dependencies': plugin_libraries,
+                     'override_options': ['b_sanitize=none', 'unity=on', 'unity_size=100']}
+  plugin_core = static_library('plugin-core',
     'attach.cpp',
     'banner.cpp',
     'binaries.cpp',
@@ -15,7 +18,6 @@ if plugin_found
     'image.cpp',
     'inject.cpp',
     'kubectl.cpp',
-    'main.cpp',
     'planning.cpp',
     'pod.cpp',
     'program.cpp',
@@ -24,6 +26,7 @@ if plugin_found
     'surroundings.cpp',
     'volumes.cpp',
     'workload.cpp',
-    version_header, include_directories: source_root, dependencies: plugin_libraries + dependency('threads'),
-    override_options: ['b_sanitize=none'], install: true)
+    kwargs: plugin_settings)
+  plugin = executable('kubectl-podinit', 'main.cpp', version_header, link_with: plugin_core, install: true,
+                      kwargs: plugin_settings)
 endif

@@ -1,0 +1,9 @@
+if not get_variable('plugin_found', false)
+  subdir_done()
+endif
+
+copies_tests = executable('copies-tests', 'labels.cpp', 'pods.cpp', '../unit/main.cpp', link_with: plugin_core,
+                          dependencies: plugin_libraries, include_directories: source_root,
+                          override_options: ['b_sanitize=none', 'optimization=0'])
+
+test('copies', copies_tests)
