@@ -22,13 +22,14 @@ Json run_once(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan, Json p
   return await_container(kubectl, pod["metadata"]["name"], plan.container, Until::ended).at("state").at("terminated");
 }
 
-// Linux refuses to execute a program with a variable of over 32 pages, and the runtime's error names that program.
+// No program starts with a variable of over 8 MiB, and the runtime's error names the program. Linux refuses one of over
+// 32 pages. gVisor, which may be a node's default runtime, takes any that fits into its stack of that size.
 std::string find_program(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan) {
-  constexpr int kib_in_33_largest_pages = 33 * 64;
+  constexpr int too_many_kib = 8 * 1024 + 64;
   Json pod = make_bare_pod(plan, "-program");
   pod["spec"]["containers"][0]["env"] =
       Json::array({{{"name", "KIB"}, {"value", std::string(1024, 'x')}},
-                   {{"name", "TOO_LONG"}, {"value", join(Words(kib_in_33_largest_pages, "$(KIB)"), "")}}});
+                   {{"name", "TOO_LONG"}, {"value", join(Words(too_many_kib, "$(KIB)"), "")}}});
   std::string message;
   try {
     message = text_at(run_once(kubectl, cleanup, plan, pod), "/message");

@@ -124,9 +124,10 @@ Sight list_processes(const Reader& reader, ProcessTable& table) {
   bool saw_command = table.presence.command == 0;
   NumberedEntries entries(reader.proc.get());
   for (Pid pid = 0; (pid = entries.next().value_or(0)) != NumberedEntries::end;) {
+    if (pid == table.self.pid) continue;
     const Result<Str> line = pid != 0 ? reader.read(pid, "stat", buffer) : Error{"/proc", EIO};
     const int code = line.code();
-    if (pid == table.self.pid || code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;
+    if (code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;
     if (!line) return Sight::none;
     saw_anyone = true;
     saw_command = saw_command || pid == table.presence.command;
