@@ -21,8 +21,9 @@ Words describe_containers(const Plan& plan) {
     if (!shares.empty()) sharing.push_back(join({shares, "; --with ", name, " starts it too"}, ""));
   }
   Words lines;
-  if (!plan.added.empty())
+  if (!plan.added.empty()) {
     lines.push_back("started in their turn: " + join({plan.added.begin(), plan.added.end()}, ", "));
+  }
   if (!left_out.empty()) {
     lines.push_back("left out: " + join(left_out, ", ") + "; --with NAME adds one, and --all-containers all");
   }

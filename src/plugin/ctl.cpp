@@ -28,8 +28,9 @@ Words likely_paths(const Kubectl& kubectl, const std::string& pod, const Json& c
 }  // namespace
 
 void require_permission(const Output& output, const std::string& pod) {
-  if (output.err.find("Forbidden") != std::string::npos)
+  if (output.err.find("Forbidden") != std::string::npos) {
     throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
+  }
 }
 
 Words stream_flags(bool is_script) {

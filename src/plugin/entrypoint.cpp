@@ -57,8 +57,9 @@ Words find_arguments(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan,
   }
   mount_tools(pod, container, plan);
   container["volumeMounts"].push_back({{"name", tools_volume}, {"mountPath", place.string()}, {"subPath", stub_key}});
-  if (run_once(kubectl, cleanup, plan, pod).at("exitCode") != 0)
+  if (run_once(kubectl, cleanup, plan, pod).at("exitCode") != 0) {
     throw Failure("the arguments of " + program + " could not be read");
+  }
 
   std::istringstream log(
       kubectl.must("read the image's arguments", {"logs", pod["metadata"]["name"], "-c", plan.container}));
@@ -78,7 +79,7 @@ Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan&
     throw Failure("asking the runtime " + runtime +
                   " might start the program, and crane, skopeo and docker do not know it");
   }
-  const Words args = words_at(container_named(plan.pod, plan.container), "/args");
+  Words args = words_at(container_named(plan.pod, plan.container), "/args");
   say("waiting for two short-lived pods to show the image's ENTRYPOINT; -- COMMAND skips that");
   const std::string program = find_program(kubectl, cleanup, plan);
   if (program == in_place_of_args) return args;

@@ -200,8 +200,9 @@ void set_volumes(Json& volumes, const Making& making) {
   for (Json volume : volumes_of_copy(plan)) {
     const std::string name = text_at(volume, "/name");
     if (plan.stand_ins.contains(name)) volume = {{"name", name}, {"emptyDir", Json::object()}};
-    if (making.is_read_only(name) && !always_writable.contains(kind_of(volume)))
+    if (making.is_read_only(name) && !always_writable.contains(kind_of(volume))) {
       volume[kind_of(volume)]["readOnly"] = true;
+    }
     if (of_held.contains(name)) make_optional(volume);
     show_original_in_files(volume, plan, making.annotations);
     volumes.push_back(volume);

@@ -69,9 +69,10 @@ void set_labels(Planned& planned, const Json& given, bool keep_labels, std::opti
   plan.labels = choose_labels(own, given, avoided);
   for (const Selector& selector : *around) {
     if (selector.owner.empty() || !selector.matches(plan.labels)) continue;
-    if (selector.adopts)
+    if (selector.adopts) {
       throw Failure("with these labels, " + selector.owner +
                     " would adopt the copy, and might delete one of its own pods");
+    }
     if (selector.owner.starts_with("Service/")) {
       plan.may_be_selected = true;
       planned.notes.push_back(selector.owner +

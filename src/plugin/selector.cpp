@@ -49,8 +49,9 @@ std::vector<Requirement> read_selector(const Json& selector) {
   std::vector<Requirement> requirements;
   if (!selector.is_object()) return requirements;
   for (const auto& label : (selector.contains("matchLabels") ? selector.at("matchLabels") : selector).items()) {
-    if (label.value().is_string())
+    if (label.value().is_string()) {
       requirements.push_back({label.key(), false, Words{label.value().get<std::string>()}});
+    }
   }
   for (const Json& term : at(selector, "/matchExpressions")) {
     const std::string operation = text_at(term, "/operator");
@@ -74,7 +75,7 @@ Json choose_labels(const Json& own, const Json& given, const std::vector<Selecto
     }
   }
   Words keys(named.begin(), named.end());
-  std::ranges::stable_partition(keys, is_generated);
+  std::stable_partition(keys.begin(), keys.end(), is_generated);
   for (; keys.size() > most_in_question; keys.pop_back()) all.erase(keys.back());
 
   std::optional<Json> best;

@@ -60,8 +60,9 @@ void make_first_replica(Json& pod, const Json& set) {
   pod["metadata"]["name"] = name;
   pod["metadata"]["labels"]["statefulset.kubernetes.io/pod-name"] = name;
   pod["metadata"]["labels"]["apps.kubernetes.io/pod-index"] = index;
-  if (const std::string service = text_at(set, "/spec/serviceName"); !service.empty())
+  if (const std::string service = text_at(set, "/spec/serviceName"); !service.empty()) {
     pod["spec"]["subdomain"] = service;
+  }
   Json volumes = Json::array();
   for (const Json& claim : at(set, "/spec/volumeClaimTemplates")) {
     const std::string volume = text_at(claim, "/metadata/name");
