@@ -1,5 +1,6 @@
 #include "plugin/image.h"
 
+#include <atomic>
 #include <future>
 
 #include "plugin/pod.h"
@@ -54,6 +55,21 @@ Image read_image(const std::string& name, std::chrono::seconds limit) {
     why_unknown += (why_unknown.empty() ? "" : "; ") + tools[index].command[0] + ": " + reason_of(*output);
   }
   return {.why_unknown = why_unknown};
+}
+
+std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit) {
+  std::map<std::string, Image> images;
+  for (const std::string& name : names) images[name] = {};
+  std::atomic<std::size_t> next = 0;
+  const auto read_some = [&] {
+    for (std::size_t index = next++; index < names.size(); index = next++) {
+      images.at(names[index]) = read_image(names[index], limit);
+    }
+  };
+  std::vector<std::future<void>> readers(std::min<std::size_t>(names.size(), 8));
+  for (std::future<void>& reader : readers) reader = std::async(std::launch::async, read_some);
+  for (std::future<void>& reader : readers) reader.get();
+  return images;
 }
 
 std::optional<Words> command_of(const Json& container, const Image& image) {

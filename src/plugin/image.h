@@ -1,6 +1,8 @@
 // An image's configuration, which a pod's spec does not show, from crane, skopeo or docker.
 #pragma once
 
+#include <map>
+
 #include "plugin/kubectl.h"
 
 namespace plugin {
@@ -17,6 +19,9 @@ struct Image {
 
 // Asks the three side by side, each for up to `limit`, and takes the first in that order that knows.
 Image read_image(const std::string& name, std::chrono::seconds limit);
+
+// Several at a time.
+std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit);
 
 // The container's whole command, as a spec would have it. Nothing if that needs the image, which is unknown or has
 // none.

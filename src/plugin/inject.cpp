@@ -1,84 +1,29 @@
 #include "plugin/inject.h"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <iostream>
+#include <set>
 #include <sstream>
 
-#include "plugin/image.h"
+#include "plugin/manifests.h"
 #include "plugin/pod.h"
+#include "plugin/unfit.h"
+#include "plugin/wrapping.h"
 
 namespace plugin {
 namespace {
 
 constexpr const char* installer = "podinit-install";
-constexpr const char* binary_folder = "/.podinit";
-constexpr const char* hold_folder = "/.podinit-hold";
+constexpr const char* notes_annotation = "podinit/from-image";
+constexpr const char* evictable_annotation = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
 constexpr int nonroot = 65532;
-
-std::string read_input(const std::string& file) {
-  std::ifstream opened;
-  if (file != "-") opened.open(file, std::ios::binary);
-  std::istream& input = file == "-" ? std::cin : opened;
-  std::ostringstream content;
-  errno = input ? 0 : errno;
-  if (input) content << input.rdbuf();
-  if (!input || errno == EISDIR) throw Failure("cannot read " + file + ": " + std::strerror(errno));
-  std::string text = content.str();
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');  // or kubectl sees one comment
-  return text;
-}
-
-// kubectl reads and writes the YAML, so every value keeps the type that it has for the cluster.
-Output convert(const std::string& manifests, const std::string& format) {
-  return Kubectl{}.attempt({"patch", "--local", "-f", "-", "--type", "merge", "-p", "{}", "-o", format},
-                           {.input = manifests});
-}
-
-std::vector<Json> parse_manifests(const std::string& manifests, const std::string& file) {
-  const Output output = convert(manifests, "json");
-  const bool is_empty = output.err.find("no objects passed") != std::string::npos;
-  if (output.status != 0 && !is_empty) {
-    throw Failure("cannot read " + (file == "-" ? "stdin" : file) + ": " + reason_of(output));
-  }
-  std::vector<Json> objects;
-  for (std::istringstream stream(output.out); !(stream >> std::ws).eof();) stream >> objects.emplace_back();
-  return objects;
-}
-
-std::string write_json(const std::vector<Json>& objects) {
-  const Json all = objects.size() == 1 ? objects[0] : Json{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}};
-  return all.dump(2) + "\n";
-}
-
-// kubectl writes nothing between two objects, so a third marks each place.
-std::string write_yaml(const std::vector<Json>& objects) {
-  const std::string mark = "apiVersion: podinit/v1\nkind: Separator\n";
-  std::string stream;
-  for (const Json& object : objects) {
-    stream += (stream.empty() ? "" : R"({"apiVersion": "podinit/v1", "kind": "Separator"})") + object.dump();
-  }
-  Output output = convert(stream, "yaml");
-  if (output.status != 0) throw Failure("cannot write the manifests: " + reason_of(output));
-  for (std::size_t at = 0; (at = output.out.find(mark, at)) != std::string::npos;) {
-    output.out.replace(at, mark.size(), "---\n");
-  }
-  return output.out;
-}
-
-// Unless the list has an entry of that name.
-void add(Json& list, const Json& entry) {
-  const auto same_name = [&](const Json& other) { return at(other, "/name") == entry["name"]; };
-  if (std::none_of(list.begin(), list.end(), same_name)) list.push_back(entry);
-}
 
 // Admitted wherever the pod is, and with no effect on its requests or its class of service.
 Json make_installer(const Json& pod, const std::string& image) {
   Json container{{"name", installer},
                  {"image", image},
                  {"command", {"/podinit", "--install", binary_folder}},
-                 {"volumeMounts", Json::array({{{"name", "podinit"}, {"mountPath", binary_folder}}})}};
+                 {"volumeMounts", Json::array({{{"name", binary_volume}, {"mountPath", binary_folder}}})}};
   Json& security = container["securityContext"] = {
       {"allowPrivilegeEscalation", false}, {"readOnlyRootFilesystem", true}, {"capabilities", {{"drop", {"ALL"}}}}};
   const Json& model = at(pod, "/spec/containers/0");
@@ -95,76 +40,206 @@ Json make_installer(const Json& pod, const std::string& image) {
   return container;
 }
 
-void wrap(Json& container, const std::string& owner) {
-  const std::string podinit = std::string(binary_folder) + "/podinit";
-  const std::optional<Words> command =
-      command_of(container, read_image(text_at(container, "/image"), std::chrono::seconds(20)));
-  if (!command) {
-    throw Failure("cannot learn the ENTRYPOINT of container " + text_at(container, "/name") + " in " + owner +
-                  ": give it a `command:`, or install crane, skopeo or docker with access to " +
-                  text_at(container, "/image"));
-  }
-  if (!is_podinit(command->front())) {
-    const auto args = static_cast<std::ptrdiff_t>(words_at(container, "/args").size());
-    const std::string signal = text_at(container, "/lifecycle/stopSignal");
-    container["command"] = Words{podinit} + (signal.empty() ? Words{} : Words{"--stop-signal", signal}) + Words{"--"} +
-                           Words(command->begin(), command->end() - args);
-    add(container["volumeMounts"], {{"name", "podinit"}, {"mountPath", binary_folder}, {"readOnly", true}});
-  }
-  add(container["volumeMounts"], {{"name", "podinit-hold"}, {"mountPath", hold_folder}, {"readOnly", true}});
-  add(container["env"], {{"name", "PODINIT_HOLD_FILE"}, {"value", std::string(hold_folder) + "/hold"}});
+bool is_installer(const Json& container) { return at(container, "/name") == installer; }
+
+std::string annotation_text(const Json& pod, const char* key) {
+  const Json& annotations = at(pod, "/metadata/annotations");
+  return annotations.contains(key) && annotations[key].is_string() ? annotations[key].get<std::string>() : "";
 }
 
-// Returns how many containers it has found.
-int inject_into(Json& pod, const std::string& owner, const InjectOptions& options) {
-  Json& spec = pod["spec"];
-  int found = 0;
-  for (const char* list : {"initContainers", "containers"}) {
-    if (!spec.contains(list)) continue;
-    for (Json& container : spec[list]) {
-      const std::string name = text_at(container, "/name");
-      if (name == installer || (!options.container.empty() && name != options.container)) continue;
-      wrap(container, owner);
-      ++found;
-    }
+// An empty value removes it.
+void set_annotation_text(Json& pod, const char* key, const std::string& value) {
+  if (value == annotation_text(pod, key)) return;
+  Json& annotations = pod["metadata"]["annotations"];
+  annotations[key] = value;
+  if (value.empty()) annotations.erase(key);
+  if (annotations.empty()) pod["metadata"].erase("annotations");
+  if (pod["metadata"].empty()) pod.erase("metadata");
+}
+
+// The cluster autoscaler keeps a node for the sake of any emptyDir that is not in this list.
+void set_evictable(Json& pod, bool evictable) {
+  std::string list;
+  std::istringstream names(annotation_text(pod, evictable_annotation));
+  for (std::string name; std::getline(names, name, ',');) {
+    if (name == binary_volume && evictable) return;
+    if (name != binary_volume) list += "," + name;
   }
-  if (found == 0) return 0;
+  if (evictable) list += std::string(",") + binary_volume;
+  set_annotation_text(pod, evictable_annotation, list.empty() ? "" : list.substr(1));
+}
+
+void add_installer(Json& pod, const std::string& image) {
+  Json& spec = pod["spec"];
   const Json item{{"path", "hold"}, {"fieldRef", {{"fieldPath", "metadata.annotations['podinit/hold']"}}}};
-  add(spec["volumes"], {{"name", "podinit"}, {"emptyDir", Json::object()}});
-  add(spec["volumes"], {{"name", "podinit-hold"}, {"downwardAPI", {{"items", Json::array({item})}}}});
+  add_entry(spec["volumes"], {{"name", binary_volume}, {"emptyDir", Json::object()}});
+  add_entry(spec["volumes"], {{"name", hold_volume}, {"downwardAPI", {{"items", Json::array({item})}}}});
   Json& init = spec["initContainers"];
-  const auto known = std::find_if(init.begin(), init.end(), [](const Json& c) { return at(c, "/name") == installer; });
-  if (known != init.end()) {
-    (*known)["image"] = options.image;
+  if (const auto known = std::find_if(init.begin(), init.end(), is_installer); known != init.end()) {
+    (*known)["image"] = image;
   } else {
     if (init.is_null()) init = Json::array();
-    init.insert(init.begin(), make_installer(pod, options.image));
+    init.insert(init.begin(), make_installer(pod, image));
   }
-  return found;
+  set_evictable(pod, true);
 }
+
+void remove_installer_if_unused(Json& pod) {
+  const auto is_ours = [](const Json& entry) {
+    return at(entry, "/name") == binary_volume || at(entry, "/name") == hold_volume;
+  };
+  const auto needs_it = [&](const Json& container) {
+    return !is_installer(container) && std::ranges::any_of(at(container, "/volumeMounts"), is_ours);
+  };
+  const std::vector<Json> containers = containers_of(pod);
+  if (std::ranges::none_of(containers, is_installer) || std::ranges::any_of(containers, needs_it)) return;
+  remove_entries(pod["spec"], "initContainers", is_installer);
+  remove_entries(pod["spec"], "volumes", is_ours);
+  set_evictable(pod, false);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): reading has bounded the depth
+bool holds_pod_template(const Json& value) {
+  if (!value.is_structured()) return false;
+  const Json& containers = at(value, "/containers");
+  bool holds =
+      containers.is_array() && (at(containers, "/0").contains("image") || at(containers, "/0").contains("name"));
+  for (const Json& part : value) holds = holds || holds_pod_template(part);
+  return holds;
+}
+
+// Null if inject does not know where this kind keeps one.
+Json* pod_template_in(Json& object) {
+  const std::optional<std::string> pointer = template_pointer(object);
+  return pointer && at(object, *pointer + "/spec").is_object() ? &object[Json::json_pointer(*pointer)] : nullptr;
+}
+
+std::string title_of_object(const Json& object) {
+  const std::string name = text_at(object, "/metadata/name");
+  return text_at(object, "/kind") + "/" + (name.empty() ? text_at(object, "/metadata/generateName") : name);
+}
+
+class Injector {
+ public:
+  explicit Injector(InjectOptions options) : options_(std::move(options)) {}
+
+  // Returns what there is to say.
+  Words inject_all(std::vector<Json>& objects) {
+    std::set<std::string> names;
+    bool found = false;
+    for (Json& object : objects) {
+      const Json* pod = pod_template_in(object);
+      if (pod == nullptr) continue;
+      for (const Json& container : containers_of(*pod)) {
+        if (!is_chosen(container)) continue;
+        found = true;
+        if (why_pod_is_unfit(object, *pod).empty()) names.insert(text_at(container, "/image"));
+      }
+    }
+    if (!found && !options_.container.empty()) throw Failure("no pod template has a container " + options_.container);
+    images_ = read_images({names.begin(), names.end()}, std::chrono::seconds(20));
+    for (Json& object : objects) {
+      try {
+        inject_object(object);
+      } catch (const Json::type_error& error) {
+        throw Failure(title_of_object(object) +
+                      " is malformed, as where a number in `command` or `args` lacks its quotes: " + error.what());
+      }
+    }
+    return remarks_;
+  }
+
+ private:
+  [[nodiscard]] bool is_chosen(const Json& container) const {
+    return !is_installer(container) && (options_.container.empty() || at(container, "/name") == options_.container);
+  }
+
+  void remark(const std::string& text) {
+    if (std::ranges::find(remarks_, text) == remarks_.end()) remarks_.push_back(text);
+  }
+
+  void inject_object(Json& object) {
+    const std::string left = "left " + title_of_object(object) + " alone: ";
+    Json* pod = pod_template_in(object);
+    if (pod == nullptr) {
+      if (!holds_pod_template(object)) return;
+      return remark(left + "it has a pod template, but inject does not know this kind of " +
+                    text_at(object, "/apiVersion"));
+    }
+    std::vector<Json> chosen = containers_of(*pod);
+    std::erase_if(chosen, [&](const Json& container) { return !is_chosen(container); });
+    if (chosen.empty()) return;
+    if (const std::string why = why_pod_is_unfit(object, *pod); !why.empty()) return remark(left + why);
+    for (const Json& container : chosen) {
+      const std::string image = text_at(container, "/image");
+      if (images_.at(image).os == "windows") return remark(left + image + " is a Windows image");
+    }
+    inject_pod(object, *pod);
+  }
+
+  void inject_pod(const Json& workload, Json& pod) {
+    Json notes = Json::parse(annotation_text(pod, notes_annotation), nullptr, false);
+    if (!notes.is_object()) notes = Json::object();
+    bool any = false;
+    for (const char* list : {"initContainers", "containers"}) {
+      if (!pod["spec"].contains(list)) continue;
+      for (Json& container : pod["spec"][list]) {
+        if (!is_chosen(container)) continue;
+        const std::string name = text_at(container, "/name");
+        any = inject_container(workload, container, notes[name]) || any;
+        if (notes[name].is_null()) notes.erase(name);
+      }
+    }
+    set_annotation_text(pod, notes_annotation, notes.empty() ? "" : notes.dump());
+    if (any) return add_installer(pod, options_.image);
+    remove_installer_if_unused(pod);
+  }
+
+  // Returns whether the container has podinit now.
+  bool inject_container(const Json& workload, Json& container, Json& note) {
+    const std::string title = "container " + text_at(container, "/name") + " in " + title_of_object(workload);
+    const std::string name = text_at(container, "/image");
+    const Image& image = images_.at(name);
+    const Unwrapped original = unwrap(container, note);
+    if (const std::string why = why_container_is_unfit(workload, original.container, image); !why.empty()) {
+      remark((original.container == container ? "left " + title + " alone: " : "took podinit out of " + title + ": ") +
+             why);
+      container = original.container;
+      note = nullptr;
+      return false;
+    }
+    const bool was_read = at(note, "/image") == name && !note.contains("unread");
+    if (!image.known && was_read && original.container != container) return true;
+    if (!command_of(original.container, image)) {
+      const std::string failure = "cannot learn the ENTRYPOINT of " + title + ": give it a `command:`, ";
+      if (image.known) throw Failure(failure + "since " + name + " has neither ENTRYPOINT nor CMD");
+      if (image.why_unknown.empty()) {
+        throw Failure(failure + "or install crane, skopeo or docker with access to " + name);
+      }
+      throw Failure(failure + "or make " + name + " readable: " + image.why_unknown);
+    }
+    if (!image.why_unknown.empty()) {
+      remark("cannot read the STOPSIGNAL of " + name + ", and went on: " + image.why_unknown);
+    }
+    const Wrapped wrapped = wrap(original, image);
+    container = wrapped.container;
+    note = wrapped.note;
+    return true;
+  }
+
+  InjectOptions options_;
+  std::map<std::string, Image> images_;
+  Words remarks_;
+};
 
 }  // namespace
 
 void inject(const InjectOptions& options) {
-  const std::string input = read_input(options.file);
-  std::vector<Json> objects = parse_manifests(input, options.file);
-  int found = 0;
-  for (Json& object : objects) {
-    const std::optional<std::string> pointer = template_pointer(object);
-    if (!pointer || !at(object, *pointer + "/spec").is_object()) continue;
-    const std::string owner = text_at(object, "/kind") + "/" + text_at(object, "/metadata/name");
-    try {
-      found += inject_into(object[Json::json_pointer(*pointer)], owner, options);
-    } catch (const Json::type_error& error) {
-      throw Failure(owner +
-                    " is malformed, as where a number in `command` or `args` lacks its quotes: " + error.what());
-    }
-  }
-  if (found == 0 && !options.container.empty()) throw Failure("no pod template has a container " + options.container);
-  if (objects.empty()) return;
-
-  std::cout << (Json::accept(input) ? write_json(objects) : write_yaml(objects)) << std::flush;
+  Manifests manifests = read_manifests(options.file);
+  const Words remarks = Injector(options).inject_all(manifests.objects);
+  std::cout << text_of(manifests) << std::flush;
   if (!std::cout) throw Failure("cannot write the manifests to stdout");
+  for (const std::string& remark : remarks) say(remark);
 }
 
 }  // namespace plugin

@@ -34,6 +34,9 @@ std::optional<std::string> template_pointer(const Json& object) {
       {"apps/DaemonSet", "/spec/template"},
       {"batch/Job", "/spec/template"},
       {"batch/CronJob", "/spec/jobTemplate/spec/template"},
+      {"argoproj.io/Rollout", "/spec/template"},
+      {"apps.openshift.io/DeploymentConfig", "/spec/template"},
+      {"/DeploymentConfig", "/spec/template"},
   };
   // By the API group too: a custom resource may be called Job.
   const std::string version = text_at(object, "/apiVersion");
