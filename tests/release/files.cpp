@@ -106,8 +106,9 @@ TEST_CASE("each image holds the binaries of its architecture and the licences, a
 TEST_CASE("each archive of the plugin holds a static plugin, the binaries of every architecture, and the licences") {
   for (const Architecture& host : plugin_architectures()) {
     CAPTURE(host.kernel);
-    const std::string files = must("rm -f ./* && tar -xvf " + dist(plugin_archive(host)));
-    CHECK(occurrences(files, "\n") == 3 + 3 * std::ssize(architectures()));
+    const std::string files = must("rm -rf ./* && tar -xvf " + dist(plugin_archive(host)));
+    CHECK(occurrences(files, "\n") == 5 + 3 * std::ssize(architectures()));
+    CHECK_HAS(read_file("helm/plugin.yaml"), "\nversion: " + version() + "\n");
     CHECK_LACKS(must("readelf -l kubectl-podinit"), "INTERP");
     CHECK(must(host.emulator + " ./kubectl-podinit --version") == "kubectl-" + version_line());
     for (const Architecture& node : architectures()) {
