@@ -1,30 +1,8 @@
-// kubectl podinit inject, on files, with a real kubectl and no cluster.
-#include "support/child.h"
+// kubectl podinit inject: which manifests it reads, and what it writes.
+#include "plugin/injecting.h"
 
 using namespace support;
-
-namespace {
-
-// With only kubectl, and whatever the test has put into ./bin, on its PATH.
-Outcome inject(const std::string& arguments) {
-  must(R"(mkdir -p bin && ln -sf "$TEST_KUBECTL" bin/kubectl && cp -n "$TEST_SOURCE"/tests/plugin/chart.yaml .)");
-  return run("PATH=$PWD/bin \"$(dirname \"$TEST_BINARY\")\"/kubectl-podinit inject --image podinit:1 " + arguments);
-}
-
-// Of all the objects in a file, as kubectl reads them.
-std::string query(const std::string& file, const std::string& filter) {
-  return must("bin/kubectl patch --local --type merge -p '{}' -o json -f " + file + " | jq -scj " +
-              shell_quote(filter));
-}
-
-std::string pod(const std::string& container, const std::string& kind = "Pod") {
-  const std::string spec = R"({"spec": {"containers": [{"name": "app", "image": "app:1")" + container + "}]}";
-  if (kind == "Pod") return spec + R"(, "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}})";
-  return R"({"apiVersion": ")" + std::string(kind == "Job" ? "batch" : "apps") + R"(/v1", "kind": ")" + kind +
-         R"(", "metadata": {"name": "p"}, "spec": {"template": )" + spec + "}}}";
-}
-
-}  // namespace
+using namespace injecting;
 
 TEST_CASE("a chart's pod templates get podinit, all else keeps its meaning, and a second pass changes nothing") {
   REQUIRE(inject("-f chart.yaml >out").status == 0);
@@ -34,12 +12,19 @@ TEST_CASE("a chart's pod templates get podinit, all else keeps its meaning, and 
   CHECK(query("out", ".[2].spec.template.spec.containers[0] | [.command, .args]") ==
         R"json([["/.podinit/podinit","--","/app","$(PORT)"],["a b"]])json");
   CHECK(query("out", ".[3].spec.jobTemplate.spec.template.spec.initContainers[0].image") == "podinit:1");
-  CHECK(inject("<out").output == read_file("out"));
+  REQUIRE(inject("<out >again").status == 0);
+  CHECK(read_file("again") == read_file("out"));
 }
 
 TEST_CASE("each kind of workload is injected, and JSON stays JSON") {
-  for (const char* kind : {"Pod", "Deployment", "StatefulSet", "DaemonSet", "Job"}) {
-    write_file("in", pod(R"(, "command": ["/app"])", kind));
+  for (const auto& [kind, version] : {std::pair{"Pod", "v1"},
+                                      {"Deployment", "apps/v1"},
+                                      {"StatefulSet", "apps/v1"},
+                                      {"DaemonSet", "apps/v1"},
+                                      {"Job", "batch/v1"},
+                                      {"Rollout", "argoproj.io/v1alpha1"},
+                                      {"DeploymentConfig", "apps.openshift.io/v1"}}) {
+    write_file("in", pod(R"(, "command": ["/app"])", kind, version));
     REQUIRE(inject("-f in >out").status == 0);
     CHECK(must("jq -j '(.spec.template // .).spec.containers[0].command[0]' out") == "/.podinit/podinit");
   }
@@ -86,4 +71,52 @@ TEST_CASE("-c picks one container, and bad input gets one line that names the ca
     CHECK_HAS(outcome.output, cause);
     CHECK(occurrences(outcome.output, "\n") == 1);
   }
+}
+
+TEST_CASE("the new emptyDir does not keep the cluster autoscaler from a node, and the pod's own still do") {
+  const std::string list = R"(.metadata.annotations["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"])";
+  write_file("in", pod(R"(, "command": ["/app"])"));
+  inject_in();
+  CHECK(query("out", ".[0]" + list) == "podinit");
+  edit_for_next_pass(list + R"( = "cache,tmp")");
+  inject_in();
+  CHECK(query("out", ".[0]" + list) == "cache,tmp,podinit");
+}
+
+TEST_CASE("a container that mounts the volume podinit elsewhere still finds the binary") {
+  write_file("in", pod(R"(, "command": ["/app"], "volumeMounts": [{"name": "podinit", "mountPath": "/tools"}])"));
+  inject_in();
+  CHECK(query("out", "[.[0].spec.containers[0].volumeMounts[].mountPath]") ==
+        R"(["/tools","/.podinit","/.podinit-hold"])");
+}
+
+TEST_CASE("text that YAML gives a meaning to stays text") {
+  const std::string object = R"(apiVersion: v1
+kind: ConfigMap
+metadata: {name: c}
+data: {"<<": x, a: "<<", "=": "=", b: "\x7f \x85 \x9f \u2028 \uffff \e é € \U0001F600", c: PodinitStandIn_0_}
+more: [{"<<": {a: b}}, "<<", {}, []]
+)";
+  write_file("in", object + "---\n" + object);
+  inject_in();
+  CHECK(query("out", ".") == query("in", "."));
+  CHECK(occurrences(read_file("out"), R"(a: "<<")") == 2);
+}
+
+TEST_CASE("input over 500 levels or 64 MiB is refused") {
+  const auto nest = [](std::size_t levels) {
+    write_file("in", "apiVersion: v1\nkind: A\na: " + std::string(levels - 1, '[') + std::string(levels - 1, ']'));
+  };
+  nest(500);
+  CHECK(inject_in().empty());
+  for (const std::size_t levels : {501, 9000}) {
+    nest(levels);
+    // A limit on files of 1 MB at most, which the indented form of 9,000 levels would far exceed.
+    const Outcome deep = run("ulimit -f 1000; PATH=$PWD/bin bin/kubectl-podinit inject --image podinit:1 -f in");
+    CHECK(deep.status == 125);
+    CHECK(deep.output == "podinit: cannot read in: it is nested deeper than 500 levels\n");
+  }
+  const Outcome endless = inject("</dev/zero");
+  CHECK(endless.status == 125);
+  CHECK(endless.output == "podinit: cannot read stdin: it is larger than 64 MiB; split it\n");
 }

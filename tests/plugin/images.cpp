@@ -1,0 +1,107 @@
+// What inject takes from an image, and what a second pass makes of that.
+#include "plugin/injecting.h"
+
+using namespace support;
+using namespace injecting;
+
+namespace {
+
+std::string injected_command() { return must("jq -j '.spec.containers[0].command[1:] | join(\" \")' out"); }
+
+}  // namespace
+
+TEST_CASE("an image's STOPSIGNAL is passed on, unless it is TERM or podinit would refuse it") {
+  write_file("in", pod(R"(, "command": ["/app"])"));
+  for (const std::string signal : {"SIGWINCH", "QUIT", "3", "SIGINT", "SIGRTMIN+4"}) {
+    set_image(R"({"StopSignal": ")" + signal + "\"}");
+    CHECK(inject_in().empty());
+    CHECK(injected_command() == "--stop-signal " + signal + " -- /app");
+    CHECK_LACKS(read_file("out"), "PODINIT_STOP_SIGNAL");
+  }
+  for (const std::string signal : {"", "SIGTERM", "15", "SIGKILL", "9", "SIGSTOP", "nonsense"}) {
+    set_image(R"({"StopSignal": ")" + signal + "\"}");
+    inject_in();
+    CHECK(injected_command() == "-- /app");
+  }
+  set_image(R"({"StopSignal": "SIGQUIT"})");
+  write_file("in", pod(R"(, "command": ["/app"], "lifecycle": {"stopSignal": "SIGUSR1"})"));
+  inject_in();
+  CHECK(injected_command() == "--stop-signal SIGUSR1 --stop-signal SIGQUIT -- /app");
+}
+
+TEST_CASE("with a command and an image that cannot be read, WINCH counts as a request until it can be") {
+  write_file("in", pod(R"(, "command": ["/app"])"));
+  CHECK(inject_in().empty());
+  CHECK(query("out", ".[0].spec.containers[0].env | from_entries.PODINIT_STOP_SIGNAL") == "WINCH");
+  install_tool("crane", "echo UNAUTHORIZED >&2; exit 1");
+  CHECK(inject_in() == "podinit: cannot read the STOPSIGNAL of app:1, and went on: crane: UNAUTHORIZED\n");
+
+  edit_for_next_pass(".");
+  set_image(R"({"StopSignal": "SIGQUIT"})");
+  inject_in();
+  CHECK(injected_command() == "--stop-signal SIGQUIT -- /app");
+  CHECK_LACKS(read_file("out"), "PODINIT_STOP_SIGNAL");
+}
+
+TEST_CASE("each image is read once") {
+  set_image(R"({"Cmd": ["/app"]})");
+  write_file("in", pod("") + pod("", "Job", "batch/v1") + pod("", "Deployment", "apps/v1"));
+  inject_in();
+  CHECK(read_file("asked") == "app:1\n");
+}
+
+TEST_CASE("skopeo is given a digest without its tag, and a tool that fails is quoted") {
+  write_file("out", pod(""));
+  edit_for_next_pass(R"(.spec.containers[0].image = "host:5000/app:1@sha256:abc")");
+  install_tool("skopeo",
+               R"(case $* in *docker://host:5000/app@sha256:abc) echo '{"config": {"Cmd": ["/app"]}}'; esac)");
+  inject_in();
+  CHECK(injected_command() == "-- /app");
+
+  install_tool("skopeo", "echo 'invalid username/password' >&2; exit 1");
+  const Outcome refused = inject("-f in");
+  CHECK(refused.status == 125);
+  CHECK_HAS(refused.output, "skopeo: invalid username/password");
+  CHECK_LACKS(refused.output, "install");
+  set_image("{}");
+  CHECK_HAS(inject("-f in").output, "has neither ENTRYPOINT nor CMD");
+}
+
+TEST_CASE("a second pass follows the image, and keeps what the user has changed") {
+  set_image(R"({"Entrypoint": ["/old"], "Cmd": ["serve"], "StopSignal": "SIGQUIT"})");
+  write_file("in", pod(""));
+  inject_in();
+  const std::string first = read_file("out");
+  CHECK(inject("<out").output == first);
+  set_image(R"({"Entrypoint": ["/new"], "StopSignal": "SIGWINCH"})");
+  const std::string new_image = R"(.spec.containers[0].image = "app:2")";
+
+  SUBCASE("a new ENTRYPOINT and STOPSIGNAL") {
+    edit_for_next_pass(new_image);
+    inject_in();
+    CHECK(injected_command() == "--stop-signal SIGWINCH -- /new");
+  }
+  SUBCASE("the user's own command") {
+    edit_for_next_pass(new_image + R"( | .spec.containers[0].command += ["--fast"])");
+    inject_in();
+    CHECK(injected_command() == "--stop-signal SIGWINCH -- /old serve --fast");
+  }
+  SUBCASE("the user's own option") {
+    edit_for_next_pass(new_image + R"( | .spec.containers[0].command |= .[:1] + ["-v"] + .[1:])");
+    inject_in();
+    CHECK(injected_command() == "-v --stop-signal SIGWINCH -- /new");
+  }
+  SUBCASE("an image that cannot be read now") {
+    install_tool("crane", "exit 1");
+    CHECK(inject("<out").output == first);
+    edit_for_next_pass(new_image);
+    CHECK(inject("-f in").status == 125);
+  }
+  SUBCASE("an image that must be PID 1") {
+    set_image(R"({"Entrypoint": ["/init"]})");
+    must("mv in original");
+    edit_for_next_pass(".");
+    CHECK(inject_in() == "podinit: took podinit out of container app in Pod/p: /init must be PID 1\n");
+    CHECK(query("out", ".") == query("original", "."));
+  }
+}
