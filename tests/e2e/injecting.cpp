@@ -60,6 +60,54 @@ TEST_CASE("an injected pod with no command runs its image's ENTRYPOINT, in a res
   CHECK_HAS(must(space.plugin("ctl", "orders status")), "/bin/cat /data/orders.conf");
 }
 
+TEST_CASE("Apache httpd, whose STOPSIGNAL is WINCH, finishes a request and stops as it did before inject") {
+  require_installed("/usr/sbin/apache2", "apache2-bin");
+  bool injected = false;
+  SUBCASE("before") {}
+  SUBCASE("after") { injected = true; }
+  const Namespace space(injected ? "httpd-injected" : "httpd-plain");
+  make_busybox_root();
+  add_to_root("/usr/sbin/apache2");
+  must(
+      "cp -L --parents /usr/lib/apache2/modules/mod_mpm_event.so /usr/lib/apache2/modules/mod_authz_core.so "
+      "/usr/lib/apache2/modules/mod_cgid.so /lib/*/libgcc_s.so.1 root/");
+  must("sed 's/^Group .*/Group nobody/' \"$TEST_SOURCE\"/tests/workloads/programs/httpd.conf >root/tmp/httpd.conf");
+  write_file("root/tmp/slow.cgi",
+             "#!/bin/sh\ntouch /tmp/begun; sleep 5; printf 'Content-Type: text/plain\\n\\nserved'\n", 0755);
+  import_root("docker", "httpd-root:1", "WORKDIR /tmp");
+  write_file("Containerfile", R"(FROM httpd-root:1
+STOPSIGNAL SIGWINCH
+CMD ["apache2", "-d", "/tmp", "-f", "httpd.conf", "-DFOREGROUND"]
+)");
+  must("docker build -t httpd:1 - <Containerfile");
+  load_into_cluster("httpd:1");
+  // The client outlives the server, which has more grace than the test has patience.
+  write_file("web.yaml", R"(
+apiVersion: v1
+kind: Pod
+metadata: {name: web, finalizers: [podinit.test/keep]}
+spec:
+  terminationGracePeriodSeconds: 600
+  containers: [{name: web, image: "httpd:1"}]
+  initContainers:
+    - {name: client, image: "busybox:1.35", restartPolicy: Always, command: [sh, -c, "trap exit TERM; sleep 1000 & wait"]}
+)");
+  if (!injected) {
+    must(space.kubectl("apply -f web.yaml"));
+  } else {
+    apply_injected(space, "web.yaml");
+    CHECK_HAS(space.get("pod/web", "{.spec.containers[0].command}"), R"("--stop-signal","SIGWINCH")");
+  }
+  space.await_log("web -c web", "resuming normal operations");
+  Child request(space.kubectl("exec web -c client -- wget -qO- http://127.0.0.1:8080/slow.cgi"));
+  eventually("the request has begun",
+             [&] { return run(space.kubectl("exec web -c web -- ls /tmp/begun")).status == 0; });
+  must(space.kubectl("delete pod web --wait=false"));
+  request.await("served");
+  space.await("pod/web", "{.status.containerStatuses[0].state.terminated.reason}", "Completed");
+  must(space.kubectl(R"(patch pod web -p '{"metadata": {"finalizers": null}}')"));
+}
+
 TEST_CASE("ctl finds the container that is held, and asks where two are") {
   const Namespace space("several");
   const std::string image = "image: 'example-app:1', env: [{name: PODINIT_HOLD, value: failure}]";
