@@ -109,7 +109,7 @@ TEST_CASE("input over 500 levels or 64 MiB is refused") {
   };
   nest(500);
   CHECK(inject_in().empty());
-  for (const std::size_t levels : {501, 9000}) {
+  for (const std::size_t levels : {501U, 9000U}) {
     nest(levels);
     // A limit on files of 1 MB at most, which the indented form of 9,000 levels would far exceed.
     const Outcome deep = run("ulimit -f 1000; PATH=$PWD/bin bin/kubectl-podinit inject --image podinit:1 -f in");
