@@ -31,19 +31,6 @@ void check_failure(const std::string& command, const std::string& reason) {
   check_failure(client, reason);
 }
 
-void allow_guest(const Namespace& space, const std::string& verb, const std::string& resource) {
-  static int roles = 0;
-  const std::string role = "guest-" + std::to_string(++roles);
-  must(space.kubectl("create role " + role + " --verb " + verb + " --resource " + resource));
-  must(space.kubectl("create rolebinding " + role + " --user guest --role " + role));
-  const std::size_t slash = resource.find('/');
-  const std::string what =
-      resource.substr(0, slash) + (slash == std::string::npos ? "" : " --subresource " + resource.substr(slash + 1));
-  eventually("the role applies", [&] {
-    return run(space.kubectl("--context guest auth can-i " + verb.substr(0, verb.find(',')) + " " + what)).status == 0;
-  });
-}
-
 }  // namespace
 
 TEST_CASE("the plugin names a pod, container, context or kubectl that is not there") {
@@ -66,16 +53,16 @@ TEST_CASE("debug names each permission that it lacks, and works with few") {
   const std::string debug =
       space.plugin("debug", "app --context guest --arch $(dpkg --print-architecture) --exec 'echo entered'");
   check_failure(debug, R"(User "guest" cannot get resource "pods")");
-  allow_guest(space, "get", "pods");
+  space.allow_guest("get", "pods");
   CHECK_HAS(must(space.plugin("debug", "app --context guest --dry-run")), "--arch");
   check_failure(debug, R"(User "guest" cannot create resource "configmaps")");
-  allow_guest(space, "create,delete", "configmaps");
+  space.allow_guest("create,delete", "configmaps");
   check_failure(debug, R"(User "guest" cannot create resource "pods")");
   CHECK(space.leftovers() == "");
-  allow_guest(space, "create,delete", "pods");
+  space.allow_guest("create,delete", "pods");
   check_failure(debug, R"(resource "pods/exec")");
   eventually("nothing is left", [&] { return space.leftovers().empty(); });
-  allow_guest(space, "create", "pods/exec");
+  space.allow_guest("create", "pods/exec");
   const std::string output = must(debug);
   CHECK_HAS(output, "entered\n");
   CHECK_LACKS(output, "cannot");
@@ -90,24 +77,19 @@ TEST_CASE("debug gives the cluster's reason for a copy that cannot start") {
   space.add_pod("image", unpullable + ", command: [/app]}]");
   space.add_pod("entrypoint", unpullable + "}]");
   space.add_pod("large", "containers: [" + sleeper + ", resources: {requests: {cpu: '10000'}}}]");
-  space.add_pod("volume", "volumes: [{name: keys, secret: {secretName: keys}}], containers: [" + sleeper +
-                              ", volumeMounts: [{name: keys, mountPath: /keys}]}]");
-  space.add_pod("variable", "containers: [" + sleeper + ", envFrom: [{secretRef: {name: settings}}]}]");
   full.add_pod("app", "terminationGracePeriodSeconds: 1, containers: [" + sleeper + "}]");
   must(full.kubectl("create quota one --hard pods=1"));
 
   Child image = space.debug("image");
   Child entrypoint = space.debug("entrypoint");
   Child large = space.debug("large");
-  Child volume = space.debug("volume");
-  Child variable = space.debug("variable");
   full.await("quota/one", "{.status.used.pods}", "1");
-  check_failure(full.plugin("debug", "app"), "exceeded quota");
+  Child over_quota = full.debug("app");
+  check_failure(over_quota, "exceeded quota");
+  CHECK_HAS(over_quota.output(), "attach");
   check_failure(image, "connection refused");
   check_failure(entrypoint, "connection refused");
   check_failure(large, "Insufficient cpu");
-  check_failure(volume, R"(secret "keys" not found)");
-  check_failure(variable, R"(secret "settings" not found)");
   CHECK(space.leftovers() == "");
   CHECK(full.leftovers() == "");
 }

@@ -52,7 +52,7 @@ void leave(const Namespace& space, Child& terminal) {
 TEST_CASE(
     "debug repairs a crash-looping init container with no shell, command or privilege in a restricted namespace") {
   const Namespace space("shop");
-  must("kubectl label namespace shop pod-security.kubernetes.io/enforce=restricted");
+  space.restrict();
   must(space.kubectl("apply -f " + example("crash-loop.yaml")));
   space.await("pod/orders", "{.status.initContainerStatuses[0].lastState}", "exitCode");
   const std::string before = space.get("pod/orders", identity);
@@ -110,8 +110,8 @@ spec: {selector: {app: web}, ports: [{port: 80}], publishNotReadyAddresses: true
   space.await("pod/witness", "{.status.containerStatuses[0].lastState}", "exitCode");
   repair(terminal);
 
-  CHECK(space.get(copy, "{.status.containerStatuses[*].restartCount}") == "0 0");
-  CHECK(space.get(copy, "{.metadata.ownerReferences}{.metadata.labels.app}{.metadata.labels.pod-template-hash}") == "");
+  CHECK(space.get(copy, "{.status.containerStatuses[*].restartCount}") == "0");
+  CHECK(space.get(copy, "{.metadata.ownerReferences}{.metadata.labels.app}") == "");
   CHECK(space.get("endpointslices", "{.items[*].endpoints[*].targetRef.name}") == original);
   CHECK(space.get("replicasets", "{.items[*].status.replicas}") == "1");
   leave(space, terminal);
@@ -128,7 +128,7 @@ TEST_CASE("debug picks an init container that hangs behind a sidecar, and its sh
                      {name: waiter, image: 'migrate:1', command: [sleep, '1000']}],
     containers: [{name: app, image: 'cmd:1'}])");
   space.await("pod/stuck", "{.status.initContainerStatuses[1].state}", "running");
-  Child terminal = open_shell(space, "stuck");
+  Child terminal = open_shell(space, "stuck --with sidecar");
   CHECK_HAS(terminal.output(), "sleep 1000");
   ask(terminal, "podinit ctl continue");
   eventually("the command runs", [&] { return has(ask(terminal, "ps | grep -v podinit"), "sleep 1000"); });
@@ -193,7 +193,7 @@ TEST_CASE("nothing is left after Ctrl-C, a hang-up or SIGKILL, before the shell 
   // Its copy never gets past the first container.
   space.add_pod("slow", hangs + ", initContainers: [{name: first, image: 'migrate:1', command: [sleep, '1000']}]");
   space.add_pod("unknown", "containers: [{name: app, image: 'migrate:1'}]");
-  Child waiting = space.debug("slow -c app", on_terminal);
+  Child waiting = space.debug("slow -c app --with first", on_terminal);
   Child asking = space.debug("unknown", on_terminal);
   Child scripted = space.debug("app --exec 'echo begun; sleep 1000'", on_terminal);
   Child hung_up = space.debug("app", on_terminal);
@@ -235,11 +235,11 @@ TEST_CASE("--exec passes on its script's input, output and status, and --one-con
   const Namespace space("scripted");
   space.add_pod("app", hangs + ", initContainers: [{name: broken, image: 'migrate:1'}]");
   Child script("echo typed | " + space.plugin("debug", "app -c app --one-container --exec 'cat; id -u; exit 7' >out"));
-  Child blocked = space.debug("app -c app --exec true");
+  Child blocked = space.debug("app -c app --all-containers --exec true");
   CHECK_MESSAGE(script.finish() == 7, script.output());
   CHECK(read_file("out") == "typed\n1000\n");
   CHECK(blocked.finish() == 125);
-  CHECK_HAS(blocked.output(), "--one-container");
+  CHECK_HAS(blocked.output(), "-c broken");
   CHECK(space.leftovers() == "");
 }
 

@@ -2,6 +2,7 @@
 executable('e2e-tests',
   'announcing.cpp',
   'attaching.cpp',
+  'copies.cpp',
   'debug_commands.cpp',
   'debug_failures.cpp',
   'debug_sessions.cpp',

@@ -54,6 +54,12 @@ void need_plugin() {
   ready = true;
 }
 
+Child start_client(const std::string& command, const Setup& setup) {
+  Child child("exec " + command, setup);
+  if (!setup.terminal) child.close_input();
+  return child;
+}
+
 }  // namespace
 
 Namespace::Namespace(std::string name) : name_(std::move(name)) {
@@ -67,15 +73,15 @@ Namespace::~Namespace() { succeeds("kubectl delete namespace " + name_ + " --wai
 std::string Namespace::kubectl(const std::string& rest) const { return "kubectl -n " + name_ + " " + rest; }
 
 std::string Namespace::plugin(const std::string& command, const std::string& rest) const {
-  const std::string folder = plugin_folder();
-  return "env PATH=" + folder + "/no-docker:" + folder + ":\"$PATH\" kubectl podinit " + command + " -n " + name_ +
-         " " + rest;
+  return plugin_with_no_tools() + " " + command + " -n " + name_ + " " + rest;
 }
 
 Child Namespace::debug(const std::string& rest, const Setup& setup) const {
-  Child child("exec " + plugin("debug", rest), setup);
-  if (!setup.terminal) child.close_input();
-  return child;
+  return start_client(plugin("debug", rest), setup);
+}
+
+Child Namespace::attach(const std::string& rest, const Setup& setup) const {
+  return start_client(plugin("attach", rest), setup);
 }
 
 void Namespace::apply(const std::string& manifests) const {
@@ -84,6 +90,42 @@ void Namespace::apply(const std::string& manifests) const {
 
 void Namespace::add_pod(const std::string& name, const std::string& spec) const {
   apply("apiVersion: v1\nkind: Pod\nmetadata: {name: " + name + ", labels: {app: " + name + "}}\nspec: {" + spec + "}");
+}
+
+void Namespace::apply_file(const std::string& file) const {
+  must(kubectl("apply -f \"$TEST_SOURCE\"/tests/e2e/manifests/" + file));
+}
+
+std::string Namespace::add_claim(const std::string& name) const {
+  const std::string volume = name_ + "-" + name;
+  std::string folder = must(lab("kube-lab") + " volume " + volume);
+  apply("apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: " + volume +
+        "}\nspec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: " + folder +
+        "}, claimRef: {namespace: " + name_ + ", name: " + name + "}}");
+  apply("apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + name +
+        "}\nspec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, volumeName: " + volume + "}");
+  await("pvc/" + name, "{.status.phase}", "Bound");
+  return folder;
+}
+
+void Namespace::allow_guest(const std::string& verbs, const std::string& resource) const {
+  static int roles = 0;
+  const std::string role = "guest-" + std::to_string(++roles);
+  must(kubectl("create role " + role + " --verb " + verbs + " --resource " + resource));
+  must(kubectl("create rolebinding " + role + " --user guest --role " + role));
+  const std::size_t slash = resource.find('/');
+  const std::string what =
+      resource.substr(0, slash) + (slash == std::string::npos ? "" : " --subresource " + resource.substr(slash + 1));
+  eventually("the role applies", [&] {
+    return run(kubectl("--context guest auth can-i " + verbs.substr(0, verbs.find(',')) + " " + what)).status == 0;
+  });
+}
+
+void Namespace::restrict() const {
+  must("kubectl label namespace " + name_ + " pod-security.kubernetes.io/enforce=restricted");
+  eventually("a pod that could be root is refused", [&] {
+    return has(run(kubectl("run root --image busybox:1.35 --dry-run=server")).output, "violates PodSecurity");
+  });
 }
 
 std::string Namespace::get(const std::string& objects, const std::string& jsonpath) const {
@@ -127,6 +169,11 @@ spec:
 }
 
 std::string plugin_with_docker() { return "env PATH=" + plugin_folder().string() + ":\"$PATH\" kubectl podinit"; }
+
+std::string plugin_with_no_tools() {
+  const std::string folder = plugin_folder();
+  return "env PATH=" + folder + "/no-docker:" + folder + ":\"$PATH\" kubectl podinit";
+}
 
 std::string plugin_path() { return plugin_folder() / "kubectl-podinit"; }
 

@@ -21,16 +21,27 @@ class Namespace {
   Namespace& operator=(const Namespace&) = delete;
   ~Namespace();
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   // "kubectl -n NAME REST"
   [[nodiscard]] std::string kubectl(const std::string& rest) const;
   // "kubectl podinit COMMAND -n NAME REST", for which crane, skopeo and docker know no image.
   [[nodiscard]] std::string plugin(const std::string& command, const std::string& rest) const;
   // Starts `kubectl podinit debug`. With no terminal, its input is empty.
   [[nodiscard]] support::Child debug(const std::string& rest, const support::Setup& setup = {}) const;
+  // The same for `kubectl podinit attach`.
+  [[nodiscard]] support::Child attach(const std::string& rest, const support::Setup& setup = {}) const;
 
   void apply(const std::string& manifests) const;
   // `spec` is what stands between the braces of a YAML flow mapping.
   void add_pod(const std::string& name, const std::string& spec) const;
+  // Applies tests/e2e/manifests/FILE.
+  void apply_file(const std::string& file) const;
+  // A claim that is bound to a new folder of the lab's. Returns the folder.
+  std::string add_claim(const std::string& name) const;  // NOLINT(modernize-use-nodiscard): not all look inside
+  // Lets the user guest do that. `verbs` are separated by commas, and `resource` may be TYPE/SUBRESOURCE.
+  void allow_guest(const std::string& verbs, const std::string& resource) const;
+  // From now on, only pods that meet the Pod Security Standard `restricted` are admitted.
+  void restrict() const;
   [[nodiscard]] std::string get(const std::string& objects, const std::string& jsonpath) const;
   void await(const std::string& objects, const std::string& jsonpath, const std::string& part) const;
   // Returns the log.
@@ -52,6 +63,8 @@ std::string web_deployment(const std::string& pod_spec);
 
 // As `kubectl podinit`, for which the lab's docker knows its images.
 std::string plugin_with_docker();
+// As `kubectl podinit`, for which crane, skopeo and docker know no image.
+std::string plugin_with_no_tools();
 // The plugin's file, with podinit, podinit-tls and podinit-shell beside it.
 std::string plugin_path();
 
