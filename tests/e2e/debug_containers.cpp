@@ -106,6 +106,8 @@ TEST_CASE("letting a held init container run and end starts nothing else") {
 
 TEST_CASE("each kind of volume that outlives the pod is read-only in a copy, unless --writable is given") {
   const Namespace space("outliving");
+  space.add_claim("files");
+  space.add_claim("disk");
   // No scheduler has this name, so nothing is ever mounted.
   space.add_pod("app", R"(schedulerName: nobody, automountServiceAccountToken: false,
     volumes: [{name: claim, persistentVolumeClaim: {claimName: files}}, {name: node, hostPath: {path: /absent}},
