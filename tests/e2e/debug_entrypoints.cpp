@@ -19,6 +19,8 @@ class PodWatch {
     watch_.await("app ");
   }
 
+  void await_one_by_debug() { watch_.await("-debug-"); }
+
   // A line for each pod that debug has made so far.
   std::string made_by_debug() {
     // Events come in order, so all the others are in once this one is.
@@ -57,15 +59,16 @@ TEST_CASE("under a RuntimeClass debug starts no pod to learn an ENTRYPOINT, and 
   CHECK_HAS(pods, "class=sandbox");
 }
 
-// The lab's runtime may have no user namespaces, so the pods are judged as they are created.
+// The lab's runtime has no user namespaces. The first pod would never start, and is judged as it is created.
 TEST_CASE("the pods that learn an ENTRYPOINT stay in a user namespace") {
   const Namespace space("unprivileged");
   space.add_pod("app", "hostUsers: false, " + bare_container);
   PodWatch watch(space);
   Child session = space.debug(show_command);
-  session.finish();
+  watch.await_one_by_debug();
+  session.stop(SIGINT);
   const std::string pods = watch.made_by_debug();
   INFO(pods, session.output());
-  CHECK(occurrences(pods, "\n") > 1);
+  CHECK_HAS(pods, "-program ");
   CHECK(occurrences(pods, "hostUsers=false") == occurrences(pods, "\n"));
 }
