@@ -22,6 +22,10 @@ class [[nodiscard]] Result {
   const T& operator*() const { return value_; }
   T* operator->() { return &value_; }
   const T* operator->() const { return &value_; }
+  // Null after a failure: `if (const T* value = result.get())`.
+  [[nodiscard]] T* get() & { return code_ == 0 ? &value_ : nullptr; }
+  [[nodiscard]] const T* get() const& { return code_ == 0 ? &value_ : nullptr; }
+  [[nodiscard]] T value_or(T fallback) const& { return code_ == 0 ? value_ : fallback; }
   [[nodiscard]] int code() const { return code_; }
   [[nodiscard]] Error error() const { return {operation_, code_}; }
   [[nodiscard]] T value_or(T fallback) && { return code_ == 0 ? std::move(value_) : std::move(fallback); }
@@ -42,3 +46,9 @@ class [[nodiscard]] Result {
   do {                                                                  \
     if (const auto tried = (__VA_ARGS__); !tried) return tried.error(); \
   } while (false)
+
+// The same, but otherwise declares the variable `name` with its value.
+#define TRY_LET(name, ...)                          \
+  auto name##_result = (__VA_ARGS__);               \
+  if (!name##_result) return name##_result.error(); \
+  auto name = std::move(name##_result).value_or({}) /* NOLINT(bugprone-macro-parentheses) */
