@@ -9,10 +9,11 @@ add_project_arguments(cpp.get_supported_arguments(
 add_project_arguments(cpp.get_supported_arguments('-Wno-dangling-reference'), language: 'cpp')
 
 subdir('src')
-install_man('man/podinit.1')
-install_data('packaging/podinit.bash', rename: 'podinit',
-             install_dir: get_option('datadir') / 'bash-completion/completions')
-
-if not get_option('tests').disabled()
-  subdir('tests')
+if builds_init
+  install_man('man/podinit.1')
+  install_data('packaging/podinit.bash', rename: 'podinit',
+               install_dir: get_option('datadir') / 'bash-completion/completions')
+  if not get_option('tests').disabled()
+    subdir('tests')
+  endif
 endif

@@ -13,7 +13,8 @@ inline constexpr Str licences = R"(podinit   Copyright (c) 2026 The podinit auth
 )"
                                 "Statically linked in the release binary: " PODINIT_LIBRARIES R"(
 musl      Copyright (c) 2005-2020 Rich Felker, et al.: MIT licence.
-jsmn      Copyright (c) 2010 Serge Zaitsev: MIT licence.
+json-c    Copyright (c) 2009-2012 Eric Haszlakiewicz, 2004-2005 Metaparadigm Pte Ltd:
+          MIT licence.
 libcap    Copyright (c) 1997-2021 Andrew G. Morgan, 1997 Andrew Main: BSD licence, below.
 libseccomp  Copyright (c) 2012-2020 Red Hat, Cisco Systems and others:
           GNU Lesser General Public License, version 2.1. Each release comes with

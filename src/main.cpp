@@ -5,6 +5,7 @@
 #include "control/ctl.h"
 #include "launch/install.h"
 #include "licences.h"
+#include "os/relro.h"
 #include "os/sys.h"
 #include "proc/container.h"
 #include "run/loop.h"
@@ -76,6 +77,7 @@ int main(int count, char** arguments, char** environment) {
   using namespace podinit;
   // First of all: the kernel discards a signal that PID 1 neither handles nor blocks.
   const Result<> blocked = set_blocked_signals(all_signals);
+  protect_relocated_data();
   Config config;
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);

@@ -1,3 +1,15 @@
+source_root = include_directories('.')
+version_header = vcs_tag(input: 'version.h.in', output: 'version.h', replace_string: '@VERSION@',
+                         command: [files('../scripts/version'), meson.project_version()])
+
+if not get_option('plugin').disabled() and not meson.get_external_property('musl_sysroot', false)
+  subdir('plugin')
+endif
+builds_init = get_option('init').require(host_machine.system() == 'linux', error_message: 'podinit needs Linux').allowed()
+if not builds_init
+  subdir_done()
+endif
+
 # No system call, clock or heap: the tests link these as they are.
 pure_sources = files(
   'base/signals.cpp',
@@ -10,10 +22,8 @@ pure_sources = files(
   'config/values.cpp',
   'confine/accounts.cpp',
   'confine/errno_names.cpp',
-  'confine/json.cpp',
   'confine/plan.cpp',
   'confine/privileges.cpp',
-  'confine/profile.cpp',
   'control/hold.cpp',
   'control/request.cpp',
   'launch/cgroup.cpp',
@@ -62,6 +72,7 @@ system_sources = files(
   'os/file_identity.cpp',
   'os/log.cpp',
   'os/pages.cpp',
+  'os/relro.cpp',
   'os/self.cpp',
   'os/signals.cpp',
   'os/sys.cpp',
@@ -78,32 +89,31 @@ system_sources = files(
   'wait/prober.cpp',
 )
 
-source_root = include_directories('.')
-version_header = vcs_tag(input: 'version.h.in', output: 'version.h', replace_string: '@VERSION@',
-                         command: [files('../scripts/version'), meson.project_version()])
 lean = ['cpp_eh=none', 'cpp_rtti=false']
 
-link_args = []
-compile_args = []
-libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'))
-libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h'), libseccomp]
-cpp.has_header('jsmn.h', required: true)
+static = get_option('static')
+libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'), static: static)
+json_c = []
+if libseccomp.found()
+  json_c = cpp.find_library('json-c', has_headers: 'json-c/json.h', static: static)
+  pure_sources += files('confine/json.cpp', 'confine/profile.cpp')
+endif
 system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no_seccomp.cpp')
+libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h', static: static), libseccomp, json_c]
+
+compile_args = ['-fPIE', '-fstack-protector-strong', '-ffunction-sections', '-fdata-sections']
+link_args = [static ? '-static-pie' : '-pie', '-Wl,--gc-sections', '-Wl,-z,relro,-z,now,-z,noexecstack']
 if meson.get_external_property('musl_sysroot', false)
-  compile_args += ['-DPODINIT_DEFERRED_LIBCAP', '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))]
+  compile_args += '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
-  link_args += ['-fno-inline-functions-called-once', '-fconserve-stack']
-  # Even at -Oz, these passes make the code larger.
-  link_args += ['-fno-move-loop-invariants', '-fno-thread-jumps', '-fno-tree-dominator-opts', '-fmerge-all-constants']
-  compile_args += link_args
-  # With its usual page size, the linker may pad the file by 3 kB before the data.
-  link_args += ['-flto-partition=one', '-Wl,--gc-sections,--build-id=none',
-                '-Wl,-z,noseparate-code,-z,norelro,-z,common-page-size=64']
+  stack_saving = ['-fno-inline-functions-called-once', '-fconserve-stack']
+  compile_args += stack_saving
+  link_args += stack_saving + ['-flto-partition=one', '-Wl,--build-id=none']
 endif
 
 # The two programs differ only in what stands behind wait/tls.h.
 shared = static_library('shared', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
-                        cpp_args: compile_args, dependencies: libraries, override_options: lean)
+                        cpp_args: compile_args, dependencies: libraries, override_options: lean, pic: false)
 program = {'objects': shared.extract_all_objects(recursive: false), 'cpp_args': compile_args, 'link_args': link_args,
            'override_options': lean, 'install': true}
 no_tls = files('wait/no_tls.cpp')
@@ -113,10 +123,9 @@ has_mbedtls = cpp.compiles(
   '#include <mbedtls/version.h>\nstatic_assert(MBEDTLS_VERSION_MAJOR == 3 && MBEDTLS_VERSION_NUMBER >= 0x03060100);',
   name: 'Mbed TLS 3.6')
 if get_option('tls').require(has_mbedtls, error_message: 'podinit-tls needs Mbed TLS 3.6').allowed()
-  mbedtls = [cpp.find_library('mbedtls'), cpp.find_library('mbedx509'), cpp.find_library('mbedcrypto')]
+  mbedtls = []
+  foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
+    mbedtls += cpp.find_library(name, static: static)
+  endforeach
   executable('podinit-tls', 'wait/certificate.cpp', 'wait/tls.cpp', dependencies: libraries + mbedtls, kwargs: program)
-endif
-
-if not get_option('plugin').disabled() and not meson.get_external_property('musl_sysroot', false)
-  subdir('plugin')
 endif

@@ -24,7 +24,18 @@ triple_of() {
 }
 
 # abi_flags ARCH: prints what all code that links musl must be compiled with. On POWER its long double has 64 bits.
-abi_flags() { [[ $1 != ppc64le ]] || echo -mlong-double-64; }
+# On Arm, libgcc's choice of atomic instructions at the start needs glibc.
+abi_flags() {
+  case $1 in
+    ppc64le) echo -mlong-double-64 ;;
+    aarch64) echo -mno-outline-atomics ;;
+  esac
+}
+
+# For all code in the static programs, and for their links. On some architectures, GCC 12 picks the right start files for
+# -static-pie, but does not tell the linker.
+readonly hardened_code=(-fPIE -fstack-protector-strong)
+readonly hardened_link=(-static-pie "-Wl,-static,-pie,--no-dynamic-linker" "-Wl,-z,text,-z,relro,-z,now,-z,noexecstack")
 
 # host_machine ARCH: prints that section of a meson cross file.
 host_machine() {

@@ -21,10 +21,12 @@ export root cache
 . "$root/scripts/lib/architectures.sh"
 # shellcheck source=scripts/lib/debian.sh
 . "$root/scripts/lib/debian.sh"
+# shellcheck source=scripts/lib/sources.sh
+. "$root/scripts/lib/sources.sh"
 
-# What the plugin's meson folder needs, beside a compiler. It configures the init too.
+# What the plugin's meson folder needs, beside a compiler.
 # shellcheck disable=SC2034
-readonly plugin_packages=(meson ninja-build pkgconf libcap-dev libjsmn-dev nlohmann-json3-dev libcli11-dev)
+readonly plugin_packages=(meson ninja-build pkgconf nlohmann-json3-dev libcli11-dev)
 
 as_root() {
   if ((EUID == 0)); then
@@ -74,7 +76,7 @@ install_packages() {
 set_up_release() {
   # Without b_ndebug, newer mesons turn on the assertions of libstdc++, which is not linked.
   quietly "$1-setup.log" meson setup "$1" --cross-file "$2/meson.ini" -Dtests=disabled -Dplugin=disabled -Dtls=enabled \
-    -Dwerror=true -Db_lto=true -Db_staticpic=false -Db_ndebug=true -Doptimization=plain "${@:3}"
+    -Dwerror=true -Db_lto=true -Db_ndebug=true -Doptimization=plain "${@:3}"
 }
 
 # build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.

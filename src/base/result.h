@@ -1,4 +1,5 @@
-// The outcome of a call that can fail: a value, or the operation's name and an errno.
+// The outcome of a call that can fail: a value, or the operation's name and an errno. Every way to the value says what
+// is to happen after a failure: TRY_LET returns it, value_or names a stand-in, and get gives null.
 #pragma once
 
 #include <utility>
@@ -18,10 +19,6 @@ class [[nodiscard]] Result {
   Result(Error error) : code_(error.code), operation_(error.operation) {}
 
   explicit operator bool() const { return code_ == 0; }
-  T& operator*() { return value_; }
-  const T& operator*() const { return value_; }
-  T* operator->() { return &value_; }
-  const T* operator->() const { return &value_; }
   // Null after a failure: `if (const T* value = result.get())`.
   [[nodiscard]] T* get() & { return code_ == 0 ? &value_ : nullptr; }
   [[nodiscard]] const T* get() const& { return code_ == 0 ? &value_ : nullptr; }

@@ -47,7 +47,9 @@ int Confiner::confine(SignalQueue& signals) {
   if (!stop_signal) {
     error.format("cannot confine the command: {}: {e}", {stop_signal.error().operation, stop_signal.code()});
   }
-  if (error.empty()) return *stop_signal == 0 ? 0 : status::of_signal(*stop_signal);
+  if (const int* signal = stop_signal.get(); signal != nullptr && error.empty()) {
+    return *signal == 0 ? 0 : status::of_signal(*signal);
+  }
   log_.failure(Log::Level::error, "{}", {error.view()});
   return status::refused;
 }
@@ -55,10 +57,9 @@ int Confiner::confine(SignalQueue& signals) {
 Result<> Confiner::apply(SignalQueue& signals, Text& error) {
   const Pages room(2 * Privileges::most_groups * sizeof(Id));
   if (room.empty()) return no_memory;
-  const Result<Privileges> current = read_privileges(room.as<Id>().first(Privileges::most_groups));
-  if (!current) return current.error();
+  TRY_LET(current, read_privileges(room.as<Id>().first(Privileges::most_groups)));
   const ConfineOptions options = read_options(room.as<Id>().last(Privileges::most_groups), error);
-  const Plan plan = plan_confinement(*current, options);
+  const Plan plan = plan_confinement(current, options);
   if (plan.missing != 0 && error.empty()) {
     error.add("cannot confine the command as asked: podinit is missing ");
     add_capability_names(error, plan.missing);
@@ -73,13 +74,13 @@ Result<> Confiner::apply(SignalQueue& signals, Text& error) {
   if (!error.empty()) return {};
   if (options.filtered) {
     // Before the drop: the profile may be for root's eyes only.
-    const Result<> stop_signal = compile(plan.command.caps.bounding, signals, error);
-    if (!stop_signal || *stop_signal != 0 || !error.empty()) return stop_signal;
+    TRY_LET(stop_signal, compile(plan.command.caps.bounding, signals, error));
+    if (stop_signal != 0 || !error.empty()) return stop_signal;
     // Asked here because, under an emulator, a child could not report that it failed to load the filter.
     const std::uint32_t action = SECCOMP_RET_ALLOW;
     if (SYS_RAW(seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action).code() == ENOSYS) return Error{"seccomp", ENOSYS};
   }
-  TRY(assume_privileges(*current, plan.command, plan.surplus));
+  TRY(assume_privileges(current, plan.command, plan.surplus));
   confinement_.surplus = plan.surplus;
   // After the drop, which resets it. The command could otherwise trace podinit, which has no filter.
   if (options.filtered) TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));
@@ -103,19 +104,19 @@ Account Confiner::read_account(std::span<Id> groups, Text& error) {
   const Pages room(2 * longest_account_file);
   const auto read = [&](const char* path, std::size_t offset) {
     Result<Str> text = room.empty() ? no_memory : read_file(path, room.as().subspan(offset, longest_account_file));
-    if (text->size() == longest_account_file) text = Error{"read", EFBIG};
-    if (has_utf16_mark(*text) && error.empty()) error.format("--user: {} is UTF-16; save it as UTF-8", {path});
+    if (text.value_or("").size() == longest_account_file) text = Error{"read", EFBIG};
+    if (has_utf16_mark(text.value_or("")) && error.empty()) error.format("--user: {} is UTF-16; save it as UTF-8", {path});
     // A missing file is an empty one.
     if (!text && text.code() != ENOENT && error.empty()) {
       error.format("--user: cannot read {}: {e}", {path, text.code()});
     }
-    return *text;
+    return text.value_or("");
   };
   Str home;
   const Account account = resolve_account(
       config_.user, {read("/etc/passwd", 0), read("/etc/group", longest_account_file)}, groups, home, error);
   const Result<char**> with_home = variables_.set(environment_, {"HOME=", home});
-  if (with_home) environment_ = *with_home;
+  environment_ = with_home.value_or(environment_);
   if (error.empty() && !with_home) error.add("--user: out of memory");
   return account;
 }
@@ -125,9 +126,8 @@ Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
   filter_ = Pages(sizeof(Compiled), Pages::Sharing::with_children);
   if (filter_.empty()) return no_memory;
   Compiled& compiled = filter_.as<Compiled>().front();
-  const Result<> child = SYS(fork);
-  if (!child) return child;
-  if (*child == 0) {
+  TRY_LET(child, SYS(fork));
+  if (child == 0) {
     Text fault(compiled.error);
     Text warnings(compiled.warnings);
     compiled.size = compile_filter(config_, bounding, compiled.filter, fault, warnings);
@@ -143,10 +143,10 @@ Result<> Confiner::compile(CapSet bounding, SignalQueue& signals, Text& error) {
       awaited |= signal_bit(signal);
     }
   }
-  while (SYS(waitpid, *child, nullptr, WNOHANG).value_or(-1) == 0) {
+  while (SYS(waitpid, child, nullptr, WNOHANG).value_or(-1) == 0) {
     const int signal = signals.take(awaited, never);
     if (signal == 0 || signal == SIGCHLD || (signal == SIGWINCH && signals.from_terminal())) continue;
-    SYS(kill, *child, SIGKILL).ignore();
+    SYS(kill, child, SIGKILL).ignore();
     return signal;
   }
   error.add(compiled.error.data());

@@ -26,20 +26,8 @@
 // NOLINTEND(*-identifier-naming)
 #endif
 
-#ifdef PODINIT_DEFERRED_LIBCAP
-// libcap's constructor, which the release toolchain turns into a plain function.
-extern "C" void _libcap_initialize();  // NOLINT(bugprone-reserved-identifier, cert-dcl*)
-#endif
-
 namespace podinit {
 namespace {
-
-int capability_count() {
-#ifdef PODINIT_DEFERRED_LIBCAP
-  _libcap_initialize();
-#endif
-  return cap_max_bits();
-}
 
 class CapState {
  public:
@@ -52,7 +40,7 @@ class CapState {
 
   [[nodiscard]] CapSet read(cap_flag_t which) const {
     CapSet set = 0;
-    for (int capability = 0; capability < capability_count(); ++capability) {
+    for (int capability = 0; capability < cap_max_bits(); ++capability) {
       cap_flag_value_t value = CAP_CLEAR;
       cap_get_flag(state_, capability, which, &value);
       if (value == CAP_SET) set |= cap_bit(capability);
@@ -61,7 +49,7 @@ class CapState {
   }
 
   void write(cap_flag_t which, CapSet set) const {
-    for (int capability = 0; capability < capability_count(); ++capability) {
+    for (int capability = 0; capability < cap_max_bits(); ++capability) {
       if ((set & cap_bit(capability)) != 0) cap_set_flag(state_, which, 1, &capability, CAP_SET);
     }
   }
@@ -79,15 +67,14 @@ Result<Capabilities> read_capabilities() {
   const CapState state(own);
   Capabilities caps{state.read(CAP_PERMITTED), state.read(CAP_EFFECTIVE), state.read(CAP_INHERITABLE)};
   // Where libcap's probing was refused, the sets would look empty, and nothing would be dropped.
-  if (capability_count() <= CAP_AUDIT_READ) return Error{"counting the capabilities", ENOSYS};
-  for (int capability = 0; capability < capability_count(); ++capability) {
-    const Result<> bound = SYS(cap_get_bound, capability);
-    if (!bound) return bound.error();
-    if (*bound != 0) caps.bounding |= cap_bit(capability);
+  if (cap_max_bits() <= CAP_AUDIT_READ) return Error{"counting the capabilities", ENOSYS};
+  for (int capability = 0; capability < cap_max_bits(); ++capability) {
+    TRY_LET(bound, SYS(cap_get_bound, capability));
+    if (bound != 0) caps.bounding |= cap_bit(capability);
     if ((caps.inheritable & cap_bit(capability)) == 0) continue;
     const Result<> ambient = is_ambient(capability);
     if (!ambient && ambient.code() != EINVAL) return ambient.error();
-    if (*ambient != 0) caps.ambient |= cap_bit(capability);
+    if (ambient.value_or(0) != 0) caps.ambient |= cap_bit(capability);
   }
   return caps;
 }
@@ -137,9 +124,8 @@ Result<> read_ids(Privileges& own) {
 
 Result<> read_back(const Privileges& wanted, const Capabilities& expected) {
   const Pages room(Privileges::most_groups * sizeof(Id));
-  Result<Privileges> own = room.empty() ? no_memory : read_privileges(room.as<Id>());
-  if (!own) return own.error();
-  const bool holds = own->uid == wanted.uid && same_groups(*own, wanted) && own->caps == expected;
+  TRY_LET(own, room.empty() ? no_memory : read_privileges(room.as<Id>()));
+  const bool holds = own.uid == wanted.uid && same_groups(own, wanted) && own.caps == expected;
   return holds ? Result<>() : Error{"reading the result back", EPERM};
 }
 
@@ -148,22 +134,19 @@ Result<> read_back(const Privileges& wanted, const Capabilities& expected) {
 Result<Privileges> read_privileges(std::span<Id> groups) {
   Privileges own;
   TRY(read_ids(own));
-  const Result<> count = SYS(getgroups, static_cast<int>(groups.size()), groups.data());
-  if (!count) return count.error();
-  own.groups = sort_groups(groups.first(static_cast<std::size_t>(*count)));
-  const Result<Capabilities> caps = read_capabilities();
-  if (!caps) return caps.error();
-  own.caps = *caps;
+  TRY_LET(count, SYS(getgroups, static_cast<int>(groups.size()), groups.data()));
+  own.groups = sort_groups(groups.first(static_cast<std::size_t>(count)));
+  TRY_LET(caps, read_capabilities());
+  own.caps = caps;
   own.has_ambient_set = is_ambient(CAP_CHOWN).code() != EINVAL;
   own.no_new_privs = SYS(prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0).value_or(0) == 1;
   return own;
 }
 
 Result<> shed_capabilities(CapSet unwanted) {
-  Result<Capabilities> caps = read_capabilities();
-  if (!caps) return caps.error();
-  caps->keep_only(~unwanted);
-  return set_capabilities(*caps);
+  TRY_LET(caps, read_capabilities());
+  caps.keep_only(~unwanted);
+  return set_capabilities(caps);
 }
 
 Result<> load_filter(Str filter) {
@@ -193,14 +176,14 @@ Result<> assume_privileges(const Privileges& current, const Privileges& wanted, 
   caps.effective |= surplus;
   // Root regains its bounding set at exec. Where that cannot shrink, no_new_privs stops the regaining.
   if ((current.caps.permitted & cap_bit(CAP_SETPCAP)) == 0) caps.bounding = current.caps.bounding;
-  for (int capability = 0; capability < capability_count(); ++capability) {
+  for (int capability = 0; capability < cap_max_bits(); ++capability) {
     if ((current.caps.bounding & ~caps.bounding & cap_bit(capability)) != 0) TRY(SYS(cap_drop_bound, capability));
   }
   TRY(change_ids(current, wanted));
   TRY(set_capabilities(caps));
   // After the ids: leaving root clears the ambient set.
   if (current.caps.ambient != 0) TRY(SYS(cap_reset_ambient));
-  for (int capability = 0; capability < capability_count(); ++capability) {
+  for (int capability = 0; capability < cap_max_bits(); ++capability) {
     if ((caps.ambient & cap_bit(capability)) != 0) TRY(SYS(cap_set_ambient, capability, CAP_SET));
   }
   TRY(read_back(wanted, caps));

@@ -1,25 +1,12 @@
 #include "confine/json.h"
 
-#define JSMN_STATIC
-#define JSMN_STRICT
-#define JSMN_PARENT_LINKS
-#include <jsmn.h>
+#include <json-c/json.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace podinit {
-
-struct Json::Token : jsmntok_t {};
-
 namespace {
-
-bool is_literal(Str text) {
-  if (text == "true" || text == "false" || text == "null") return true;
-  take_prefix(text, "-");
-  const bool octal = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
-  return !text.empty() && is_digit(text.front()) && is_digit(text.back()) && !octal &&
-         text.find_first_not_of("0123456789.eE+-") == Str::npos;
-}
 
 bool is_comment(Str key) {
   while (!key.empty() && contains("_$", key.front())) key.remove_prefix(1);
@@ -27,158 +14,159 @@ bool is_comment(Str key) {
          is_one_of("description schema", key);
 }
 
+// json-c keeps no positions. But the keys and values of its tree are in the order of their words in the text.
+// This takes the next such word off a text that json-c has accepted: a string, a literal or an opening bracket.
+Str take_token(Str& text) {
+  text = skip(text, text.find_first_not_of(" \t\r\n,:]}"));
+  std::size_t length = std::max<std::size_t>(text.find_first_of(" \t\r\n,[]{}"), 1);
+  if (text.starts_with('"')) {
+    for (length = 1; length < text.size() && text[length] != '"'; ++length) length += text[length] == '\\' ? 1U : 0U;
+    ++length;
+  }
+  const Str token = first(text, length);
+  text = skip(text, length);
+  return token;
+}
+
+// Calls `visit` with each key and each value, in that order, until it returns false.
+template <class Visit>
+bool walk(json_object* value, Visit visit) {
+  if (!visit(value)) return false;
+  if (json_object_is_type(value, json_type_array) != 0) {
+    for (std::size_t index = 0; index < json_object_array_length(value); ++index) {
+      if (!walk(json_object_array_get_idx(value, index), visit)) return false;
+    }
+  }
+  const lh_table* members = json_object_get_object(value);
+  for (const lh_entry* member = members != nullptr ? members->head : nullptr; member != nullptr; member = member->next) {
+    if (!visit(member->k) || !walk(static_cast<json_object*>(lh_entry_v(member)), visit)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-std::size_t Json::room_for(std::size_t size) { return (std::min(size, longest) + 1) * sizeof(Token); }
-
-Json::Json(Str text, std::span<std::byte> room, Text& error, Text& warnings)
-    : text_(text), error_(error), warnings_(warnings), tokens_(static_cast<Token*>(static_cast<void*>(room.data()))) {
+Json::Json(Str text, Text& error, Text& warnings) : text_(text), error_(error), warnings_(warnings) {
   take_prefix(text_, byte_order_mark);
   if (text.size() > longest) {
     error_.add("it is larger than 1 MiB");
   } else if (has_utf16_mark(text) || contains(first(text, 2), '\0')) {
     error_.add("it is UTF-16; save it as UTF-8");
   } else {
-    check_depth();
-  }
-  if (failed()) return;
-  jsmn_parser parser;
-  jsmn_init(&parser);
-  const int outcome =
-      jsmn_parse(&parser, text_.data(), text_.size(), tokens_, static_cast<unsigned>(room.size() / sizeof(Token)));
-  count_ = static_cast<int>(parser.toknext);
-  // Also over the tokens of a text that jsmn refused: the first fault may lie before the place where it stopped.
-  Node node = root;
-  std::size_t at = 0;
-  if (!check_value(node, at) || outcome < 0 || !trim(skip(text_, at)).empty()) {
-    while (at < text_.size() && is_blank(text_[at])) ++at;
-    fail_at(at, at == text_.size() ? "the JSON ends too early"
-                                   : "this is not valid JSON; look for a missing or extra comma or quote");
+    parse();
   }
 }
 
-// First, since jsmn takes quadratic time over deep nesting.
-void Json::check_depth() {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text_.size() && !failed(); ++at) {
-    const char c = text_[at];
-    if (quoted && c == '\\') ++at;
-    if (c == '"') quoted = !quoted;
-    if (!quoted && (c == ']' || c == '}')) --depth;
-    if (!quoted && (c == '[' || c == '{') && ++depth > deepest) {
-      fail_at(at, "it is nested more than {} deep", {deepest});
+Json::~Json() { json_object_put(root_); }
+
+void Json::parse() {
+  json_tokener* tokener = json_tokener_new_ex(deepest + 1);  // it counts the innermost value too
+  if (tokener == nullptr) return error_.add("out of memory");
+  json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+  root_ = json_tokener_parse_ex(tokener, text_.data(), static_cast<int>(text_.size()) + 1);
+  const json_tokener_error outcome = json_tokener_get_error(tokener);
+  const std::size_t end = std::min(json_tokener_get_parse_end(tokener), text_.size());
+  json_tokener_free(tokener);
+  if (outcome == json_tokener_error_depth) return fail_at_offset(end - 1, "it is nested more than {} deep", {deepest});
+  if (outcome != json_tokener_success && end == text_.size()) return fail_at_offset(end, "the JSON ends too early");
+  if (outcome != json_tokener_success || end != text_.size()) {
+    return fail_at_offset(end, "this is not valid JSON: {}; look for a missing or extra comma or quote",
+                          {outcome != json_tokener_success ? json_tokener_error_desc(outcome) : "a NUL byte"});
+  }
+  refuse_repeated_keys();
+}
+
+// json-c lets the last one win, and a list of rules would be lost. The text then has more words than the tree.
+void Json::refuse_repeated_keys() {
+  Str rest = text_;
+  walk(root_, [&](const void* /*place*/) { return !take_token(rest).empty(); });
+  if (take_token(rest).empty()) return;
+  // By depth, the keys of the object that is open, as they are spelt.
+  std::array<Node, deepest + 2> keys{};
+  std::size_t depth = 0;
+  for (rest = text_; !rest.empty() && !failed();) {
+    const std::size_t gap = std::min(rest.find_first_not_of(" \t\r\n,:]}"), rest.size());
+    depth -= static_cast<std::size_t>(std::ranges::count_if(first(rest, gap), [](char c) { return contains("]}", c); }));
+    const Str token = take_token(rest);
+    if (token == "{" || token == "[") json_object_put(std::exchange(keys[++depth], json_object_new_object()));
+    if (!token.starts_with('"') || !trim(rest).starts_with(':')) continue;
+    const FixedText<256> key("{}", {token});
+    if (json_object_object_get_ex(keys[depth], key.c_str(), nullptr) != 0) {
+      fail_at_offset(static_cast<std::size_t>(token.data() - text_.data()), "the key {} is there twice", {key.view()});
     }
+    json_object_object_add(keys[depth], key.c_str(), nullptr);
   }
+  for (Node object : keys) json_object_put(object);
+  fail_at_offset(0, "a key is there twice, in two spellings");
 }
 
-// Skips blanks, and then `mark` if that follows.
-bool Json::take_mark(char mark, std::size_t& at) const {
-  while (at < text_.size() && contains(" \t\r\n", text_[at])) ++at;
-  if (at == text_.size() || text_[at] != mark) return false;
-  ++at;
-  return true;
-}
-
-// Moves `node` and `at` past the value.
-bool Json::check_value(Node& node, std::size_t& at) {
-  const bool quoted = take_mark('"', at);
-  if (node >= count_ || static_cast<std::size_t>(tokens_[node].start) != at) return false;
-  const Token& token = tokens_[node];
-  if (token.type == JSMN_STRING || token.type == JSMN_PRIMITIVE) {
-    const Str text = text_of(node++);
-    if (quoted ? contains(text, '\n') : !is_literal(text)) return false;
-    at += text.size() + (quoted ? 1 : 0);
-    return true;
-  }
-  const bool object = token.type == JSMN_OBJECT;
-  ++node;
-  if (take_mark(object ? '}' : ']', ++at)) return true;
-  do {
-    const bool has_key = node < count_ && tokens_[node].type == JSMN_STRING;
-    if (object && !(has_key && check_value(node, at) && take_mark(':', at))) return false;
-    if (!check_value(node, at)) return false;
-  } while (take_mark(',', at));
-  return take_mark(object ? '}' : ']', at);
-}
-
-void Json::fail_at(std::size_t offset, const char* pattern, Args args) {
+void Json::fail_at_offset(std::size_t offset, const char* pattern, Args args) {
   if (failed()) return;
   const Str before = first(text_, offset);
   error_.format("line {}, column {}: ", {std::ranges::count(before, '\n') + 1, offset - before.rfind('\n')});
   error_.format(pattern, args);
 }
 
-void Json::fail(Node at, const char* pattern, Args args) {
-  if (!failed()) {
-    fail_at(static_cast<std::size_t>(tokens_[at].start - (tokens_[at].type == JSMN_STRING ? 1 : 0)), pattern, args);
-  }
+void Json::fail_at(const void* place, const char* pattern, Args args) {
+  if (failed()) return;
+  Str rest = text_;
+  Str token;
+  walk(root_, [&](const void* one) { return token = take_token(rest), one != place; });
+  fail_at_offset(static_cast<std::size_t>(token.data() - text_.data()), pattern, args);
 }
 
-Str Json::text_of(Node node) const {
-  return skip(first(text_, static_cast<std::size_t>(tokens_[node].end)), static_cast<std::size_t>(tokens_[node].start));
-}
-
-Json::Node Json::past(Node node) const {
-  const int end = tokens_[node].end;
-  for (++node; node < count_ && tokens_[node].start < end;) ++node;
-  return node;
-}
+void Json::fail(Node at, const char* pattern, Args args) { fail_at(at, pattern, args); }
 
 bool Json::is(Node node, int type, const char* what) {
   if (failed() || node == none) return false;
-  if (static_cast<int>(tokens_[node].type) != type) fail(node, "expected {}", {what});
+  if (static_cast<int>(json_object_get_type(node)) != type) fail(node, "expected {}", {what});
   return !failed();
 }
 
 void Json::read_object(Node object, Str keys, std::span<Node> values) {
   std::ranges::fill(values, none);
-  if (!is(object, JSMN_OBJECT, "an object")) return;
-  for (Node key = object + 1, end = past(object); key < end; key = past(key + 1)) {
-    String name;
-    const int index = index_in(keys, read_string(key, name));
+  if (!is(object, json_type_object, "an object")) return;
+  for (const lh_entry* member = json_object_get_object(object)->head; member != nullptr; member = member->next) {
+    const String name("{}", {static_cast<const char*>(member->k)});
+    Node value = static_cast<Node>(lh_entry_v(member));
+    const int index = index_in(keys, name.view());
     if (index < 0 && !is_comment(name.view())) {
-      tokens_[key + 1].type == JSMN_STRING ? warnings_.format("ignoring the unknown key {j}\n", {name.view()})
-                                           : fail(key, "the key \"{}\" cannot be honoured", {name.view()});
+      json_object_is_type(value, json_type_string) != 0
+          ? warnings_.format("ignoring the unknown key {j}\n", {name.view()})
+          : fail_at(member->k, "the key \"{}\" cannot be honoured", {name.view()});
     }
     if (index < 0) continue;
-    Node& value = values[static_cast<std::size_t>(index)];
-    if (value != none) fail(key, "the key \"{}\" is there twice", {name.view()});
-    if (tokens_[key + 1].type != JSMN_PRIMITIVE || text_of(key + 1) != "null") value = key + 1;
+    // Keys are known in any letter case, as under runc.
+    if (std::exchange(values[static_cast<std::size_t>(index)], value) != none) {
+      fail_at(member->k, "the key \"{}\" is there twice", {name.view()});
+    }
   }
 }
 
-Json::Node Json::first_in(Node array) {
-  return is(array, JSMN_ARRAY, "a list") && tokens_[array].size > 0 ? array + 1 : none;
+std::span<const Json::Node> Json::read_list(Node array) {
+  if (!is(array, json_type_array, "a list")) return {};
+  const std::span<const Node> items(reinterpret_cast<Node*>(json_object_get_array(array)->array), json_object_array_length(array));
+  if (std::ranges::count(items, none) != 0) fail(array, "this list holds a null");
+  return failed() ? std::span<const Node>() : items;
 }
 
-Json::Node Json::next(Node element) const {
-  const Node following = past(element);
-  return !failed() && following < count_ && tokens_[following].parent == tokens_[element].parent ? following : none;
-}
-
-// All that a profile gives meaning to is ASCII, so any other escape may stand for a question mark.
+// A NUL would cut a name short.
 Str Json::read_string(Node node, String& out) {
   out.cut_to(0);
-  for (Str rest = is(node, JSMN_STRING, "a string") ? text_of(node) : ""; !rest.empty(); rest = skip(rest, 1)) {
-    if (!take_prefix(rest, "\\")) {
-      out.add(rest.front());
-    } else if (rest.size() >= 5 && rest.front() == 'u') {
-      const std::uint64_t code = parse_hex(first(skip(rest, 1), 4)).value_or(0);
-      out.add(code >= ' ' && code < 0x7f ? static_cast<char>(code) : '?');
-      rest.remove_prefix(4);
-    } else {
-      out.add(rest.starts_with('/') ? '/' : '?');
-    }
+  if (!is(node, json_type_string, "a string")) return out.view();
+  for (const char c : Str(json_object_get_string(node), static_cast<std::size_t>(json_object_get_string_len(node)))) {
+    out.add(c != '\0' ? c : '?');
   }
   return out.view();
 }
 
 std::uint64_t Json::read_number(Node node, std::uint64_t most) {
-  if (!is(node, JSMN_PRIMITIVE, "a number")) return 0;
-  const auto number = parse_unsigned(text_of(node), most);
-  if (!number) fail(node, "{} is out of range, or no whole number", {first(text_of(node), 32)});
-  return number.value_or(0);
+  const bool is_fraction = json_object_is_type(node, json_type_double) != 0;
+  if (!is_fraction && !is(node, json_type_int, "a number")) return 0;
+  if (is_fraction || json_object_get_int64(node) < 0 || json_object_get_uint64(node) > most) {
+    fail(node, "{} is out of range, or no whole number", {first(json_object_get_string(node), 32)});
+  }
+  return failed() ? 0 : json_object_get_uint64(node);
 }
 
 }  // namespace podinit

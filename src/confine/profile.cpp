@@ -12,7 +12,7 @@ namespace podinit {
 namespace {
 
 using Node = Json::Node;
-constexpr Node none = Json::none;
+constexpr std::nullptr_t none = nullptr;
 constexpr std::size_t most_comparisons = 64;
 // In a whole profile. libseccomp's time grows much faster than these do. Podman's has some 450 calls and 20 tests.
 constexpr std::size_t most_calls = 4096;
@@ -52,30 +52,30 @@ class Reader {
 
   void read() {
     const auto [action, errno_number, errno_name, architectures, map, calls, flags, listener, metadata] =
-        fields<9>(Json::root,
+        fields<9>(json_.root(),
                   "defaultAction defaultErrnoRet defaultErrno architectures archMap syscalls flags listenerPath "
                   "listenerMetadata");
     if (!string(listener).empty()) json_.fail(listener, "the key \"listenerPath\" cannot be honoured");
     if (!string(metadata).empty()) json_.fail(metadata, "the key \"listenerMetadata\" cannot be honoured");
-    if (action == none) json_.fail(Json::root, "defaultAction is missing");
-    if (json_.first_in(architectures) != none && json_.first_in(map) != none) {
+    if (action == none) json_.fail(json_.root(), "defaultAction is missing");
+    if (!json_.read_list(architectures).empty() && !json_.read_list(map).empty()) {
       json_.fail(map, "give architectures or archMap, not both");
     }
     // As under runc. Some kernels otherwise turn speculation off for a filtered process, which slows it.
     unsigned bits = flags == none ? SECCOMP_FILTER_FLAG_SPEC_ALLOW : 0;
-    for (Node flag = json_.first_in(flags); flag != none; flag = json_.next(flag)) {
+    for (Node flag : json_.read_list(flags)) {
       bits |= choose(flag, "SECCOMP_FILTER_FLAG_", filter_flags);
     }
     const FilterAction fallback = read_action(action, errno_number, errno_name);
     if (json_.failed()) return;
-    check(Json::root, compiler_.begin(fallback, bits));
+    check(json_.root(), compiler_.begin(fallback, bits));
     add_architectures(architectures);
-    for (Node entry = json_.first_in(map); entry != none; entry = json_.next(entry)) {
+    for (Node entry : json_.read_list(map)) {
       const auto [main, others] = fields<2>(entry, "architecture subArchitectures");
       Str name = string(main);
       if (take_prefix(name, "SCMP_ARCH_") && name == compiler_.machine().architecture) add_architectures(others);
     }
-    for (Node rule = json_.first_in(calls); rule != none; rule = json_.next(rule)) read_rule(rule);
+    for (Node rule : json_.read_list(calls)) read_rule(rule);
   }
 
  private:
@@ -123,7 +123,7 @@ class Reader {
     constexpr Str known =
         "X86 X86_64 X32 ARM AARCH64 MIPS MIPS64 MIPS64N32 MIPSEL MIPSEL64 MIPSEL64N32 PPC PPC64 PPC64LE S390 S390X "
         "PARISC PARISC64 RISCV64 LOONGARCH64 M68K SH SHEB";
-    for (Node name = json_.first_in(list); name != none; name = json_.next(name)) {
+    for (Node name : json_.read_list(list)) {
       const Str architecture = word_after(name, "SCMP_ARCH_", known);
       if (!json_.failed()) check(name, compiler_.add_architecture(architecture));
     }
@@ -134,14 +134,14 @@ class Reader {
     const auto [caps, arches, kernel] = fields<3>(conditions, "caps arches minKernel");
     bool result = needs_all;
     const auto note = [&](bool met) { result = needs_all ? result && met : result || met; };
-    for (Node cap = json_.first_in(caps); cap != none; cap = json_.next(cap)) {
+    for (Node cap : json_.read_list(caps)) {
       note(compiler_.has_capability(string(cap).data()));
     }
     bool listed = false;
-    for (Node arch = json_.first_in(arches); arch != none; arch = json_.next(arch)) {
+    for (Node arch : json_.read_list(arches)) {
       listed = string(arch) == compiler_.machine().alias || listed;
     }
-    if (json_.first_in(arches) != none) note(listed);
+    if (!json_.read_list(arches).empty()) note(listed);
     if (const Str text = string(kernel); !text.empty()) {
       if (!kernel_version(text)) json_.fail(kernel, "expected a kernel version such as 4.8");
       note(kernel_version(compiler_.machine().kernel) >= kernel_version(text));
@@ -153,7 +153,7 @@ class Reader {
   bool read_comparisons(Node list, Vector<Comparison>& comparisons) {
     unsigned tested = 0;
     bool repeats = false;
-    for (Node test = json_.first_in(list); test != none; test = json_.next(test)) {
+    for (Node test : json_.read_list(list)) {
       const auto [index, op, value, value_two] = fields<4>(test, "index op value valueTwo");
       if (op == none) json_.fail(test, "op is missing");
       const Comparison comparison{static_cast<unsigned>(json_.read_number(index, 5)),
@@ -172,7 +172,7 @@ class Reader {
         fields<8>(rule, "names name action errnoRet errno args includes excludes");
     if (action == none) json_.fail(rule, "action is missing");
     const bool has_name = !string(name).empty();
-    if (has_name && json_.first_in(names) != none) json_.fail(name, "give name or names, not both");
+    if (has_name && !json_.read_list(names).empty()) json_.fail(name, "give name or names, not both");
     const FilterAction chosen = read_action(action, errno_number, errno_name);
     std::array<Comparison, most_comparisons> room;
     Vector<Comparison> comparisons(room);
@@ -181,7 +181,7 @@ class Reader {
     const bool applies = !holds(excludes, false) && included;
 
     const std::span<const Comparison> tests = comparisons;
-    for (Node call = has_name ? name : json_.first_in(names); call != none; call = has_name ? none : json_.next(call)) {
+    for (Node call : has_name ? std::span<const Node>(&name, 1) : json_.read_list(names)) {
       calls_ += applies ? 1 : 0;
       tests_ += applies ? tests.size() : 0;
       if (calls_ > most_calls || tests_ > most_tests) {

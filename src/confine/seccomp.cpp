@@ -181,14 +181,12 @@ class Compiler final : public ProfileCompiler {
 };
 
 Result<> read_rules(Str path, Compiler& compiler, Text& error, Text& warnings) {
-  const Pages text(Json::longest + 1);
-  const Pages tokens(Json::room_for(Json::longest));
-  if (text.empty() || tokens.empty()) return no_memory;
+  const Pages text(Json::longest + 2);  // a byte too many, and a NUL
+  if (text.empty()) return no_memory;
   TRY(compiler.prepare());
-  Result<Fd> file = Fd::adopt(SYS(open, Path(path).c_str(), O_RDONLY | O_NOCTTY));  // blocking: it may be a pipe
-  const Result<Str> content = file ? read_all(file->get(), text.as()) : file.error();
-  if (!content) return content.error();
-  Json json(*content, tokens.as<std::byte>(), error, warnings);
+  TRY_LET(file, Fd::adopt(SYS(open, Path(path).c_str(), O_RDONLY | O_NOCTTY)));  // blocking: it may be a pipe
+  TRY_LET(content, read_all(file.get(), text.as().first(Json::longest + 1)));
+  Json json(content, error, warnings);
   read_profile(json, compiler);
   return {};
 }
@@ -213,7 +211,7 @@ std::size_t compile_filter(const Config& config, CapSet bounding, std::span<char
   const std::size_t start = prologue.program.size() * sizeof(sock_filter);
   if (size && fault.empty()) size = compiler.export_to(code.subspan(start));
   if (!size) fault.format("{}: {e}", {size.error().operation, size.code()});
-  const std::size_t total = start + static_cast<std::size_t>(*size);
+  const std::size_t total = start + static_cast<std::size_t>(size.value_or(0));
   if (total > BPF_MAXINSNS * sizeof(sock_filter)) fault.add("it needs more than the kernel's 4096 instructions");
   if (!fault.empty()) error.format("--seccomp {}: {}", {config.seccomp, fault.view()});
   header = {compiler.flags()};

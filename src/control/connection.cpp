@@ -32,11 +32,10 @@ std::int64_t rank_of(Pid pid, uid_t user) {
 }
 
 Result<Fd> connect_to(Str name) {
-  Result<Fd> socket = Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!socket) return socket;
-  TRY(ask_for_senders(socket->get()));
+  TRY_LET(socket, Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)));
+  TRY(ask_for_senders(socket.get()));
   const AbstractAddress address(name);
-  TRY(SYS(connect, socket->get(), address.get(), address.size));
+  TRY(SYS(connect, socket.get(), address.get(), address.size));
   return socket;
 }
 
@@ -48,20 +47,21 @@ bool consider(Str line, Candidate& best) {
   Str rest = skip(line, 1);
   if (!line.starts_with('@') || !take_prefix(rest, socket_prefix)) return false;
   const auto pid = static_cast<Pid>(parse_unsigned(take_until(rest, '/'), std::numeric_limits<Pid>::max()).value_or(0));
-  if (const Result<bool> here = in_this_container(pid); !*here) {
+  if (const Result<bool> here = in_this_container(pid); !here.value_or(false)) {
     const bool hidden = !here && pid != 0 && SYS(kill, pid, 0).code() != ESRCH;
     (hidden ? best.listens_unseen : best.listens_elsewhere) = true;
     return false;
   }
-  Result<Fd> socket = connect_to(skip(line, 1));
-  if (!socket) return socket.code() == EAGAIN;
+  Result<Fd> connected = connect_to(skip(line, 1));
+  Fd* const socket = connected.get();
+  if (socket == nullptr) return connected.code() == EAGAIN;
   // Where the kernel names the listener, one that cannot win is not waited for.
   const std::optional<ucred> peer = peer_of(socket->get());
   if (peer && (peer->pid != pid || rank_of(pid, peer->uid) <= best.rank)) return false;
   // The greeting has to come from `pid` itself. Whoever once listened may be gone, and its pid reused.
   char greeting = 0;
   ucred sender{};
-  if (!wait_for(socket->get(), POLLIN, patience) || *read_with_sender(socket->get(), {&greeting, 1}, sender) != 1) {
+  if (!wait_for(socket->get(), POLLIN, patience) || read_with_sender(socket->get(), {&greeting, 1}, sender).value_or(0) != 1) {
     return false;
   }
   const uid_t user = peer.value_or(sender).uid;
@@ -74,11 +74,10 @@ Result<Candidate> find_podinit(Micros give_up_at) {
   Candidate best;
   for (bool busy = true; busy && best.pid == 0 && time_until(give_up_at) > 0; sleep_for(busy ? millisecond : 0)) {
     busy = false;
-    Result<Fd> table = open_file("/proc/self/net/unix");  // with subset=pid there is no /proc/net
-    if (!table) return table.error();
+    TRY_LET(table, open_file("/proc/self/net/unix"));  // with subset=pid there is no /proc/net
     FixedText<256> line;
     std::array<char, 4096> buffer;
-    for (Str text; !(text = read_all(table->get(), buffer).value_or("")).empty();) {
+    for (Str text; !(text = read_all(table.get(), buffer).value_or("")).empty();) {
       for (const char c : text) {
         if (c != '\n') line.add(c);
         if (c != '\n') continue;
@@ -103,9 +102,10 @@ bool receive(int socket, std::span<char> into) {
 
 std::optional<Reply> ask_podinit(Str line, Log& log) {
   const Micros give_up_at = read_clock() + patience;
-  Result<Candidate> podinit = find_podinit(give_up_at);
+  Result<Candidate> found = find_podinit(give_up_at);
+  const Candidate* podinit = nullptr;
   // In a flood of clients, a slot may be lost before the request is read. Nothing has happened then.
-  for (; podinit && podinit->greeting == greeting_welcome; podinit = find_podinit(give_up_at)) {
+  for (; (podinit = found.get()) != nullptr && podinit->greeting == greeting_welcome; found = find_podinit(give_up_at)) {
     const int socket = podinit->socket.get();
     ReplyHeader header;
     if (!SYS(send, socket, line.data(), line.size(), MSG_NOSIGNAL)) continue;
@@ -116,9 +116,9 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
     if (receive(socket, reply.body)) return reply;
     break;
   }
-  const bool refused = podinit && podinit->greeting == greeting_refused;
-  if (!podinit) {
-    log.error("cannot look for podinit: /proc/self/net/unix: {e}", {podinit.code()});
+  const bool refused = podinit != nullptr && podinit->greeting == greeting_refused;
+  if (podinit == nullptr) {
+    log.error("cannot look for podinit: /proc/self/net/unix: {e}", {found.code()});
   } else if (refused && ::geteuid() != 0 && ::geteuid() != podinit->user) {
     log.error("{}", {refusal});
   } else if (refused || podinit->listens_unseen) {

@@ -29,17 +29,16 @@ Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
   const Pages room(2 * Privileges::most_groups * sizeof(Id));
   const Pages text(1 << 20);
   if (room.empty() || text.empty()) return no_memory;
-  const Result<Privileges> caller = read_privileges(room.as<Id>().first(Privileges::most_groups));
-  if (!caller) return caller.error();
+  TRY_LET(caller, read_privileges(room.as<Id>().first(Privileges::most_groups)));
   const Str status = read_file(FixedText<32>("/proc/{}/status", {podinit}).c_str(), text.as()).value_or("");
   const auto command = parse_privileges(status, room.as<Id>().last(Privileges::most_groups));
   if (!command) return Error{"reading podinit's status", ESRCH};
-  const Privileges shell = shell_privileges(*caller, *command);
-  if (filtered || shell.uid != caller->uid || !same_groups(shell, *caller) || shell.caps != caller->caps) {
-    const Result<std::optional<int>> moved = move_to_own_terminal();
-    if (!moved || *moved) return moved;
+  const Privileges shell = shell_privileges(caller, *command);
+  if (filtered || shell.uid != caller.uid || !same_groups(shell, caller) || shell.caps != caller.caps) {
+    TRY_LET(moved, move_to_own_terminal());
+    if (moved) return moved;
   }
-  TRY(assume_privileges(*caller, shell, 0));
+  TRY(assume_privileges(caller, shell, 0));
   if (filtered) {
     TRY(SYS(prctl, PR_SET_DUMPABLE, 0, 0, 0, 0));  // until the filter is on, the command must not trace this
   }
@@ -57,7 +56,7 @@ int run_shell(const Reply& reply, char** command, char* script, Log& log) {
     log.error("cannot take on the command's user: {}: {e}", {dropped.error().operation, dropped.code()});
     return status::refused;
   }
-  if (const std::optional<int> status = *dropped) return *status;
+  if (const std::optional<int> status = dropped.value_or(status::refused)) return *status;
   close_inherited(-1, true);  // one of them may be the caller's terminal
 
   Str rest = skip({reply.body.data(), reply.body.size()}, sizeof header);

@@ -65,10 +65,10 @@ void ControlHandler::describe_shell(Text& reply, Str directory) const {
 
 HoldSet read_hold_file(Str path, Log& log) {
   std::array<char, 4096> buffer;
-  Result<Str> text = read_file(Path(path).c_str(), buffer);
+  const Result<Str> text = read_file(Path(path).c_str(), buffer);
   if (!text && text.code() != ENOENT) log.warning("cannot read the hold file {}: {e}", {path, text.code()});
   Str unknown;
-  const HoldSet rules = parse_hold_words(*text, unknown);
+  const HoldSet rules = parse_hold_words(text.value_or(""), unknown);
   if (!unknown.empty()) {
     log.warning("ignoring '{}' in the hold file {}; expected before, failure or exit", {first(unknown, 40), path});
   }

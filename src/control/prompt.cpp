@@ -12,7 +12,8 @@ void Prompt::open() {
   if (::isatty(STDIN_FILENO) != 1) return;
   // Opened afresh to be non-blocking: what the command left may take a line first.
   Result<Fd> own = open_file(SYS(tcgetpgrp, STDIN_FILENO) ? "/dev/tty" : "/proc/self/fd/0", O_RDWR);
-  fd_ = own ? std::move(*own) : Fd::adopt(SYS(fcntl, STDIN_FILENO, F_DUPFD_CLOEXEC, 0)).value_or({});
+  if (!own) own = Fd::adopt(SYS(fcntl, STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+  fd_ = std::move(own).value_or({});
 }
 
 void Prompt::print(Str text) const { write_without_blocking(fd_.get(), text, 50 * millisecond); }
@@ -38,8 +39,9 @@ void Prompt::serve(short events, Responder& responder, Launch shell) {
   if (count.code() == EAGAIN) return;
   // Hung up, or podinit is in the background: either would wake the loop for ever.
   if (!count || (events & (POLLHUP | POLLERR)) != 0) return withdraw();
-  if (*count == 0) print("\n");
-  answer({buffer.data(), static_cast<std::size_t>(*count)}, responder, shell);
+  const Str line(buffer.data(), static_cast<std::size_t>(count.value_or(0)));
+  if (line.empty()) print("\n");
+  answer(line, responder, shell);
   if (offered_) offer();
 }
 
@@ -58,7 +60,7 @@ void Prompt::answer(Str line, Responder& responder, Launch shell) {
   } else {
     shell.terminal = terminal_.lend();
     const Result<Spawned> child = spawn(shell);
-    shell_ = child->pid;
+    shell_ = child.value_or({}).pid;
     if (child) return;
     terminal_.take_back();
     reply.format("cannot run {v}: {e}", {shell.arguments[0], child.code()});

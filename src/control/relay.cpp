@@ -74,31 +74,27 @@ Result<std::optional<int>> move_to_own_terminal() {
   for (const int fd : {STDIN_FILENO, STDERR_FILENO, STDOUT_FILENO}) screen = ::isatty(fd) == 1 ? fd : screen;
   if (screen < 0) return std::optional<int>();
 
-  Result<Fd> master = open_file("/dev/ptmx", O_RDWR);
-  if (!master) return master.error();
+  TRY_LET(master, open_file("/dev/ptmx", O_RDWR));
   int number = 0;
-  TRY(SYS(unlockpt, master->get()));
-  TRY(SYS_RAW(ioctl, master->get(), TIOCGPTN, &number));
-  Result<Fd> slave =
-      Fd::adopt(SYS(open, FixedText<32>("/dev/pts/{}", {number}).c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC));
-  if (!slave) return slave.error();
+  TRY(SYS(unlockpt, master.get()));
+  TRY(SYS_RAW(ioctl, master.get(), TIOCGPTN, &number));
+  TRY_LET(slave, Fd::adopt(SYS(open, FixedText<32>("/dev/pts/{}", {number}).c_str(), O_RDWR | O_NOCTTY | O_CLOEXEC)));
   termios modes{};
   TRY(SYS(tcgetattr, screen, &modes));
-  TRY(SYS(tcsetattr, slave->get(), TCSANOW, &modes));
-  copy_size(screen, master->get());
+  TRY(SYS(tcsetattr, slave.get(), TCSANOW, &modes));
+  copy_size(screen, master.get());
 
   TRY(set_blocked_signals(all_signals));
-  const Result<> child = SYS(fork);
-  if (!child) return child.error();
-  if (*child == 0) {
-    TRY(enter_terminal(slave->get()));
+  TRY_LET(child, SYS(fork));
+  if (child == 0) {
+    TRY(enter_terminal(slave.get()));
     return std::optional<int>();
   }
   const bool typing = ::isatty(STDIN_FILENO) == 1;
   termios raw = modes;
   ::cfmakeraw(&raw);
   if (typing) SYS(tcsetattr, STDIN_FILENO, TCSANOW, &raw).ignore();
-  const int status = relay(*child, master->get(), screen, typing);
+  const int status = relay(child, master.get(), screen, typing);
   if (typing) SYS(tcsetattr, STDIN_FILENO, TCSANOW, &modes).ignore();
   return std::optional(status);
 }

@@ -13,7 +13,7 @@ namespace podinit {
 namespace {
 
 bool is_trusted(const ucred& peer) {
-  return (peer.uid == 0 || peer.uid == ::geteuid()) && *in_this_container(peer.pid);
+  return (peer.uid == 0 || peer.uid == ::geteuid()) && in_this_container(peer.pid).value_or(false);
 }
 
 }  // namespace
@@ -55,14 +55,13 @@ Result<> read_with_sender(int socket, std::span<char> into, ucred& sender) {
 }
 
 Result<> ControlServer::listen() {
-  Result<Fd> socket = Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!socket) return socket.error();
+  TRY_LET(socket, Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)));
   auto random = static_cast<std::uint64_t>(read_clock());
   SYS(getrandom, &random, sizeof random, GRND_NONBLOCK).ignore();
   const AbstractAddress address(FixedText<64>("{}{}/{}", {socket_prefix, ::getpid(), random >> 1}).view());
-  TRY(SYS(bind, socket->get(), address.get(), address.size));
-  TRY(SYS(listen, socket->get(), 128));
-  listener_ = std::move(*socket);
+  TRY(SYS(bind, socket.get(), address.get(), address.size));
+  TRY(SYS(listen, socket.get(), 128));
+  listener_ = std::move(socket);
   reserve_ = Fd::adopt(SYS(fcntl, listener_.get(), F_DUPFD_CLOEXEC, 0)).value_or({});
   return {};
 }
@@ -95,9 +94,10 @@ void ControlServer::accept() {
   const auto take = [&] {
     return Fd::adopt(SYS(accept4, listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   };
-  Result<Fd> socket = take();
-  if (!socket) {
-    if (socket.code() == EAGAIN) return;
+  Result<Fd> taken = take();
+  Fd* const socket = taken.get();
+  if (socket == nullptr) {
+    if (taken.code() == EAGAIN) return;
     // A connection left in the queue would wake the loop for ever.
     reserve_.close();
     if (const int code = take().code(); code != 0 && code != EAGAIN) listener_.close();
@@ -121,11 +121,11 @@ void ControlServer::receive(Client& client, Responder& responder) {
                                         : read_with_sender(client.socket.get(), room, sender);
   if (count.code() == EAGAIN) return;
   const bool refused = !client.trusted && !is_trusted(sender);
-  client.received += static_cast<std::size_t>(*count);
+  client.received += static_cast<std::size_t>(count.value_or(0));
   const Str text(buffer.data(), client.received);
   // Only a whole line counts: "exit 1" may be the start of "exit 12".
   if (!refused && !text.ends_with('\n')) {
-    if (*count == 0 || client.received == longest_request) client = {};
+    if (count.value_or(0) == 0 || client.received == longest_request) client = {};
     return;
   }
   const std::span<char> message = buffer.subspan(longest_request);
@@ -140,7 +140,7 @@ void ControlServer::receive(Client& client, Responder& responder) {
 
 void ControlServer::send(Client& client) {
   const Result<> count = SYS(send, client.socket.get(), client.unsent.data(), client.unsent.size(), MSG_NOSIGNAL);
-  client.unsent.remove_prefix(static_cast<std::size_t>(*count));
+  client.unsent.remove_prefix(static_cast<std::size_t>(count.value_or(0)));
   if (count) client.keeps_slot_until = read_clock() + 2 * second;
   if (client.unsent.empty() || (!count && count.code() != EAGAIN)) client = {};
 }

@@ -15,10 +15,9 @@ namespace {
 Result<> copy(int from, int to) {
   std::array<char, 16384> buffer;
   for (;;) {
-    const Result<Str> bytes = read_all(from, buffer);
-    if (!bytes) return bytes.error();
-    if (bytes->empty()) break;
-    TRY(write_all(to, *bytes));
+    TRY_LET(bytes, read_all(from, buffer));
+    if (bytes.empty()) break;
+    TRY(write_all(to, bytes));
   }
   TRY(SYS(fchmod, to, 0755));
   return SYS(fsync, to);  // where a full disk may show only now
@@ -28,10 +27,9 @@ Result<> copy(int from, int to) {
 Result<> replace(const Path& path, int source) {
   Path draft(first(path.view(), path.size() - base_name(path.view()).size()));
   draft.format(".podinit.{}.{}", {::getpid(), read_clock()});
-  Result<Fd> file = open_file(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL);
-  if (!file) return file.error();
-  Result<> done = copy(source, file->get());
-  file->close();  // a file that is open for writing cannot be executed
+  TRY_LET(file, open_file(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL));
+  Result<> done = copy(source, file.get());
+  file.close();  // a file that is open for writing cannot be executed
   if (done) done = SYS(rename, draft.c_str(), path.c_str());
   if (!done) SYS(unlink, draft.c_str()).ignore();
   return done;
@@ -61,10 +59,11 @@ int install(Str destination, const char* invoked_as, Log& log) {
   if (destination.ends_with('/') || S_ISDIR(entry.st_mode)) {
     path.add(destination.ends_with('/') ? "podinit" : "/podinit");
   }
-  Result<Fd> source = open_file("/proc/self/exe");
-  if (!source && contains(invoked_as, '/')) source = open_file(invoked_as);
-  if (!source) {
-    log.error("cannot install: cannot read podinit's own file: {e}", {source.code()});
+  Result<Fd> own_file = open_file("/proc/self/exe");
+  if (!own_file && contains(invoked_as, '/')) own_file = open_file(invoked_as);
+  const Fd* const source = own_file.get();
+  if (source == nullptr) {
+    log.error("cannot install: cannot read podinit's own file: {e}", {own_file.code()});
     return status::refused;
   }
   // The shell first, so that whoever finds podinit finds both.
@@ -72,8 +71,9 @@ int install(Str destination, const char* invoked_as, Log& log) {
   if (find_podinit_shell(shell)) {
     Path beside(first(path.view(), path.size() - base_name(path.view()).size()));
     beside.add("podinit-shell");
-    const Result<Fd> file = open_file(shell.c_str());
-    if (!report(file ? replace(beside, file->get()) : file.error(), beside, log)) return status::refused;
+    const Result<Fd> opened = open_file(shell.c_str());
+    const Fd* const file = opened.get();
+    if (!report(file != nullptr ? replace(beside, file->get()) : opened.error(), beside, log)) return status::refused;
   }
   return report(replace(path, source->get()), path, log) ? 0 : status::refused;
 }

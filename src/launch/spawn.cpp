@@ -110,20 +110,20 @@ Result<Spawned> spawn(const Launch& launch) {
   report.listen_pid = own_listen_pid(launch.environment);
   char* const listen_pid = report.listen_pid != nullptr ? *report.listen_pid : nullptr;
   char* const program = launch.arguments[0];
-  const Result<> pid = start_child(launch, report);
+  const Result<> started = start_child(launch, report);
   // The child worked in this very memory.
   launch.arguments[0] = program;
   if (report.listen_pid != nullptr) *report.listen_pid = listen_pid;
 
-  if (!pid) return pid.error();
+  TRY_LET(pid, started);
   if (report.error.code != 0) {
-    SYS(waitpid, *pid, nullptr, 0).ignore();
+    SYS(waitpid, pid, nullptr, 0).ignore();
     return report.error;
   }
   if (!report.seen && launch.own_group) {
-    SYS(setpgid, *pid, *pid).ignore();  // the group must exist before it is signalled
+    SYS(setpgid, pid, pid).ignore();  // the group must exist before it is signalled
   }
-  return Spawned{*pid, report.seen};
+  return Spawned{pid, report.seen};
 }
 
 bool is_exec_failure(Error error) { return Str(error.operation) == "execve"; }

@@ -11,7 +11,7 @@ void Terminal::open() {
   for (int fd = STDIN_FILENO; !device && fd <= STDERR_FILENO; ++fd) {
     if (SYS(tcgetpgrp, fd)) device = Fd::adopt(SYS(fcntl, fd, F_DUPFD_CLOEXEC, 0));
   }
-  fd_ = std::move(*device);
+  fd_ = std::move(device).value_or({});
 }
 
 bool Terminal::in_foreground() const {

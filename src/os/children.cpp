@@ -25,8 +25,9 @@ ChildChange next_by_waitid() {
 
 ChildChange next_child_change() {
   int status = 0;
-  const Result<> pid = SYS(waitpid, -1, &status, WNOHANG | WUNTRACED);
-  if (!pid) return pid.code() == ECHILD ? ChildChange{Kind::no_children} : next_by_waitid();
+  const Result<> waited = SYS(waitpid, -1, &status, WNOHANG | WUNTRACED);
+  const int* const pid = waited.get();
+  if (pid == nullptr) return waited.code() == ECHILD ? ChildChange{Kind::no_children} : next_by_waitid();
   if (*pid == 0) return {};
   if (WIFSTOPPED(status)) return {Kind::suspended, *pid, 0, WSTOPSIG(status)};
   if (WIFSIGNALED(status)) return killed(*pid, WTERMSIG(status));

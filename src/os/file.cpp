@@ -26,12 +26,11 @@ bool close_between(int from, int to) { return from > to || SYS_RAW(close_range, 
 }  // namespace
 
 Result<Fd> Fd::adopt(Result<> opened) {
-  if (!opened) return opened.error();
-  Fd fd(*opened);
+  TRY_LET(number, opened);
+  Fd fd(number);
   if (fd.get() >= first_free) return fd;
-  const Result<> moved = SYS(fcntl, fd.get(), F_DUPFD_CLOEXEC, first_free);
-  if (!moved) return moved.error();
-  return Fd(*moved);
+  TRY_LET(moved, SYS(fcntl, fd.get(), F_DUPFD_CLOEXEC, first_free));
+  return Fd(moved);
 }
 
 void Fd::close() {
@@ -46,31 +45,27 @@ Result<Fd> open_file(const char* path, int flags, int folder) {
 Result<Str> read_all(int fd, std::span<char> buffer) {
   std::size_t size = 0;
   while (size < buffer.size()) {
-    const Result<> count = SYS(read, fd, buffer.data() + size, buffer.size() - size);
-    if (!count) return count.error();
-    if (*count == 0) break;
-    size += static_cast<std::size_t>(*count);
+    TRY_LET(count, SYS(read, fd, buffer.data() + size, buffer.size() - size));
+    if (count == 0) break;
+    size += static_cast<std::size_t>(count);
   }
   return Str(buffer.data(), size);
 }
 
 Result<Str> read_file(const char* path, std::span<char> buffer, int folder) {
-  Result<Fd> file = open_file(path, O_RDONLY, folder);
-  if (!file) return file.error();
-  return read_all(file->get(), buffer);
+  TRY_LET(file, open_file(path, O_RDONLY, folder));
+  return read_all(file.get(), buffer);
 }
 
 Result<Str> read_link(const char* path, std::span<char> buffer, int folder) {
-  const Result<> size = SYS(readlinkat, folder, path, buffer.data(), buffer.size());
-  if (!size) return size.error();
-  return Str(buffer.data(), static_cast<std::size_t>(*size));
+  TRY_LET(size, SYS(readlinkat, folder, path, buffer.data(), buffer.size()));
+  return Str(buffer.data(), static_cast<std::size_t>(size));
 }
 
 Result<> write_all(int fd, Str bytes) {
   while (!bytes.empty()) {
-    const Result<> count = SYS(write, fd, bytes.data(), bytes.size());
-    if (!count) return count;
-    bytes.remove_prefix(static_cast<std::size_t>(*count));
+    TRY_LET(count, SYS(write, fd, bytes.data(), bytes.size()));
+    bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return {};
 }
@@ -83,10 +78,9 @@ Result<> NumberedEntries::next() {
   constexpr std::size_t name_offset = offsetof(dirent, d_name);
   for (;;) {
     if (at_ >= size_) {
-      const Result<> count = SYS_RAW(getdents64, folder_, buffer_.data(), buffer_.size());
-      if (!count) return count;
-      if (*count == 0) return end;
-      size_ = static_cast<std::size_t>(*count);
+      TRY_LET(count, SYS_RAW(getdents64, folder_, buffer_.data(), buffer_.size()));
+      if (count == 0) return end;
+      size_ = static_cast<std::size_t>(count);
       at_ = 0;
     }
     std::uint16_t length = 0;
@@ -104,8 +98,8 @@ void close_inherited(int own, bool more_are_own) {
       close_between(above_own, std::numeric_limits<int>::max())) {
     return;
   }
-  if (Result<Fd> folder = open_file("/proc/self/fd")) {
-    NumberedEntries entries(folder->get());
+  if (const Fd folder = open_file("/proc/self/fd").value_or({}); folder.is_open()) {
+    NumberedEntries entries(folder.get());
     for (int fd = 0; (fd = entries.next().value_or(NumberedEntries::end)) >= 0;) close_if_inherited(fd);
     return;
   }

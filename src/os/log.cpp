@@ -60,7 +60,7 @@ void Log::write_termination_message() {
   // In place: it is a mounted file, and the command may have written to it.
   Result<Fd> opened = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0));
   if (!opened && chosen) warning("cannot write the termination log {}: {e}", {path.view(), opened.code()});
-  const Fd& file = *opened;
+  const Fd file = std::move(opened).value_or({});
   struct stat before {};
   if (!SYS(fstat, file.get(), &before)) return;
   char last = '\n';

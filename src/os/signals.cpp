@@ -39,9 +39,9 @@ void suspend_self(int signal) {
 
 int SignalQueue::take(SignalSet among, Micros timeout) {
   siginfo_t info;
-  const Result<> signal = SYS_RAW(rt_sigtimedwait, &among, &info, Timeout(timeout).get(), sizeof among);
-  if (signal) return admit(*signal, info.si_code, info.si_pid);
-  return signal.code() == EAGAIN || signal.code() == EINTR ? 0 : take_from_descriptor(among, timeout);
+  const Result<> taken = SYS_RAW(rt_sigtimedwait, &among, &info, Timeout(timeout).get(), sizeof among);
+  if (const int* signal = taken.get()) return admit(*signal, info.si_code, info.si_pid);
+  return taken.code() == EAGAIN || taken.code() == EINTR ? 0 : take_from_descriptor(among, timeout);
 }
 
 int SignalQueue::admit(int signal, int code, int sender) {

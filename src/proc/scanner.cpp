@@ -31,9 +31,9 @@ struct Reader {
 
   // For the files that come whole in one read.
   Result<Str> read(Pid pid, const char* name, std::span<char> buffer) const {
-    Result<Fd> file = open_file(EntryPath("{}/{}", {pid, name}).c_str(), O_RDONLY, proc.get());
-    const Result<> size = file ? SYS(read, file->get(), buffer.data(), buffer.size()) : file.error();
-    return size ? Result(Str(buffer.data(), static_cast<std::size_t>(*size))) : size.error();
+    TRY_LET(file, open_file(EntryPath("{}/{}", {pid, name}).c_str(), O_RDONLY, proc.get()));
+    TRY_LET(size, SYS(read, file.get(), buffer.data(), buffer.size()));
+    return Str(buffer.data(), static_cast<std::size_t>(size));
   }
   Str text(Pid pid, const char* name, std::span<char> buffer) const { return read(pid, name, buffer).value_or(""); }
   // By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
@@ -131,7 +131,7 @@ Sight list_processes(const Reader& reader, ProcessTable& table) {
     if (!line) return Sight::none;
     saw_anyone = true;
     saw_command = saw_command || pid == table.presence.command;
-    if (const auto stat = parse_stat(*line)) table.by_pid.push({{*stat}});
+    if (const auto stat = parse_stat(line.value_or(""))) table.by_pid.push({{*stat}});
   }
   return saw_command && (saw_anyone || !find_presence(table.self, 0, false).anyone) ? Sight::whole : Sight::partial;
 }

@@ -64,9 +64,8 @@ Result<> Loop::prepare() {
   terminal_.open();
   if (config_.may_hold()) control_.prompt.open();
   if (!config_.targets.empty()) {
-    const Result<std::span<Dependency>> storage = prober_.prepare();
-    if (!storage) return storage.error();
-    core_.use_storage(*storage);
+    TRY_LET(storage, prober_.prepare());
+    core_.use_storage(storage);
   }
   const auto is_relative = [](Str path) { return !path.empty() && path.front() != '/'; };
   const Str program = config_.command != nullptr ? config_.command[0] : "";
@@ -212,10 +211,11 @@ void Loop::launch() {
   Launch terms = launch_terms();
   terms.terminal = terminal_.lend();
   exit_reporter_.before_launch(memory_.table().self.is_init());
-  const Result<Spawned> child = spawn(terms);
-  if (!child) {
-    report_failed_launch(terms, child.error(), log_);
-    answer_ = {Kind::launch_failed, status_of_failure(child.error())};
+  const Result<Spawned> spawned = spawn(terms);
+  const Spawned* const child = spawned.get();
+  if (child == nullptr) {
+    report_failed_launch(terms, spawned.error(), log_);
+    answer_ = {Kind::launch_failed, status_of_failure(spawned.error())};
     return;
   }
   log_.info("started the command as pid {}", {child->pid});
