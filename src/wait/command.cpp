@@ -54,7 +54,7 @@ void probe_command(Str line, Launch terms, ProbeResult& result) {
   terms.probe_stderr = writer.get();
   const Result<Spawned> child = spawn(terms);
   writer.close();
-  if (child) return await_command(child->pid, reader.get(), result);
+  if (const Spawned* started = child.get()) return await_command(started->pid, reader.get(), result);
   result = ProbeResult::with(Kind::explained, 0);
   Text cause(result.words_room);
   if (!diagnose_launch(words.c_str(), terms.environment, cause)) {

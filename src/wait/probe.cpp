@@ -13,11 +13,10 @@ namespace podinit {
 namespace {
 
 Result<> connect_to_path(Str path) {
-  Result<Fd> socket = Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!socket) return socket.error();
+  TRY_LET(socket, Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)));
   sockaddr_un address{.sun_family = AF_UNIX};
   Text(address.sun_path).add(path);
-  const Result<> connected = SYS(connect, socket->get(), reinterpret_cast<sockaddr*>(&address), sizeof address);
+  const Result<> connected = SYS(connect, socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address);
   return connected.code() == EPROTOTYPE ? Result<>() : connected;  // someone is there, with another kind of socket
 }
 

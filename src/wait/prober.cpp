@@ -17,9 +17,10 @@ Result<std::span<Dependency>> Prober::prepare() {
 
 bool Prober::start(std::size_t index, const Launch& terms, Micros reply_limit) {
   found(index) = ProbeResult::with(ProbeResult::Kind::no_answer, 0);
-  const Result<> child = SYS(fork);
-  if (!child) {
-    found(index) = ProbeResult::with(ProbeResult::Kind::cannot_try, child.code());
+  const Result<> forked = SYS(fork);
+  const Pid* child = forked.get();
+  if (child == nullptr) {
+    found(index) = ProbeResult::with(ProbeResult::Kind::cannot_try, forked.code());
     return false;
   }
   if (*child == 0) {
