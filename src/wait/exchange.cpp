@@ -23,18 +23,26 @@ bool is_connected_to_itself(int socket) {
 }  // namespace
 
 void Exchange::begin(const sockaddr& address, socklen_t size) {
-  Result<Fd> socket = Fd::adopt(SYS(socket, address.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const int code = socket ? SYS(connect, socket->get(), &address, size).code() : socket.code();
-  socket_ = std::move(*socket);
+  std::memcpy(&address_, &address, size);
+  address_size_ = size;
   result_.kind = Kind::connect_silent;
-  if (code != 0 && code != EINPROGRESS) fail(code);
+  connect();
 }
 
-pollfd Exchange::watch() const { return {socket_.get(), static_cast<short>(is_connecting() ? POLLOUT : POLLIN), 0}; }
+void Exchange::connect() {
+  Result<Fd> socket = Fd::adopt(SYS(socket, address_.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!socket) return fail(socket.code());
+  socket_ = std::move(socket).value_or({});
+  awaits_connection_ = true;
+  const Result<> begun = SYS(connect, socket_.get(), reinterpret_cast<sockaddr*>(&address_), address_size_);
+  if (!begun && begun.code() != EINPROGRESS) fail(begun.code());
+}
+
+pollfd Exchange::watch() const { return {socket_.get(), static_cast<short>(awaits_connection_ ? POLLOUT : POLLIN), 0}; }
 
 void Exchange::advance(const Target& target) {
   if (result_.kind == Kind::no_reply) return read_reply(target);
-  is_connecting() ? on_connected(target) : send_request(target);
+  std::exchange(awaits_connection_, false) ? on_connected(target) : send_request(target);
 }
 
 void Exchange::on_connected(const Target& target) {
@@ -57,6 +65,10 @@ void Exchange::send_request(const Target& target) {
   if (target.tls != Target::Tls::none) {
     result_ = tls_.shake_hands(socket_.get(), target);
     if (result_.kind == Kind::handshake_silent) return;
+    if (tls_.fall_back()) {
+      end(ProbeResult::with(Kind::handshake_silent, 0));
+      return connect();
+    }
     if (!result_.is_met()) return socket_.close();
   }
   FixedText<3 * longest_target> request;
@@ -73,7 +85,8 @@ void Exchange::read_reply(const Target& target) {
   const Result<> count = tls_.has_begun() ? tls_.read(buffer) : SYS(read, socket_.get(), buffer.data(), buffer.size());
   if (count.code() == EAGAIN) return;
   if (!count && count.code() != ECONNRESET) return fail(count.code());
-  const auto verdict = reply_.take(target.kind, {buffer.data(), static_cast<std::size_t>(*count)});
+  // A reset ends the reply as a close does.
+  const auto verdict = reply_.take(target.kind, {buffer.data(), static_cast<std::size_t>(count.value_or(0))});
   if (!verdict) return;
   if (verdict->is_met() && target.kind == Target::Kind::postgres) take_leave();
   end(*verdict);

@@ -26,6 +26,7 @@ class Exchange {
   [[nodiscard]] Str location() const { return reply_.location(); }
 
  private:
+  void connect();
   void on_connected(const Target& target);
   void send_request(const Target& target);
   void read_reply(const Target& target);
@@ -33,6 +34,9 @@ class Exchange {
   void fail(int code);
   void end(const ProbeResult& result);
 
+  sockaddr_storage address_{};
+  socklen_t address_size_ = 0;
+  bool awaits_connection_ = false;  // the first, or the one for TLS 1.2
   Fd socket_;
   TlsSession tls_;
   ProbeResult result_;

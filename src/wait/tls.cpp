@@ -44,19 +44,22 @@ struct TlsSession::State {
     State& self = *static_cast<State*>(state);
     const Result<> count = SYS(read, self.socket, into, size);
     if (!count) return count.code() == EAGAIN ? MBEDTLS_ERR_SSL_WANT_READ : MBEDTLS_ERR_NET_CONN_RESET;
-    if (*count > 0 && !std::exchange(self.has_heard, true)) {
+    const int received = count.value_or(0);
+    if (received > 0 && !std::exchange(self.has_heard, true)) {
       self.heard_other_protocol = *into != MBEDTLS_SSL_MSG_HANDSHAKE && *into != MBEDTLS_SSL_MSG_ALERT;
     }
-    return self.heard_other_protocol ? MBEDTLS_ERR_SSL_INVALID_RECORD : *count;
+    return self.heard_other_protocol ? MBEDTLS_ERR_SSL_INVALID_RECORD : received;
   }
 
   // The certificate is checked after the handshake, so that each of its faults can be named. Nothing is sent before.
-  int set_up(const char* host) {
+  int set_up(const char* host, mbedtls_ssl_protocol_version version) {
     mbedtls_ssl_config_init(&config);
     mbedtls_ssl_init(&ssl);
     if (psa_crypto_init() != PSA_SUCCESS) return MBEDTLS_ERR_SSL_INTERNAL_ERROR;
     int failure = mbedtls_ssl_config_defaults(&config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM,
                                               MBEDTLS_SSL_PRESET_DEFAULT);
+    mbedtls_ssl_conf_min_tls_version(&config, version);
+    mbedtls_ssl_conf_max_tls_version(&config, version);
     mbedtls_ssl_conf_rng(&config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
     mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
     if (failure == 0) failure = mbedtls_ssl_setup(&ssl, &config);
@@ -69,6 +72,15 @@ struct TlsSession::State {
   [[nodiscard]] bool is_closed() const {
     return error == MBEDTLS_ERR_SSL_CONN_EOF || error == MBEDTLS_ERR_NET_CONN_RESET ||
            error == MBEDTLS_ERR_SSL_PEER_CLOSE_NOTIFY;
+  }
+
+  // The one with which the server ended the session; -1 if it sent none. 3.6 has no call for it.
+  [[nodiscard]] int alert() const {
+    return error == MBEDTLS_ERR_SSL_FATAL_ALERT_MESSAGE ? ssl.MBEDTLS_PRIVATE(in_msg)[1] : -1;
+  }
+
+  [[nodiscard]] bool failed_on_certificate() const {
+    return ssl.MBEDTLS_PRIVATE(state) == MBEDTLS_SSL_SERVER_CERTIFICATE && !is_closed() && alert() < 0;
   }
 
   Result<> outcome(int returned) {
@@ -111,7 +123,8 @@ ProbeResult TlsSession::shake_hands(int socket, const Target& target) {
     state_ = static_cast<State*>(std::calloc(1, sizeof(State)));  // NOLINT(*-no-malloc): no operator new is linked
     if (state_ == nullptr) return ProbeResult::with(Kind::cannot_try, ENOMEM);
     state_->socket = socket;
-    state_->error = state_->set_up(host.c_str());
+    state_->error =
+        state_->set_up(host.c_str(), failed_ == nullptr ? MBEDTLS_SSL_VERSION_TLS1_3 : MBEDTLS_SSL_VERSION_TLS1_2);
     if (state_->error != 0) return fault();
   }
   state_->error = mbedtls_ssl_handshake(&state_->ssl);
@@ -121,6 +134,12 @@ ProbeResult TlsSession::shake_hands(int socket, const Target& target) {
   const mbedtls_x509_crt* chain = mbedtls_ssl_get_peer_cert(&state_->ssl);
   if (chain == nullptr) return ProbeResult::saying(Kind::explained, "the server sent no certificate");
   return check_certificate(*chain, host.c_str());
+}
+
+bool TlsSession::fall_back() {
+  if (failed_ != nullptr || state_ == nullptr || state_->error == 0 || state_->failed_on_certificate()) return false;
+  failed_ = std::exchange(state_, nullptr);
+  return true;
 }
 
 Result<> TlsSession::send(Str bytes) {
@@ -136,16 +155,17 @@ ProbeResult TlsSession::fault() const {
   const auto say = [](const char* pattern, Args args = {}) {
     return ProbeResult::saying(Kind::explained, pattern, args);
   };
-  if (state_->heard_other_protocol) return say("the server speaks no TLS on this port; try http://");
-  if (state_->is_closed()) return say("the server closed the connection in the TLS handshake");
-  if (state_->error == MBEDTLS_ERR_SSL_FATAL_ALERT_MESSAGE) {
-    const int alert = state_->ssl.MBEDTLS_PRIVATE(in_msg)[1];  // 3.6 has no call for it
+  // Of a server that has no TLS 1.2, what matters is why TLS 1.3 failed.
+  const bool lacks_tls12 = failed_ != nullptr && state_->alert() == MBEDTLS_SSL_ALERT_MSG_PROTOCOL_VERSION;
+  const State& state = lacks_tls12 ? *failed_ : *state_;
+  if (state.heard_other_protocol) return say("the server speaks no TLS on this port; try http://");
+  if (state.is_closed()) return say("the server closed the connection in the TLS handshake");
+  if (const int alert = state.alert(); alert >= 0) {
     return say("the server refused TLS with alert {}{}", {alert, meaning_of_alert(alert)});
   }
-  if (state_->error == MBEDTLS_ERR_SSL_BAD_PROTOCOL_VERSION) return say("the server has neither TLS 1.2 nor 1.3");
-  const bool in_certificate = state_->ssl.MBEDTLS_PRIVATE(state) == MBEDTLS_SSL_SERVER_CERTIFICATE;
+  if (state.error == MBEDTLS_ERR_SSL_BAD_PROTOCOL_VERSION) return say("the server has neither TLS 1.2 nor 1.3");
   return say("{} (Mbed TLS error {})",
-             {in_certificate ? "the server's certificate cannot be parsed" : "TLS failed", state_->error});
+             {state.failed_on_certificate() ? "the server's certificate cannot be parsed" : "TLS failed", state.error});
 }
 
 }  // namespace podinit

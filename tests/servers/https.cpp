@@ -44,6 +44,29 @@ TEST_CASE("TLS 1.2 and 1.3, with each kind of key and cipher") {
   check_up("https://localhost/", site("good", "ssl_protocols TLSv1.3; ssl_ecdh_curve secp384r1;"));
 }
 
+TEST_CASE("no ClientHello offers both versions: TLS 1.3 comes first, then TLS 1.2") {
+  check_one_line(probe("https://127.0.0.1:81/", "python3 $TEST_SOURCE/tests/servers/hello_recorder.py 81"), 1,
+                 {"closed the connection in the TLS handshake"});
+  CHECK(read_file("hellos") == "1.3\n1.2\n");
+}
+
+TEST_CASE("a bad certificate leads to no second connection") {
+  make_certificates();
+  // As PID 1, strace would wait for nginx too.
+  const Outcome outcome =
+      run_as_init("sh -c 'strace -f -o calls -e trace=connect podinit-tls --probe https://127.0.0.1/; exit'",
+                  site("unknown", "ssl_protocols TLSv1.2 TLSv1.3;"));
+  check_one_line(outcome, 1, {"unknown issuer"});
+  CHECK(output_of("grep -c 'htons(443)' calls") == "1\n");
+}
+
+TEST_CASE("a server with only TLS 1.3 is named for why that failed") {
+  make_certificates();
+  const std::string first =
+      site("good", "ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_CCM_SHA256;");
+  check_one_line(probe("https://localhost/", first), 1, {"no cipher in common"});
+}
+
 TEST_CASE("the server is told a name, and no address") {
   make_certificates();
   write_file("hosts", "127.0.0.1 api.shop.test\n");
