@@ -43,6 +43,7 @@ pure_sources = files(
   'wait/dialogue.cpp',
   'wait/http.cpp',
   'wait/probe_result.cpp',
+  'wait/resolver_settings.cpp',
   'wait/wait.cpp',
 )
 
@@ -81,9 +82,14 @@ system_sources = files(
   'run/loop.cpp',
   'run/messages.cpp',
   'run/stop_messages.cpp',
+  'wait/addresses.cpp',
   'wait/command.cpp',
+  'wait/dns_query.cpp',
+  'wait/dns_reply.cpp',
+  'wait/dns_search.cpp',
   'wait/exchange.cpp',
   'wait/health_check.cpp',
+  'wait/lookup.cpp',
   'wait/network.cpp',
   'wait/probe.cpp',
   'wait/prober.cpp',
@@ -94,12 +100,13 @@ lean = ['cpp_eh=none', 'cpp_rtti=false']
 static = get_option('static')
 libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'), static: static)
 json_c = []
+libresolv = cpp.has_function('ns_initparse') ? [] : cpp.find_library('resolv', static: static)
 if libseccomp.found()
   json_c = cpp.find_library('json-c', has_headers: 'json-c/json.h', static: static)
   pure_sources += files('confine/json.cpp', 'confine/profile.cpp')
 endif
 system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no_seccomp.cpp')
-libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h', static: static), libseccomp, json_c]
+libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h', static: static), libseccomp, json_c, libresolv]
 
 compile_args = ['-fPIE', '-fstack-protector-strong', '-ffunction-sections', '-fdata-sections']
 link_args = [static ? '-static-pie' : '-pie', '-Wl,--gc-sections', '-Wl,-z,relro,-z,now,-z,noexecstack']

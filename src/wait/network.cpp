@@ -1,12 +1,12 @@
 #include "wait/network.h"
 
-#include <netdb.h>
 #include <sys/un.h>
 
 #include <algorithm>
 
 #include "os/clock.h"
 #include "wait/exchange.h"
+#include "wait/lookup.h"
 
 namespace podinit {
 namespace {
@@ -14,14 +14,13 @@ namespace {
 using Kind = ProbeResult::Kind;
 using Tls = Target::Tls;
 
-constexpr std::size_t most_addresses = 48;  // as many as musl's resolver returns
 constexpr Micros connect_limit = 2 * second;
 constexpr int most_redirects = 10;
 
 // Until one of them decides, so that a silent address holds up none of the others.
 const Exchange& run_exchanges(std::span<Exchange> exchanges, const Target& target, Micros reply_limit,
                               ProbeResult& result) {
-  std::array<pollfd, most_addresses> watched;
+  std::array<pollfd, Addresses::most> watched;
   for (const Micros start = read_clock();;) {
     const Exchange* best = exchanges.data();
     Micros limit = 0;
@@ -40,39 +39,25 @@ const Exchange& run_exchanges(std::span<Exchange> exchanges, const Target& targe
   }
 }
 
-// The addresses are never freed: this process is about to end.
-const addrinfo* look_up(const char* host, std::uint16_t port, ProbeResult& result) {
-  result = ProbeResult::with(Kind::lookup_silent, 0);
-  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* addresses = nullptr;
-  int code = 0;
-  const Result<> asked = sys::call("getaddrinfo", [&] {
-    code = ::getaddrinfo(host, FixedText<8>("{}", {port}).c_str(), &wanted, &addresses);
-    return code == EAI_SYSTEM ? -1 : 0;
-  });
-  const bool failed = !asked || code == EAI_AGAIN || code == EAI_FAIL || code == EAI_MEMORY;
-  if (!failed && code == 0) return addresses;
-  result.kind = failed ? Kind::lookup_failed : Kind::no_such_host;
-  return nullptr;
-}
-
 // After a redirect, `next` gets its URL, if it names one.
 void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& next) {
   FixedText<256> host;
   target.add_host(host);
-  std::array<Exchange, most_addresses> exchanges;
+  std::array<Exchange, Addresses::most> exchanges;
   std::size_t count = 0;
   if (host.view().starts_with('/')) {
     sockaddr_un address{.sun_family = AF_UNIX};
     Text(address.sun_path).format("{}/.s.PGSQL.{}", {host.view(), target.port});
     exchanges[count++].begin(reinterpret_cast<sockaddr&>(address), sizeof address);
   } else {
-    const addrinfo* address = look_up(host.c_str(), target.port, result);
-    if (address != nullptr && target.kind == Target::Kind::dns) result.kind = Kind::met;
-    if (address == nullptr || result.is_met()) return;
-    for (; address != nullptr && count < most_addresses; address = address->ai_next) {
-      exchanges[count++].begin(*address->ai_addr, address->ai_addrlen);
+    result = ProbeResult::with(Kind::lookup_silent, 0);
+    Addresses addresses(target.port);
+    if (const Lookup outcome = look_up(host.view(), addresses); outcome != Lookup::found) {
+      result.kind = outcome == Lookup::absent ? Kind::no_such_host : Kind::lookup_failed;
+      return;
     }
+    if (target.kind == Target::Kind::dns) return void(result.kind = Kind::met);
+    for (const Address& address : addresses.all()) exchanges[count++].begin(address.any, address.size());
   }
   const Str location = run_exchanges(std::span(exchanges).first(count), target, reply_limit, result).location();
   if (result.kind == Kind::redirected && !location.empty()) add_redirect_url(next, target, location);

@@ -17,7 +17,10 @@
 #include "proc/process.h"
 #include "unit/recording_compiler.h"
 #include "wait/dialogue.h"
+#include "wait/dns_reply.h"
+#include "wait/hosts.h"
 #include "wait/last_line.h"
+#include "wait/resolver_settings.h"
 
 namespace {
 
@@ -107,6 +110,32 @@ void last_line(Str input) {
   require(line.view().size() <= 200 && !contains(line.view(), '\n') && !contains(line.view(), '\0'));
 }
 
+// The first line is a name, and the rest serves as each file.
+void names(Str input) {
+  Str file = input;
+  const Str name = take_until(file, '\n');
+  for (Str hosts = file; !hosts.empty();) require(lies_in(take_listed_address(hosts, name), file));
+  const ResolverSettings settings =
+      read_resolver_settings({.resolv_conf = file, .res_options = name, .host_name = name});
+  require(lies_in(settings.search, input) && settings.ndots <= 15 && settings.attempts >= 1 &&
+          settings.timeout >= second);
+  for (const Str server : settings.servers) require(lies_in(server, file));
+  Candidates candidates(name, settings);
+  for (Str candidate; !(candidate = candidates.next()).empty();) {
+    require(candidate.size() <= Candidates::longest && !candidate.ends_with('.'));
+    require(candidate.starts_with(first(name, name.size() - 1)));
+  }
+}
+
+// Addresses come only from a reply with the query's id and question.
+void dns(Str input) {
+  const std::vector<unsigned char> query{'i', 'd', 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 2, 'd', 'b', 0, 0, 1, 0, 1};
+  std::vector<unsigned char> reply(input.begin(), input.end());
+  Addresses found(80);
+  require((read_dns_reply(query, reply, found) == DnsReply::addresses) == !found.empty());
+  require(found.empty() || (input.starts_with("id") && equal_any_case(first(skip(input, 13), 2), "db")));
+}
+
 void control(Str input) {
   if (const auto request = parse_request(input)) require(request->code >= 0 && request->code <= 255);
   const FixedText<512> escaped("{v}{j}", {input, input});
@@ -151,6 +180,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                                         {"postgres", replies<Target::Kind::postgres>},
                                                         {"redis", replies<Target::Kind::redis>},
                                                         {"stderr", last_line},
+                                                        {"names", names},
+                                                        {"dns", dns},
                                                         {"control", control},
                                                         {"proc", proc},
                                                         {"headers", headers},

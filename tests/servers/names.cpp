@@ -73,6 +73,33 @@ TEST_CASE("a good A counts, whatever becomes of the query for AAAA") {
   check_resolves({"db.test", "options timeout:1", "db.test=127.0.0.1/silent"});
 }
 
+TEST_CASE("a server that drops every query for AAAA costs no timeout for each search domain") {
+  const std::string search = "search a.test b.test c.test d.test e.test\n";
+  std::string rules = "db.e.test=127.0.0.1/silent";
+  for (const std::string domain : {"a", "b", "c", "d"}) rules += " db." + domain + ".test=nxdomain/silent";
+  // Only getent gets the short timeout, since it waits out each.
+  check_resolves({"db", search, rules, "getent() { RES_OPTIONS='timeout:1 attempts:1' command getent \"$@\"; }"});
+  check_resolves({"db", search + "options no-aaaa timeout:30", rules});
+}
+
+TEST_CASE("a name with only a slow AAAA is found, unless no-aaaa is set") {
+  const std::string rules = "slow-aaaa db.test=empty/::ffff:127.0.0.1";
+  CHECK(verdicts({"db.test", "", rules, "getent ahosts db.test >/dev/null && echo known"}) == "known\npodinit\n");
+  CHECK(verdicts({"db.test", "options no-aaaa", rules, "getent ahosts db.test"}) ==
+        "podinit: db.test:81: no such host\n");
+}
+
+TEST_CASE("a reply with another id, question or source is passed over") {
+  check_resolves({"db.test", "", "strays db.test=127.0.0.1"});
+}
+
+TEST_CASE("use-vc holds for the search list, for a later server and from RES_OPTIONS") {
+  check_resolves({"db", "search a.test b.test", "tcp db.b.test=127.0.0.1", "export RES_OPTIONS=use-vc"});
+  check_resolves({"db.test", "options use-vc", "",
+                  "printf 'nameserver 127.0.0.3\\nnameserver 127.0.0.2\\noptions use-vc\\n' >resolv.conf\n" +
+                      name_server("127.0.0.2", "tcp db.test=127.0.0.1")});
+}
+
 TEST_CASE("a truncated answer, and a server that takes only TCP") {
   check_resolves({"db.test", "", "db.test=big"});
   check_resolves({"db.test", "options use-vc", "tcp db.test=127.0.0.1"});
