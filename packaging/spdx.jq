@@ -5,7 +5,7 @@ def licence:
   if startswith("gcc-") then "GPL-3.0-or-later WITH GCC-exception-3.1"
   else {
     podinit: "MIT", "podinit-tls": "MIT", "kubectl-podinit": "MIT", "podinit-shell": "GPL-2.0-only", busybox: "GPL-2.0-only",
-    musl: "MIT", jsmn: "MIT", libcap2: "BSD-3-Clause OR GPL-2.0-only", libseccomp: "LGPL-2.1-only",
+    musl: "MIT", "json-c": "MIT", libcap2: "BSD-3-Clause OR GPL-2.0-only", libseccomp: "LGPL-2.1-only",
     mbedtls: "Apache-2.0 OR GPL-2.0-or-later", "nlohmann-json3": "MIT", cli11: "BSD-3-Clause", glibc: "LGPL-2.1-or-later"
   }[.] // error("packaging/spdx.jq knows no licence for \(.)")
   end;

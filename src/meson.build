@@ -97,19 +97,19 @@ system_sources = files(
 
 lean = ['cpp_eh=none', 'cpp_rtti=false']
 
-static = get_option('static')
-libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'), static: static)
+libseccomp = cpp.find_library('seccomp', has_headers: 'seccomp.h', required: get_option('seccomp'))
 json_c = []
-libresolv = cpp.has_function('ns_initparse') ? [] : cpp.find_library('resolv', static: static)
+libresolv = cpp.has_function('ns_initparse') ? [] : cpp.find_library('resolv')
 if libseccomp.found()
-  json_c = cpp.find_library('json-c', has_headers: 'json-c/json.h', static: static)
+  json_c = cpp.find_library('json-c', has_headers: 'json-c/json.h')
   pure_sources += files('confine/json.cpp', 'confine/profile.cpp')
 endif
 system_sources += files(libseccomp.found() ? 'confine/seccomp.cpp' : 'confine/no_seccomp.cpp')
-libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h', static: static), libseccomp, json_c, libresolv]
+libraries = [cpp.find_library('cap', has_headers: 'sys/capability.h'), libseccomp, json_c, libresolv]
 
-compile_args = ['-fPIE', '-fstack-protector-strong', '-ffunction-sections', '-fdata-sections']
-link_args = [static ? '-static-pie' : '-pie', '-Wl,--gc-sections', '-Wl,-z,relro,-z,now,-z,noexecstack']
+libraries += declare_dependency(compile_args: ['-fPIE', '-fstack-protector-strong'])
+compile_args = ['-ffunction-sections', '-fdata-sections']
+link_args = [get_option('static') ? '-static-pie' : '-pie', '-Wl,--gc-sections', '-Wl,-z,relro,-z,now,-z,noexecstack']
 if meson.get_external_property('musl_sysroot', false)
   compile_args += '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))
   # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
@@ -132,7 +132,7 @@ has_mbedtls = cpp.compiles(
 if get_option('tls').require(has_mbedtls, error_message: 'podinit-tls needs Mbed TLS 3.6').allowed()
   mbedtls = []
   foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
-    mbedtls += cpp.find_library(name, static: static)
+    mbedtls += cpp.find_library(name)
   endforeach
   executable('podinit-tls', 'wait/certificate.cpp', 'wait/tls.cpp', dependencies: libraries + mbedtls, kwargs: program)
 endif

@@ -4,7 +4,8 @@ endif
 
 test_roots = [source_root, include_directories('.')]
 subdir('programs')
-pure = static_library('pure', pure_sources, include_directories: source_root, override_options: ['optimization=1'])
+pure = static_library('pure', pure_sources, include_directories: source_root, dependencies: [json_c, libresolv],
+                      override_options: ['optimization=1'])
 subdir('unit')
 subdir('sim')
 subdir('copies')

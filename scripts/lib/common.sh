@@ -10,7 +10,7 @@ case $([[ ! -r /etc/os-release ]] || { . /etc/os-release && echo "${ID:-} ${VERS
   "debian 12" | "debian 13") ;;
   *) die "the scripts need Debian 12 or 13. On this system, use one of:
   docker build -t podinit -f Containerfile .                   # the static init, with any engine
-  meson setup out -Dtests=disabled && meson compile -C out     # on Linux; docs/design.md lists the packages" ;;
+  meson setup out -Dtests=disabled && meson compile -C out     # on Linux; CONTRIBUTING.md lists the packages" ;;
 esac
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -82,7 +82,7 @@ set_up_release() {
 # build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.
 checks=$root/build/check
 build_checks() {
-  need_packages g++ meson ninja-build doctest-dev libcap-dev libseccomp-dev libjsmn-dev
+  need_packages g++ meson ninja-build doctest-dev libcap-dev libseccomp-dev libjson-c-dev
   [[ -f $checks/build.ninja ]] ||
     quietly "$root/build/check-setup.log" meson setup "$checks" "$root" \
       -Dtests=enabled -Dwerror=true -Dbuildtype=plain -Db_sanitize=address,undefined

@@ -23,8 +23,8 @@ init_licences() {
   cat LICENSE
   heading "$(linked musl)"
   from_source musl orig '*/COPYRIGHT'
-  heading "$(linked jsmn)"
-  sed -n '1,/\*\//p' "$sysroot/include/jsmn.h"
+  heading "$(linked json-c)"
+  from_source json-c debian debian/copyright
   heading "$(linked libcap2)"
   from_source libcap2 debian debian/copyright
   heading "$(linked libseccomp)"
@@ -34,8 +34,8 @@ init_licences() {
 # The package holds plain podinit alone, and Debian wants a common licence named and not copied.
 deb_copyright() {
   cat <<END
-podinit is linked statically with musl, jsmn, libcap and libseccomp. libcap is
-used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1, which
+podinit is linked statically with musl, json-c, libcap and libseccomp. libcap
+is used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1, which
 is in /usr/share/common-licenses/LGPL-2.1. The sources are in $name.tar.gz
 and $name-libraries.tar, of the same release.
 END
@@ -45,20 +45,19 @@ END
 notices() {
   local arch
   cat <<END
-podinit $version is linked statically with musl, jsmn, libcap and libseccomp. libcap
+podinit $version is linked statically with musl, json-c, libcap and libseccomp. libcap
 is used under its BSD licence, and libseccomp under the GNU LGPL, version 2.1.
 podinit-tls, which is /podinit in the debug image, is linked with those and with
 Mbed TLS, which is used under the Apache License, version 2.0.
 
-musl, libcap, libseccomp and Mbed TLS are changed by podinit's patches.
 $name-libraries.tar, a part of the same release, holds the libraries' sources.
 $name.tar.gz holds podinit's, with scripts/toolchain, which compiles the
-libraries, and every patch to them. With these two you can link podinit
-against a changed library, as docs/releases.md describes.
+libraries. With these two you can link podinit against a changed library, as
+docs/releases.md describes.
 
 podinit-shell is BusyBox, a separate program under the GNU GPL, version 2, linked
 statically with the same musl. $name-busybox.tar holds its source, its
-configuration, the patches to it and to musl, and the scripts that compile both.
+configuration, the patches to it, and the scripts that compile it and musl.
 
 kubectl-podinit is linked statically with nlohmann-json, CLI11 and the GNU C
 Library, which is under the GNU LGPL, version 2.1. Its source is podinit's, and

@@ -1,10 +1,18 @@
 #include "plugin/copy.h"
 
+#include <array>
+
 #include "plugin/binaries.h"
 #include "plugin/fields.h"
 
 namespace plugin {
 namespace {
+
+struct Tool {
+  const char* program;
+  const char* suffix;  // of its ConfigMap's name
+};
+constexpr std::array tools{Tool{"podinit", ""}, Tool{"podinit-shell", "-shell"}};
 
 // With no owner, so that no controller counts it.
 Json metadata_of(const Plan& plan, const std::string& name) {
@@ -47,17 +55,22 @@ Json make_pod(const Plan& plan, const std::string& name, Purpose purpose) {
 
 }  // namespace
 
-Json make_config_map(const Plan& plan, const Json& binaries) {
-  return {{"apiVersion", "v1"},
-          {"kind", "ConfigMap"},
-          {"metadata", metadata_of(plan, plan.name)},
-          {"binaryData", binaries}};
+std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
+  std::vector<Json> maps;
+  for (const auto& [program, suffix] : tools) {
+    maps.push_back({{"apiVersion", "v1"},
+                    {"kind", "ConfigMap"},
+                    {"metadata", metadata_of(plan, plan.name + suffix)},
+                    {"binaryData", {{program, binaries.at(program)}}}});
+  }
+  return maps;
 }
 
 void mount_tools(Json& pod, Json& container, const Plan& plan) {
   container["volumeMounts"].push_back({{"name", tools_volume}, {"mountPath", tools_folder}, {"readOnly", true}});
-  pod["spec"]["volumes"].push_back(
-      {{"name", tools_volume}, {"configMap", {{"name", plan.name}, {"defaultMode", 0555}}}});
+  Json projected{{"defaultMode", 0555}};
+  for (const Tool& tool : tools) projected["sources"].push_back({{"configMap", {{"name", plan.name + tool.suffix}}}});
+  pod["spec"]["volumes"].push_back({{"name", tools_volume}, {"projected", projected}});
 }
 
 Json make_copy(const Plan& plan) {

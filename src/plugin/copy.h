@@ -8,7 +8,8 @@ namespace plugin {
 // Marks each of them, with the copy's name as its value.
 inline constexpr const char* debug_label = "podinit/debug";
 
-Json make_config_map(const Plan& plan, const Json& binaries);
+// One for each of `binaries`, since on some architectures the two together pass the 1 MiB that one may hold.
+std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries);
 // With no command in the plan, podinit only keeps the container open.
 Json make_copy(const Plan& plan);
 

@@ -23,12 +23,12 @@ Json await_podinit(const Kubectl& kubectl, const Podinit& podinit) {
   }
 }
 
-// So that the cluster deletes the ConfigMap with the pod. Where that is not allowed, the label finds it.
-void tie_to_pod(const Kubectl& kubectl, const Json& pod) {
+// So that the cluster deletes a ConfigMap with the pod. Where that is not allowed, the label finds it.
+void tie_to_pod(const Kubectl& kubectl, const Json& map, const Json& pod) {
   const std::string name = text_at(pod, "/metadata/name");
   const Json owner{{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", name}, {"uid", at(pod, "/metadata/uid")}};
   const Json patch{{"metadata", {{"ownerReferences", Json::array({owner})}}}};
-  static_cast<void>(kubectl.attempt({"patch", "configmap", name, "--type", "merge", "-p", patch.dump()}));
+  static_cast<void>(kubectl.attempt({"patch", "configmap", text_at(map, "/metadata/name"), "--type", "merge", "-p", patch.dump()}));
 }
 
 // Where the cluster refuses it, says what else may get the user a shell.
@@ -57,11 +57,11 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
     return 0;
   }
 
-  Json files = make_config_map(plan, read_binaries(plugin, plan.architecture));
-  files["data"][stub_key] = stub_script();
+  std::vector<Json> maps = make_config_maps(plan, read_binaries(plugin, plan.architecture));
+  maps.front()["data"][stub_key] = stub_script();
   Cleanup cleanup(kubectl,
                   std::chrono::seconds(make_copy(plan).at("spec").value("terminationGracePeriodSeconds", 30L)));
-  create_or_advise(cleanup, files, options);
+  for (const Json& map : maps) create_or_advise(cleanup, map, options);
   try {
     if (plan.command.empty()) plan.command = command_from_cluster(kubectl, cleanup, plan);
   } catch (const Failure& failure) {
@@ -71,17 +71,20 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   }
   const Json copy = create_or_advise(cleanup, make_copy(plan), options);
   say("waiting for container " + plan.container + " of the copy, " + plan.name + ", to start");
-  tie_to_pod(kubectl, copy);
+  for (const Json& map : maps) tie_to_pod(kubectl, map, copy);
   await_container(kubectl, plan.name, plan.container, Until::running);
   const Podinit podinit{plan.name, plan.container, std::string(tools_folder) + "/podinit"};
   const Json status = await_podinit(kubectl, podinit);
 
   for (const std::string& note : notes) say(note);
   if (options.keep) {
-    cleanup.keep(files);
+    Words deletion{"delete", "pod/" + plan.name};
+    for (const Json& map : maps) {
+      cleanup.keep(map);
+      deletion.push_back("configmap/" + text_at(map, "/metadata/name"));
+    }
     cleanup.keep(copy);
-    say("the copy stays for up to 8 hours; to delete it: " +
-        kubectl.shown({"delete", "pod/" + plan.name, "configmap/" + plan.name}));
+    say("the copy stays for up to 8 hours; to delete it: " + kubectl.shown(deletion));
   }
   if (!options.script) show_banner(plan, words_at(status, "/command"), options.keep);
   const int ended = podinit.run(kubectl, options.script ? Words{"shell", "-c", *options.script} : Words{"shell"});

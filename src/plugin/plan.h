@@ -11,7 +11,7 @@ namespace plugin {
 struct Plan {
   Json pod;               // the original
   std::string container;  // the one to hold
-  std::string name;       // of the copy and of its ConfigMap
+  std::string name;       // of the copy, and the start of its ConfigMaps' names
   std::string architecture;
   std::set<std::string> added;  // the containers that run beside it
   bool writable = false;

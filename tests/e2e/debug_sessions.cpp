@@ -218,7 +218,7 @@ TEST_CASE("nothing is left after Ctrl-C, a hang-up or SIGKILL, before the shell 
   eventually("nothing is left", [&] { return space.leftovers().empty(); });
 }
 
-TEST_CASE("--keep leaves a copy that ctl can enter, that ends by itself, and that takes its ConfigMap along") {
+TEST_CASE("--keep leaves a copy that ctl can enter, that ends by itself, and that takes its ConfigMaps along") {
   const Namespace space("kept");
   space.add_pod("app", hangs);
   must(space.plugin("debug", "app --keep --exec true"));

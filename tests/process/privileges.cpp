@@ -215,7 +215,7 @@ TEST_CASE("a run with no confinement option makes none of its calls") {
 
 TEST_CASE("-l shows the notices that the static binary owes") {
   const std::string notices = output_of("podinit -l");
-  for (const char* part : {"MIT", "musl", "libcap", "libseccomp", "Lesser General Public", "jsmn"}) {
+  for (const char* part : {"MIT", "musl", "libcap", "libseccomp", "Lesser General Public", "json-c"}) {
     CHECK_HAS(notices, part);
   }
 }

@@ -1,4 +1,5 @@
 // How the build scripts refuse what they cannot do.
+#include "release/dist.h"
 #include "support/container.h"
 
 using namespace support;
@@ -20,8 +21,23 @@ TEST_CASE("on a system that is not Debian 12 or 13, each script says at once wha
 
 TEST_CASE("a patch that no longer fits stops the build, and is named") {
   must("cp -r $TEST_SOURCE/scripts $TEST_SOURCE/packaging .");
-  must("sed -i 's/constructor (300)/constructor (1)/' packaging/libcap2/no-constructor.patch");
-  const Outcome outcome = run("bash -ec '. scripts/lib/common.sh; unpack_source libcap2 libcap'");
+  write_file("packaging/busybox/stale.patch", "--- a/LICENSE\n+++ b/LICENSE\n@@ -1 +1 @@\n-no such line\n+another\n");
+  const Outcome outcome = run("bash -ec '. scripts/lib/common.sh; unpack_source busybox busybox'");
   CHECK(outcome.status == 1);
-  CHECK_HAS(outcome.output, "packaging/libcap2/no-constructor.patch does not fit");
+  CHECK_HAS(outcome.output, "packaging/busybox/stale.patch does not fit");
+}
+
+TEST_CASE("the source cache takes a newer package once a day, and serves a build with no network") {
+  const std::string newest = must("$TEST_SOURCE/scripts/sources 2>/dev/null | grep '^musl '");
+  must("mkdir podinit && cp -r ${XDG_CACHE_HOME:-$HOME/.cache}/podinit/sources podinit && touch podinit/sources.checked");
+  must("sed -i 's/^Version: 1.*/Version: 1.0-1/' podinit/sources/musl_*.dsc");
+  const std::string musl = "env XDG_CACHE_HOME=$PWD $TEST_SOURCE/scripts/sources 2>said | grep '^musl '";
+  CHECK(must(musl) == "musl 1.0-1\n");
+
+  const std::string a_day_later = "touch -d '25 hours ago' podinit/sources.checked && ";
+  release::must_slowly(a_day_later + "unshare --net " + musl + " >offline");
+  CHECK(read_file("offline") == "musl 1.0-1\n");
+  CHECK_HAS(read_file("said"), "the mirror does not answer");
+  release::must_slowly(a_day_later + musl + " >online");
+  CHECK(read_file("online") == newest);
 }

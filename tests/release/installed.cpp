@@ -40,7 +40,7 @@ TEST_CASE("the .deb installs podinit with its manual and completion, and needs n
   check_main_job("root/usr/bin/podinit");
   CHECK(must("zcat root/usr/share/man/man1/podinit.1.gz") == read_file(repository() + "/man/podinit.1"));
   CHECK_HAS(read_file("root/usr/share/bash-completion/completions/podinit"), "complete -F");
-  for (const char* part : {"Rich Felker", "Serge Zaitsev", "Andrew G. Morgan", "common-licenses/LGPL-2.1"}) {
+  for (const char* part : {"Rich Felker", "Eric Haszlakiewicz", "Andrew G. Morgan", "common-licenses/LGPL-2.1"}) {
     CHECK_HAS(read_file("root/usr/share/doc/podinit/copyright"), part);
   }
   must(dpkg + "--purge podinit");

@@ -3,7 +3,6 @@
 
 #include <sstream>
 #include <string>
-#include <vector>
 
 #include "confine/profile.h"
 
@@ -14,11 +13,11 @@ class RecordingCompiler final : podinit::ProfileCompiler {
     std::string error;
   };
 
-  static Outcome compile(podinit::Str text) {
-    std::vector<std::byte> room(podinit::Json::room_for(text.size()));
+  static Outcome compile(podinit::Str profile) {
+    const std::string text(profile);
     podinit::FixedText<512> error;
     podinit::FixedText<512> warnings;
-    podinit::Json json(text, room, error, warnings);
+    podinit::Json json(text, error, warnings);
     RecordingCompiler compiler;
     read_profile(json, compiler);
     return {compiler.out_.str(), error.c_str()};
