@@ -82,9 +82,10 @@ set_up_release() {
 # build_checks TARGET...: builds these targets of the tests, with the host's toolchain, in $checks.
 checks=$root/build/check
 build_checks() {
-  need_packages g++ meson ninja-build doctest-dev libcap-dev libseccomp-dev libjson-c-dev
+  # With the plugin's, since meson looks for them only once, whichever target is wanted first.
+  need_packages g++ doctest-dev libcap-dev libseccomp-dev libjson-c-dev "${plugin_packages[@]}"
   [[ -f $checks/build.ninja ]] ||
     quietly "$root/build/check-setup.log" meson setup "$checks" "$root" \
-      -Dtests=enabled -Dwerror=true -Dbuildtype=plain -Db_sanitize=address,undefined
+      -Dtests=enabled -Dwerror=true -Dbuildtype=plain -Db_sanitize=address,undefined -Dstatic=false
   quietly "$root/build/check-compile.log" ninja -C "$checks" "$@"
 }

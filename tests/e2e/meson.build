@@ -1,5 +1,4 @@
-# They need root and the static release binary, so scripts/test runs them, and `meson test` does not.
-executable('e2e-tests',
+e2e_tests = executable('e2e-tests',
   'announcing.cpp',
   'attaching.cpp',
   'copies.cpp',
@@ -29,3 +28,5 @@ executable('e2e-tests',
   'service_variables.cpp',
   'stopping.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
+
+test('e2e', e2e_tests, args: '--tap', suite: 'e2e', kwargs: alone)

@@ -34,4 +34,13 @@ process_tests = executable('process-tests',
   'waiting_redirects.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
 
-test('process', process_tests, env: test_environment, depends: [podinit, test_programs], timeout: 1800)
+# The cases mostly wait, so several shards can run on one core.
+shards = 32
+foreach shard : range(1, shards + 1)
+  part = '@0@/@1@'.format(shard, shards)
+  test('process ' + part, process_tests, args: ['--tap', '--shard=' + part], protocol: 'tap', suite: 'process',
+       env: on_release + own_environment, depends: [own_podinit, test_programs], timeout: 1800)
+  test('emulated ' + part, find_program(scripts / 'test-emulated'), protocol: 'tap', suite: 'emulated',
+       args: [meson.project_build_root(), '--tap', '--shard=' + part], env: unperturbed,
+       depends: [process_tests, test_programs], timeout: 1800)
+endforeach

@@ -6,6 +6,6 @@ foreach name : ['actor', 'mimic', 'mock', 'peer', 'probe']
 endforeach
 programs_folder = meson.current_build_dir()
 
-test_programs += executable('podinit-faulty', pure_sources, system_sources, no_tls, version_header, '../stress/inject.cpp',
-                            include_directories: source_root, dependencies: libraries,
-                            override_options: lean + ['b_sanitize=none', 'optimization=0', 'debug=false'])
+faulty = executable('podinit-faulty', pure_sources, system_sources, no_tls, version_header, '../stress/inject.cpp',
+                    include_directories: source_root, dependencies: libraries,
+                    override_options: lean + ['b_sanitize=none', 'optimization=0', 'debug=false'])

@@ -1,5 +1,4 @@
-# They need root, Debian and the static release binary, so scripts/test runs them, and `meson test` does not.
-executable('release-tests',
+release_tests = executable('release-tests',
   '../e2e/engines.cpp',
   '../process/scene.cpp',
   'alike.cpp',
@@ -15,3 +14,5 @@ executable('release-tests',
   'shell.cpp',
   'workflow.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
+
+test('release', release_tests, args: '--tap', suite: 'release', kwargs: alone)

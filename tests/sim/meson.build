@@ -2,4 +2,5 @@ sim = executable('sim', 'conduct.cpp', 'judge.cpp', 'judge_limits.cpp', 'judge_r
                  'judge_words.cpp', 'kernel.cpp', 'sim.cpp', link_with: pure, include_directories: test_roots,
                  override_options: ['optimization=1'])
 
-test('simulation', sim, timeout: 600)
+test('simulation', sim, suite: 'sim', env: sanitized, timeout: 1200)
+test('planted faults', find_program('plant-faults'), suite: 'faults', kwargs: script)

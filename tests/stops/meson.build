@@ -1,4 +1,4 @@
-executable('stops-tests',
+stops_tests = executable('stops-tests',
   '../process/scene.cpp',
   'at_once.cpp',
   'kept_work.cpp',
@@ -9,3 +9,11 @@ executable('stops-tests',
   'trial.cpp',
   'waiting.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
+
+shards = 4
+foreach shard : range(1, shards + 1)
+  part = '@0@/@1@'.format(shard, shards)
+  test('stops ' + part, stops_tests, args: ['--tap', '--shard=' + part, '--test-suite-exclude=random trees'],
+       suite: 'stops', kwargs: alone + {'is_parallel': true})
+endforeach
+test('random trees', stops_tests, args: ['--tap', '--test-suite=random trees'], suite: 'stops', kwargs: alone)

@@ -18,6 +18,8 @@
 #include <thread>
 #include <utility>
 
+#include "support/tap.h"
+
 namespace support {
 namespace {
 
@@ -203,6 +205,7 @@ void require_installed(const std::string& path, const std::string& package) {
 
 void skip(const std::string& why) {
   if (std::getenv("CI") != nullptr) FAIL("this test cannot run: ", why);
+  Tap::state().why_skipped = why;
   std::cout << "skipped: " << why << std::endl;
 }
 

@@ -79,7 +79,7 @@ void require_called_tools();
 // Fails the test unless this file, which comes with that package, is there.
 void require_installed(const std::string& path, const std::string& package);
 
-// Says why a test cannot run here. That fails it in CI.
+// Marks the test as skipped, and says why it cannot run here. Where CI is set, that fails it.
 void skip(const std::string& why);
 
 }  // namespace support

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "support/child.h"
+#include "support/tap.h"
 
 namespace {
 
@@ -144,7 +145,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): w
   if (mkdtemp(scratch.data()) == nullptr || chmod(scratch.c_str(), 0755) != 0) return 1;
   gather_tools(fs::path(scratch) / "bin");
   stub_missing_tools(tools_folder());
-  const int status = doctest::Context(count, arguments).run();
+  const int status = support::run_cases(count, arguments);
   fs::current_path("/");
   fs::remove_all(scratch);
   return status;

@@ -12,4 +12,4 @@ unit_tests = executable('unit-tests',
   'values.cpp',
   link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])
 
-test('unit', unit_tests, timeout: 600)
+test('unit', unit_tests, args: '--tap', protocol: 'tap', suite: 'unit', env: sanitized, timeout: 600)
