@@ -39,7 +39,7 @@ TEST_CASE("an app keeps its helper daemon while it saves") {
   Container container = start("--drain never " + sh("setsid -f actor app daemon 0; " + ending), 2);
   container.send(SIGTERM);
   container.await(got("app", SIGTERM));
-  watch_for_a_while();
+  watch_for_a_while();  // past the linger
   open_gate();
   container.finish();
   CHECK_ORDER(container.output(), "app saved", got("daemon", SIGTERM));

@@ -27,7 +27,8 @@ TEST_CASE("when the head start ends, the whole group is signalled, and podinit s
   check_child_signalled_after(container, watch, 0.3);
   container.await(got("grandchild", SIGTERM));
   container.await("PODINIT_HEAD_START");
-  watch_for_a_while();
+  await_scans(container);
+  for (const char* name : {"main", "other", "grandchild"}) settle(container, "listen", name);
   for (const char* name : {"main", "other", "grandchild"}) CHECK(container.count(got(name, SIGTERM)) == 1);
   CHECK(container.count("PODINIT_HEAD_START") == 1);
   CHECK_HAS(container.output(), "head start");
@@ -43,7 +44,7 @@ TEST_CASE("a head start whose end signals nobody passes in silence") {
 TEST_CASE("the end of the head start spares a child in another group, which waits for its parent") {
   Container container = start("--head-start 50ms " + sh("setsid actor app child 0 & exec actor app main gate"), 2);
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "child");
+  check_not_signalled_later(container, "app", "child");
   open_gate();
   CHECK(container.finish() == 0);
   check_saved(container, "child");
@@ -111,7 +112,7 @@ TEST_CASE("under --head-start never, a child waits for its parent, and a loop st
   Container container =
       start("--head-start never --drain 50ms " + sh("actor app child 0 & exec actor app main gate"), 2);
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "child");
+  check_not_signalled_later(container, "app", "child");
   open_gate();
   CHECK(container.finish() == 0);
   check_saved(container, "child");
@@ -134,7 +135,7 @@ TEST_CASE("under child, nobody is signalled while its parent lives and handles t
   Container container = start("--signal-to child --head-start 50ms " + sh(script));
   const pid_t foreground = await_process(container, "sleep 1000");
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "job");
+  check_not_signalled_later(container, "app", "job");
   REQUIRE(find_processes(container, "sleep 1000").size() == 1);
   kill(foreground, SIGKILL);
   CHECK(container.finish() == 0);

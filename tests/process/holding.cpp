@@ -136,7 +136,7 @@ TEST_CASE("a stdin that is no terminal is never read") {
 TEST_CASE("what the command left stays alive until the hold ends, and is then signalled") {
   Container container = start_held("--hold failure --drain never " + sh("actor app left 50 & exit 3"));
   container.await("left ready");
-  watch_for_a_while();
+  watch_for_a_while();  // past the linger
   settle(container, "app", "left");
   CHECK_LACKS(container.output(), got("left", SIGTERM));
   SUBCASE("by a stop request") { container.send(SIGTERM); }
@@ -195,7 +195,7 @@ TEST_CASE("--hold-timeout ends a hold as continue does") {
 TEST_CASE("status and shell restart the hold's clock") {
   for (const std::string verb : {"status", "shell -- true"}) {
     Container container = start_failed("--hold-timeout 1s");
-    watch_for_a_while(200);
+    watch_for_a_while(200);  // so that a clock that ran on would end early
     const Stopwatch watch;
     REQUIRE(ctl(container, verb).status == 0);
     CHECK(container.finish() == 3);
@@ -211,7 +211,7 @@ TEST_CASE("ready and live do not restart the hold's clock") {
 
 TEST_CASE("--timeout does not run during a hold") {
   Container container = start_held("--hold before --timeout 300ms true");
-  watch_for_a_while();
+  watch_for_a_while();  // past --timeout
   ctl(container, "continue");
   CHECK(container.finish() == 0);
 }

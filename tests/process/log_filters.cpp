@@ -56,7 +56,7 @@ TEST_CASE("a log filter that stays is signalled 100 ms after the last of its wri
   Container container = start(no_timers + with_writers(writers + " | actor app filter 0"), 3);
   container.send(SIGTERM);
   container.await("quick saved");
-  check_not_signalled(container, "app", "filter");
+  check_not_signalled_later(container, "app", "filter");
   const Stopwatch watch;
   open_gate();
   container.await(got("filter", SIGTERM));

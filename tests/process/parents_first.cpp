@@ -58,7 +58,7 @@ TEST_CASE("a member of the group that was an orphan before the request is a byst
   Container container = start(no_timers + sh("(actor app orphan 0 &); exec actor app main gate"), 2);
   container.send(SIGTERM);
   container.await(got("main", SIGTERM));
-  check_not_signalled(container, "app", "orphan");
+  check_not_signalled_later(container, "app", "orphan");
   open_gate();
   CHECK(container.finish() == 0);
   check_saved(container, "orphan");
@@ -67,7 +67,7 @@ TEST_CASE("a member of the group that was an orphan before the request is a byst
 TEST_CASE("a command that ignores SIGTERM keeps its daemon for as long as it runs") {
   Container container = start(sh("setsid -f actor app daemon 0; trap '' TERM; echo ready; read line; exit 7"), 2);
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "daemon");
+  check_not_signalled_later(container, "app", "daemon");
   container.type("\n");
   CHECK(container.finish() == 7);
   check_saved(container, "daemon");
@@ -85,7 +85,7 @@ TEST_CASE("the child of a parent that ignores SIGTERM waits for that parent's tu
   const std::string helper = sh("trap '' TERM; actor app child 0; :");
   Container container = start(no_timers + sh(helper + " & exec actor app main gate"), 2);
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "child");
+  check_not_signalled_later(container, "app", "child");
   open_gate();
   CHECK(container.finish() == 0);
   check_saved(container, "child");

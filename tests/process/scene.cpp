@@ -51,10 +51,15 @@ void check_saved(Child& child, const std::string& name) {
 }
 
 void check_not_signalled(Container& container, const std::string& role, const std::string& name) {
-  watch_for_a_while();
+  await_scans(container);
   REQUIRE_FALSE_MESSAGE(has(container.output(), got(name, SIGTERM)), container.output());
   settle(container, role, name);
   CHECK_LACKS(container.output(), got(name, SIGTERM));
+}
+
+void check_not_signalled_later(Container& container, const std::string& role, const std::string& name) {
+  watch_for_a_while();
+  check_not_signalled(container, role, name);
 }
 
 bool in_order(const std::string& text, const std::string& earlier, const std::string& later) {
@@ -131,6 +136,23 @@ void settle(Container& container, const std::string& role, const std::string& na
   const int seen = container.count(got(name, last));
   REQUIRE(kill(await_process(container, "actor " + role + " " + name), last) == 0);
   container.await(got(name, last), seen + 1);
+}
+
+void await_scans(const Container& container) {
+  // One to see what the last signals did, one to act on that, and one to spare.
+  constexpr int scans = 3;
+  const auto sleeps = [&] { return std::stol("0" + status_field(container.pid(), "voluntary_ctxt_switches")); };
+  settle(container);
+  for (int scan = 0; scan < scans; ++scan) {
+    const long before = sleeps();
+    container.await_true("podinit has scanned again", [&] { return sleeps() > before; });
+    container.await_idle();
+  }
+}
+
+void settle_any_init(const Container& container) {
+  container.await_true("no signal is pending", [&] { return has_no_signal_pending(container.pid()); });
+  await_state(container.pid(), 'S');
 }
 
 void watch_for_a_while(int milliseconds) { std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds)); }

@@ -33,8 +33,10 @@ std::string got(const std::string& name, int signal);
 void check_only_saved(Child& child, const std::string& name);
 // Expects that the app got one SIGTERM and saved, whatever else the output holds.
 void check_saved(Child& child, const std::string& name);
-// Watches a running actor for a while, and expects no SIGTERM to have reached it.
+// During a stop: expects no SIGTERM to have reached a running actor, though podinit has scanned again.
 void check_not_signalled(Container& container, const std::string& role, const std::string& name);
+// The same, for a SIGTERM that a timer would wrongly bring: a head start, --drain, or a short delay of podinit's own.
+void check_not_signalled_later(Container& container, const std::string& role, const std::string& name);
 // Whether both parts occur, `earlier` first.
 bool in_order(const std::string& text, const std::string& earlier, const std::string& later);
 
@@ -57,7 +59,11 @@ std::string descriptors_of(pid_t pid);
 void settle(const Container& container);
 // Also until the actor has reported every signal sent to it so far: what it has not said by then, it did not get.
 void settle(Container& container, const std::string& role, const std::string& name);
-// Leaves time for something that must not happen: an absence is no event, and can only be watched for.
+// During a stop, which podinit polls: waits until it has looked at every process anew, and acted on what it saw.
+void await_scans(const Container& container);
+// As settle, for an init that need not be podinit.
+void settle_any_init(const Container& container);
+// Outlasts a timer. One that rightly does nothing when it runs out leaves no event to wait for.
 void watch_for_a_while(int milliseconds = 400);
 // How often the process wakes up while it is watched for a while.
 long wake_ups(pid_t pid);

@@ -20,7 +20,7 @@ TEST_CASE("the end of the head start brings the --stop-signal, not SIGTERM, to t
   Container container = start("--stop-signal QUIT --head-start 100ms " + sh(script), 2);
   container.send(SIGQUIT);
   container.await("child saved");
-  check_not_signalled(container, "listen", "main");
+  check_not_signalled_later(container, "listen", "main");
   CHECK_HAS(container.output(), got("child", SIGQUIT));
   CHECK_LACKS(container.output(), " got 15.");
 }
@@ -77,7 +77,7 @@ TEST_CASE("under --wait-all, SIGTERM ends a job that ignored the SIGINT or SIGQU
     Container container = start(no_timers + ("--wait-all " + sh("sleep 999 &")), 0);
     await_adopted(container, "sleep 999");
     container.send(signal);
-    watch_for_a_while(200);
+    watch_for_a_while(200);  // past the linger, which podinit may not outlive
     CHECK((container.alive() ? container.stop() : container.finish()) == 0);
     CHECK_LACKS(container.output(), "killing");
   }
@@ -91,7 +91,7 @@ TEST_CASE("SIGTERM ends a job that ignored the SIGQUIT or SIGINT which ended its
       await_process(container, "sleep 999");
       container.send(signal);
       await_gone(container, "sh -c");
-      watch_for_a_while(200);
+      watch_for_a_while(200);  // past the linger, which podinit may not outlive
       CHECK((container.alive() ? container.stop() : container.finish()) == 128 + signal);
     }
   }
@@ -123,7 +123,7 @@ TEST_CASE("a terminal's resize ends neither a pause nor a wait") {
   for (const auto& [options, state] : {std::pair{"--pause", "paused"}, {"--wait-for /missing", "waiting"}}) {
     Container container = start("--stop-signal WINCH --control " + std::string(options), 0, on_terminal);
     container.resize(30, 100);
-    watch_for_a_while(200);
+    settle(container);
     CHECK(state_of(container) == state);
   }
 }

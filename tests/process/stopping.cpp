@@ -79,7 +79,7 @@ TEST_CASE("a --stop-signal gives the group unlimited time too, and no SIGTERM") 
   container.send(SIGUSR1);
   container.await(got("app", SIGUSR1));
   await_gone(container, "sh -c");
-  watch_for_a_while();
+  watch_for_a_while();  // past --drain and the linger
   settle(container, "listen", "app");
   CHECK_LACKS(container.output(), got("app", SIGTERM));
 }
@@ -149,7 +149,7 @@ TEST_CASE("a command that ends in time keeps its status, even if the drain outla
 TEST_CASE("--wait-all leaves a daemon alone until a request, and then gives it unlimited time") {
   Container container = start("--wait-all --drain 10ms setsid -f actor app daemon");
   await_gone(container, "setsid");
-  watch_for_a_while();
+  watch_for_a_while();  // past --drain and the linger
   settle(container, "app", "daemon");
   CHECK_LACKS(container.output(), got("daemon", SIGTERM));
   CHECK(container.stop() == 0);

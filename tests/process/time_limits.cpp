@@ -24,7 +24,7 @@ TEST_CASE("by default the work outlasts the drain time wherever it is, and a slo
   paused.send(SIGTERM);
   quit.send(SIGQUIT);
   quit.await("waiting for " + child);
-  watch_for_a_while(2000);
+  watch_for_a_while(2000);  // past the default --drain
   for (const auto& [label, state] : {std::pair{main, "catches SIGQUIT"}, {child, "not signalled yet"}}) {
     const std::string rest = quit.output().substr(quit.output().find("waiting for " + label));
     CHECK_HAS(rest.substr(0, rest.find('\n')), state);
@@ -108,7 +108,7 @@ TEST_CASE("bystanders are not signalled while the command runs, even after the h
   Child session = container.enter("exec actor app session 0");
   session.await("ready");
   container.send(SIGTERM);
-  check_not_signalled(container, "app", "daemon");
+  check_not_signalled_later(container, "app", "daemon");
   CHECK_LACKS(session.output(), "got");
   open_gate();
   CHECK(container.finish() == 0);

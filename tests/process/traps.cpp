@@ -35,7 +35,7 @@ TEST_CASE("an app whose handler went with its parent's SIGTERM gets no second on
   Container container = start("--head-start 500ms " + sh("actor app witness 0 & " + script), 3);
   container.send(SIGTERM);
   container.await("witness saved");
-  watch_for_a_while();
+  await_scans(container);
   open_gate();
   container.finish();
   check_saved(container, "app");
@@ -120,7 +120,7 @@ TEST_CASE("a background job with no handler is left to the script's trap") {
     Container container = start_asleep(no_timers + shell + shell_quote(script), 2);
     container.send(SIGTERM);
     container.await("trapped");
-    watch_for_a_while(200);
+    watch_for_a_while(200);  // past podinit's wait for a process to settle
     CHECK(find_processes(container, "/bin/sleep 1000").size() == 1);
     container.type("\n");
     CHECK(container.finish() == 7);
@@ -147,7 +147,7 @@ TEST_CASE("under child, a trap that only sets a flag lets the foreground job fin
       "trap 'stop=1' TERM; until [ $stop ]; do sh -c 'echo ready; read line; echo finished'; done";
   Container container = start("--signal-to child --head-start 50ms " + sh(script));
   container.send(SIGTERM);
-  watch_for_a_while();
+  watch_for_a_while();  // past the head start
   container.type("\n");
   CHECK(container.finish() == 0);
   CHECK_HAS(container.output(), "finished");
@@ -158,7 +158,7 @@ TEST_CASE("what a trap runs is not signalled while the script lives, whatever ti
   Container container = start_asleep("--head-start 100ms --drain 50ms " + sh(script));
   container.send(SIGTERM);
   container.await("flush ready");
-  check_not_signalled(container, "app", "flush");
+  check_not_signalled_later(container, "app", "flush");
 }
 
 TEST_CASE("a flush that a trap leaves behind finishes, in every mode") {

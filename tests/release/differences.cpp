@@ -45,7 +45,9 @@ TEST_CASE("only podinit stops an interactive shell") {
     const std::string shell = "PS1='ready> ' TERM=dumb HISTFILE= exec bash --norc -i";
     Container theirs = start_under(real(name), shell, 1, on_terminal);
     theirs.send(SIGTERM);
-    watch_for_a_while();
+    settle_any_init(theirs);
+    theirs.type("echo $((6 * 7)) lives\n");
+    theirs.await("42 lives");
     CHECK(theirs.alive());
     Container ours = start_under(stand_in(name), shell, 1, on_terminal);
     await_state(await_process(ours, "bash"), 'S');
@@ -174,7 +176,7 @@ TEST_CASE("started from a shell, podinit gives the prompt back on Ctrl-Z, unlike
     const pid_t job = await_process(shell, "sh job");
     shell.type("\032");
     if (init == real("tini") || init == real("catatonit")) {
-      watch_for_a_while();
+      watch_for_a_while();  // a shell that still waits gives no sign of that
       CHECK_LACKS(shell.output(), "Stopped");
       continue;
     }
@@ -204,7 +206,7 @@ TEST_CASE("Ctrl-Z suspends a job of an interactive shell, unlike under catatonit
     shell.type("\032");
     shell.await("^Z");
     if (init.starts_with(real("catatonit"))) {
-      watch_for_a_while();
+      watch_for_a_while();  // a job that takes no notice of Ctrl-Z gives no sign of that
       CHECK_FALSE(status_field(job, "State").starts_with('T'));
     } else {
       await_state(job, 'T');

@@ -63,7 +63,7 @@ TEST_CASE("under dumb-init as PID 1, those signals suspend the command until SIG
         CAPTURE(signal);
         container.send(signal);
         await_state(command, 'T');
-        watch_for_a_while(100);
+        settle_any_init(container);
         CHECK(is_suspended(command));
         container.send(SIGCONT);
         await_state(command, 'S');
@@ -112,7 +112,7 @@ TEST_CASE("under tini, a command that SIGTSTP has suspended stays so until SIGCO
       const pid_t command = await_process(container, "sleep 100");
       container.send(SIGTSTP);
       await_state(command, 'T');
-      watch_for_a_while(100);
+      settle_any_init(container);
       CHECK(is_suspended(command));
       container.send(SIGCONT);
       await_state(command, 'S');
