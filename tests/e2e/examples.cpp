@@ -16,6 +16,18 @@ void import_nginx() {
   import_root("docker", "nginx:1.22");
 }
 
+// An image with both an ENTRYPOINT and a CMD. The first prints its arguments, and runs them as its child.
+void build_my_app() {
+  must("mkdir base && cp " + example("app") + " base/");
+  write_file("base/entrypoint.sh", "#!/bin/sh\necho \"entrypoint: $*\"\n\"$@\"\nexit $?\n", 0755);
+  write_file("base/Dockerfile", R"(FROM busybox:1.35
+COPY app entrypoint.sh /
+ENTRYPOINT ["/entrypoint.sh"]
+CMD ["/app", "--serve"]
+)");
+  must("docker build -t my-app:1 base");
+}
+
 }  // namespace
 
 TEST_CASE("podinit installed through an emptyDir stops someone else's image") {
@@ -45,6 +57,21 @@ TEST_CASE("the restricted pod meets that standard, and saves its work when it is
   log.await("app: ready");
   CHECK(pod.remove("app") == 143);
   log.await("app: saved");
+}
+
+TEST_CASE("an image keeps its ENTRYPOINT and CMD behind podinit, and its app saves on a stop") {
+  docker();
+  build_my_app();
+  CHECK_HAS(must("docker inspect -f '{{json .Config.Entrypoint}} {{json .Config.Cmd}}' my-app:1"),
+            R"(["/entrypoint.sh"] ["/app","--serve"])");
+  build_example("docker", "Containerfile.entrypoint", "wrapped");
+  const Box box("docker", "wrapped");
+  box.await_log("app: ready");
+  CHECK(box.stop() == 143);
+  CHECK_HAS(box.logs(), "entrypoint: /app --serve");
+  CHECK_HAS(box.logs(), "app: saved");
+  // Arguments still replace the CMD alone.
+  CHECK_HAS(must("docker run --rm wrapped echo other"), "entrypoint: echo other");
 }
 
 TEST_CASE("a worker pool behind a wrapper finishes its job, which it would lose with no head start") {
