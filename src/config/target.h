@@ -20,7 +20,7 @@ struct Target {
   Str host;         // as it was written, but for brackets
   Str path;         // of a URL, with its query; of a file; or the command line
 
-  // As getaddrinfo takes it or, for PostgreSQL, the folder of the server's socket.
+  // As the resolver takes it or, for PostgreSQL, the folder of the server's socket.
   void add_host(Text& out) const;
   // The value of NAME= in the query, percent-encoded; empty if there is none.
   [[nodiscard]] Str parameter(Str name) const;

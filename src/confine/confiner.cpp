@@ -105,7 +105,9 @@ Account Confiner::read_account(std::span<Id> groups, Text& error) {
   const auto read = [&](const char* path, std::size_t offset) {
     Result<Str> text = room.empty() ? no_memory : read_file(path, room.as().subspan(offset, longest_account_file));
     if (text.value_or("").size() == longest_account_file) text = Error{"read", EFBIG};
-    if (has_utf16_mark(text.value_or("")) && error.empty()) error.format("--user: {} is UTF-16; save it as UTF-8", {path});
+    if (has_utf16_mark(text.value_or("")) && error.empty()) {
+      error.format("--user: {} is UTF-16; save it as UTF-8", {path});
+    }
     // A missing file is an empty one.
     if (!text && text.code() != ENOENT && error.empty()) {
       error.format("--user: cannot read {}: {e}", {path, text.code()});

@@ -38,7 +38,8 @@ bool walk(json_object* value, Visit visit) {
     }
   }
   const lh_table* members = json_object_get_object(value);
-  for (const lh_entry* member = members != nullptr ? members->head : nullptr; member != nullptr; member = member->next) {
+  for (const lh_entry* member = members != nullptr ? members->head : nullptr; member != nullptr;
+       member = member->next) {
     if (!visit(member->k) || !walk(static_cast<json_object*>(lh_entry_v(member)), visit)) return false;
   }
   return true;
@@ -86,7 +87,8 @@ void Json::refuse_repeated_keys() {
   std::size_t depth = 0;
   for (rest = text_; !rest.empty() && !failed();) {
     const std::size_t gap = std::min(rest.find_first_not_of(" \t\r\n,:]}"), rest.size());
-    depth -= static_cast<std::size_t>(std::ranges::count_if(first(rest, gap), [](char c) { return contains("]}", c); }));
+    depth -=
+        static_cast<std::size_t>(std::ranges::count_if(first(rest, gap), [](char c) { return contains("]}", c); }));
     const Str token = take_token(rest);
     if (token == "{" || token == "[") json_object_put(std::exchange(keys[++depth], json_object_new_object()));
     if (!token.starts_with('"') || !trim(rest).starts_with(':')) continue;
@@ -145,7 +147,8 @@ void Json::read_object(Node object, Str keys, std::span<Node> values) {
 
 std::span<const Json::Node> Json::read_list(Node array) {
   if (!is(array, json_type_array, "a list")) return {};
-  const std::span<const Node> items(reinterpret_cast<Node*>(json_object_get_array(array)->array), json_object_array_length(array));
+  const std::span<const Node> items(reinterpret_cast<Node*>(json_object_get_array(array)->array),
+                                    json_object_array_length(array));
   if (std::ranges::count(items, none) != 0) fail(array, "this list holds a null");
   return failed() ? std::span<const Node>() : items;
 }

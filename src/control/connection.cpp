@@ -61,7 +61,8 @@ bool consider(Str line, Candidate& best) {
   // The greeting has to come from `pid` itself. Whoever once listened may be gone, and its pid reused.
   char greeting = 0;
   ucred sender{};
-  if (!wait_for(socket->get(), POLLIN, patience) || read_with_sender(socket->get(), {&greeting, 1}, sender).value_or(0) != 1) {
+  if (!wait_for(socket->get(), POLLIN, patience) ||
+      read_with_sender(socket->get(), {&greeting, 1}, sender).value_or(0) != 1) {
     return false;
   }
   const uid_t user = peer.value_or(sender).uid;
@@ -105,7 +106,8 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
   Result<Candidate> found = find_podinit(give_up_at);
   const Candidate* podinit = nullptr;
   // In a flood of clients, a slot may be lost before the request is read. Nothing has happened then.
-  for (; (podinit = found.get()) != nullptr && podinit->greeting == greeting_welcome; found = find_podinit(give_up_at)) {
+  for (; (podinit = found.get()) != nullptr && podinit->greeting == greeting_welcome;
+       found = find_podinit(give_up_at)) {
     const int socket = podinit->socket.get();
     ReplyHeader header;
     if (!SYS(send, socket, line.data(), line.size(), MSG_NOSIGNAL)) continue;

@@ -28,7 +28,8 @@ void tie_to_pod(const Kubectl& kubectl, const Json& map, const Json& pod) {
   const std::string name = text_at(pod, "/metadata/name");
   const Json owner{{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", name}, {"uid", at(pod, "/metadata/uid")}};
   const Json patch{{"metadata", {{"ownerReferences", Json::array({owner})}}}};
-  static_cast<void>(kubectl.attempt({"patch", "configmap", text_at(map, "/metadata/name"), "--type", "merge", "-p", patch.dump()}));
+  static_cast<void>(
+      kubectl.attempt({"patch", "configmap", text_at(map, "/metadata/name"), "--type", "merge", "-p", patch.dump()}));
 }
 
 // Where the cluster refuses it, says what else may get the user a shell.

@@ -49,7 +49,9 @@ bool came_by_exec() {
   NumberedEntries entries(proc.get());
   for (Pid pid = 0; (pid = entries.next().value_or(NumberedEntries::end)) > 0;) {
     const std::optional<ProcStat> other = read_stat(pid);
-    if (other && other->parent_pid == 0 && other->is_older_than(*top) && in_this_container(pid).value_or(false)) return true;
+    if (other && other->parent_pid == 0 && other->is_older_than(*top) && in_this_container(pid).value_or(false)) {
+      return true;
+    }
   }
   return false;
 }

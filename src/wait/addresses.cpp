@@ -1,21 +1,33 @@
 #include "wait/addresses.h"
 
-#include <netdb.h>
+#include <arpa/inet.h>
+#include <net/if.h>
 
 #include <cstring>
+#include <limits>
 
 #include "base/text.h"
 
 namespace podinit {
 
 bool Addresses::add_written(Str text) {
-  const FixedText<256> terminated("{}", {text});
-  const addrinfo wanted{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
-  addrinfo* parsed = nullptr;
-  if (text.empty() || ::getaddrinfo(terminated.c_str(), nullptr, &wanted, &parsed) != 0) return false;
   Address address{};
-  std::memcpy(&address, parsed->ai_addr, parsed->ai_addrlen);
-  ::freeaddrinfo(parsed);
+  if (::inet_aton(FixedText<256>("{}", {text}).c_str(), &address.v4.sin_addr) != 0) {
+    address.v4.sin_family = AF_INET;
+    add(address);
+    return true;
+  }
+  const bool has_zone = contains(text, '%');
+  address.v6 = {.sin6_family = AF_INET6};
+  if (::inet_pton(AF_INET6, FixedText<256>("{}", {take_until(text, '%')}).c_str(), &address.v6.sin6_addr) != 1) {
+    return false;
+  }
+  if (has_zone) {
+    const auto number = parse_unsigned(text, std::numeric_limits<std::uint32_t>::max());
+    address.v6.sin6_scope_id =
+        number ? static_cast<std::uint32_t>(*number) : ::if_nametoindex(FixedText<32>("{}", {text}).c_str());
+    if (!number && address.v6.sin6_scope_id == 0) return false;
+  }
   add(address);
   return true;
 }

@@ -29,7 +29,9 @@ TEST_CASE("a patch that no longer fits stops the build, and is named") {
 
 TEST_CASE("the source cache takes a newer package once a day, and serves a build with no network") {
   const std::string newest = must("$TEST_SOURCE/scripts/sources 2>/dev/null | grep '^musl '");
-  must("mkdir podinit && cp -r ${XDG_CACHE_HOME:-$HOME/.cache}/podinit/sources podinit && touch podinit/sources.checked");
+  must(
+      "mkdir podinit && cp -r ${XDG_CACHE_HOME:-$HOME/.cache}/podinit/sources podinit && touch "
+      "podinit/sources.checked");
   must("sed -i 's/^Version: 1.*/Version: 1.0-1/' podinit/sources/musl_*.dsc");
   const std::string musl = "env XDG_CACHE_HOME=$PWD $TEST_SOURCE/scripts/sources 2>said | grep '^musl '";
   CHECK(must(musl) == "musl 1.0-1\n");

@@ -24,7 +24,8 @@ TEST_CASE("each program is a static PIE with full RELRO and no executable stack"
 TEST_CASE("in each init, the stack protector guards podinit's functions and each library's") {
   for (const Architecture& arch : architectures()) {
     CAPTURE(arch.kernel);
-    const std::string tool = must("bash -c '. " + released() + "/scripts/lib/common.sh; echo -n $(triple_of " + arch.kernel + ")-'");
+    const std::string tool =
+        must("bash -c '. " + released() + "/scripts/lib/common.sh; echo -n $(triple_of " + arch.kernel + ")-'");
     for (const std::string program : {"podinit", "podinit-tls"}) {
       const std::string linked = released() + "/build/release-" + arch.kernel + "-*/src/" + program;
       must(tool + "strip -R .comment -o stripped " + linked + " && cmp stripped " + dist(program + "-" + arch.kernel));
