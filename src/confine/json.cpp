@@ -70,6 +70,12 @@ void Json::parse() {
   json_tokener_free(tokener);
   if (outcome == json_tokener_error_depth) return fail_at_offset(end - 1, "it is nested more than {} deep", {deepest});
   if (outcome != json_tokener_success && end == text_.size()) return fail_at_offset(end, "the JSON ends too early");
+  if (outcome == json_tokener_error_parse_number || outcome == json_tokener_error_parse_null ||
+      outcome == json_tokener_error_parse_boolean) {
+    const std::size_t start = first(text_, end).find_last_of(" \t\r\n,:[") + 1;
+    Str rest = skip(text_, start);
+    return fail_at_offset(start, "{j} is no valid value, or is out of range", {first(take_token(rest), 32)});
+  }
   if (outcome != json_tokener_success || end != text_.size()) {
     return fail_at_offset(end, "this is not valid JSON: {}; look for a missing or extra comma or quote",
                           {outcome != json_tokener_success ? json_tokener_error_desc(outcome) : "a NUL byte"});

@@ -8,11 +8,11 @@
 namespace plugin {
 namespace {
 
-struct Tool {
+struct Delivery {
   const char* program;
   const char* suffix;  // of its ConfigMap's name
 };
-constexpr std::array tools{Tool{"podinit", ""}, Tool{"podinit-shell", "-shell"}};
+constexpr std::array deliveries{Delivery{"podinit", ""}, Delivery{"podinit-shell", "-shell"}};
 
 // With no owner, so that no controller counts it.
 Json metadata_of(const Plan& plan, const std::string& name) {
@@ -57,7 +57,7 @@ Json make_pod(const Plan& plan, const std::string& name, Purpose purpose) {
 
 std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
   std::vector<Json> maps;
-  for (const auto& [program, suffix] : tools) {
+  for (const auto& [program, suffix] : deliveries) {
     maps.push_back({{"apiVersion", "v1"},
                     {"kind", "ConfigMap"},
                     {"metadata", metadata_of(plan, plan.name + suffix)},
@@ -69,7 +69,9 @@ std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
 void mount_tools(Json& pod, Json& container, const Plan& plan) {
   container["volumeMounts"].push_back({{"name", tools_volume}, {"mountPath", tools_folder}, {"readOnly", true}});
   Json projected{{"defaultMode", 0555}};
-  for (const Tool& tool : tools) projected["sources"].push_back({{"configMap", {{"name", plan.name + tool.suffix}}}});
+  for (const Delivery& one : deliveries) {
+    projected["sources"].push_back({{"configMap", {{"name", plan.name + one.suffix}}}});
+  }
   pod["spec"]["volumes"].push_back({{"name", tools_volume}, {"projected", projected}});
 }
 

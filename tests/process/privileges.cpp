@@ -205,10 +205,12 @@ TEST_CASE("when any step of the drop fails, or only feigns success, the command 
 TEST_CASE("a run with no confinement option makes none of its calls") {
   const std::string trace = "strace -o calls -e trace=prctl,capget,capset,seccomp,%creds ";
   output_of(trace + "podinit --cap-drop all true");
-  CHECK_HAS(read_file("calls"), "PR_CAPBSET");
-  SKIP_UNLESS(!has(run("ldd $TEST_BINARY").output, "libcap"), "a shared libcap probes the kernel as it loads");
+  CHECK_HAS(read_file("calls"), "PR_CAPBSET_DROP");
   output_of(trace + "podinit true");
-  for (const char* name : {"PR_CAPBSET", "capget", "capset", "seccomp", "setres", "PR_SET_DUMPABLE", "NO_NEW_PRIVS"}) {
+  // As it loads, libcap counts the kernel's capabilities, by halving 64.
+  CHECK(occurrences(read_file("calls"), "PR_CAPBSET_READ") <= 6);
+  for (const char* name :
+       {"PR_CAPBSET_DROP", "capget", "capset", "seccomp", "setres", "PR_SET_DUMPABLE", "NO_NEW_PRIVS"}) {
     CHECK_LACKS(read_file("calls"), name);
   }
 }
