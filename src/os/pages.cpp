@@ -1,6 +1,10 @@
 #include "os/pages.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdint>
 
 #include "os/sys.h"
 
@@ -22,6 +26,15 @@ Pages::Pages(std::size_t size, Sharing sharing) {
   constexpr std::size_t huge_page = 2 << 20;
   if (size >= huge_page) SYS(madvise, start, size, MADV_NOHUGEPAGE).ignore();
   bytes_ = {static_cast<std::byte*>(start), size};
+}
+
+[[gnu::noinline]] void release_unused_stack() {
+  constexpr std::uintptr_t in_use = 1024;  // by this call itself
+  const auto page = static_cast<std::uintptr_t>(::getpagesize());
+  const std::uintptr_t size =
+      std::max<std::uintptr_t>(page, 32768);  // far less than the kernel keeps free below a stack
+  const std::uintptr_t end = (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - in_use) & ~(page - 1);
+  SYS_RAW(madvise, end - size, size, MADV_DONTNEED).ignore();
 }
 
 }  // namespace podinit

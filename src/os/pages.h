@@ -36,4 +36,7 @@ class Pages {
   std::span<std::byte> bytes_;
 };
 
+// Gives back the pages of the stack that deeper calls have touched.
+void release_unused_stack();
+
 }  // namespace podinit

@@ -256,6 +256,7 @@ void Loop::say(Notice notice, std::int64_t value) {
   if (notice != Notice::hold_began) return;
   take_terminal();
   status().announce_hold(log_, control_.prompt.exists());
+  release_unused_stack();
   control_.prompt.offer();
 }
 
