@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets the variables
 # What is taken from Debian's archive without being installed. Needs no root, and leaves the machine's apt state alone.
 
+# shellcheck disable=SC2034 # for sources.sh
 readonly debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # private_apt STATE ARG...: apt-get, with its lists and its cache in the folder STATE.

@@ -66,6 +66,7 @@ refresh_sources() {
   fetch_sources &>"$log" || status=$?
   lacking=$(sed -n 's/^lacking: //p' "$log" | paste -sd, | sed 's/,/, /g')
   [[ -z $lacking ]] || say "the mirror lacks $lacking, so the build may lack a security fix; $log has the details"
+  ((status == 0)) || say "the mirror does not answer; $log has the details"
   touch "$cache/sources.checked"
   return "$status"
 }
@@ -75,19 +76,19 @@ missing_sources() {
   for package in "${source_packages[@]}"; do [[ -n $(cached_version "$package") ]] || echo "$package"; done
 }
 
-# need_sources [--refresh]
-need_sources() {
+# with_sources_locked COMMAND...
+with_sources_locked() {
   mkdir -p "$cache"
-  {
-    flock 7
-    if [[ -z ${PODINIT_BUILD_SOURCES:-} ]] &&
-      [[ -n ${1:-} || -n $(missing_sources) || -z $(find "$cache/sources.checked" -mtime 0 2>/dev/null) ]]; then
-      refresh_sources || {
-        say "the mirror does not answer; $cache/sources.log has the details"
-        [[ -z ${1:-} ]] || exit 1
-      }
-    fi
-  } 7>"$cache/sources.lock"
+  { flock 7; "$@"; } 7>"$cache/sources.lock"
+}
+
+refresh_sources_if_due() {
+  [[ -n $(missing_sources) || -z $(find "$cache/sources.checked" -mtime 0 2>/dev/null) ]] || return 0
+  refresh_sources || true
+}
+
+need_sources() {
+  [[ -n ${PODINIT_BUILD_SOURCES:-} ]] || with_sources_locked refresh_sources_if_due
   [[ -z $(missing_sources) ]] || die "$source_folder lacks the source of: $(missing_sources | xargs)"
 }
 
