@@ -3,6 +3,8 @@
 #include <json-c/json.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 #include <utility>
 
 namespace podinit {
@@ -10,25 +12,45 @@ namespace {
 
 bool is_comment(Str key) {
   while (!key.empty() && contains("_$", key.front())) key.remove_prefix(1);
-  return key.starts_with('#') || first(key, 2) == "//" || take_prefix_any_case(key, "comment") ||
-         is_one_of("description schema", key);
+  return key.starts_with('#') || first(key, 2) == "//" || first(key, 2) == "\\/" ||
+         take_prefix_any_case(key, "comment") || is_one_of("description schema", key);
 }
 
-// json-c keeps no positions. But the keys and values of its tree are in the order of their words in the text.
-// This takes the next such word off a text that json-c has accepted: a string, a literal or an opening bracket.
-Str take_token(Str& text) {
-  text = skip(text, text.find_first_not_of(" \t\r\n,:]}"));
-  std::size_t length = std::max<std::size_t>(text.find_first_of(" \t\r\n,[]{}"), 1);
+// Takes the next word off a text that json-c has accepted: a string, a literal or a bracket.
+Str take_word_of_json(Str& text) {
+  text = skip(text, text.find_first_not_of(" \t\r\n,:"));
+  std::size_t length = std::max<std::size_t>(text.find_first_of(" \t\r\n,:[]{}"), 1);
   if (text.starts_with('"')) {
     for (length = 1; length < text.size() && text[length] != '"'; ++length) length += text[length] == '\\' ? 1U : 0U;
     ++length;
   }
-  const Str token = first(text, length);
+  const Str word = first(text, length);
   text = skip(text, length);
-  return token;
+  return word;
 }
 
-// Calls `visit` with each key and each value, in that order, until it returns false.
+int change_of_depth(Str word) { return is_one_of("[ {", word) ? 1 : -static_cast<int>(is_one_of("] }", word)); }
+bool follows_key(Str rest) { return skip(rest, rest.find_first_not_of(" \t\r\n")).starts_with(':'); }
+
+// The same, but it passes over comments and their values.
+Str take_token(Str& text) {
+  for (;;) {
+    const Str word = take_word_of_json(text);
+    if (!follows_key(text) || !is_comment(skip(first(word, word.size() - 1), 1))) return word;
+    for (int depth = change_of_depth(take_word_of_json(text)); depth > 0 && !text.empty();) {
+      depth += change_of_depth(take_word_of_json(text));
+    }
+  }
+}
+
+// json-c keeps no positions. But the keys and values of its tree are in the order in which this finds them in the text.
+Str take_place(Str& text) {
+  for (;;) {
+    if (const Str token = take_token(text); change_of_depth(token) >= 0) return token;
+  }
+}
+
+// Calls `visit` with each key and each value, in that order and without the comments, until it returns false.
 template <class Visit>
 bool walk(json_object* value, Visit visit) {
   if (!visit(value)) return false;
@@ -40,6 +62,7 @@ bool walk(json_object* value, Visit visit) {
   const lh_table* members = json_object_get_object(value);
   for (const lh_entry* member = members != nullptr ? members->head : nullptr; member != nullptr;
        member = member->next) {
+    if (is_comment(static_cast<const char*>(member->k))) continue;
     if (!visit(member->k) || !walk(static_cast<json_object*>(lh_entry_v(member)), visit)) return false;
   }
   return true;
@@ -61,10 +84,15 @@ Json::Json(Str text, Text& error, Text& warnings) : text_(text), error_(error), 
 Json::~Json() { json_object_put(root_); }
 
 void Json::parse() {
-  json_tokener* tokener = json_tokener_new_ex(deepest + 1);  // it counts the innermost value too
+  // json-c 0.18 takes any byte above 127 for a control character. Only a comment has a use for them.
+  const std::unique_ptr<char, decltype(&std::free)> ascii(static_cast<char*>(std::calloc(text_.size() + 1, 1)),
+                                                          std::free);
+  json_tokener* tokener = ascii ? json_tokener_new_ex(deepest + 1) : nullptr;  // it counts the innermost value too
   if (tokener == nullptr) return error_.add("out of memory");
+  std::ranges::replace_copy_if(
+      text_, ascii.get(), [](unsigned char c) { return c > 127; }, '?');
   json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-  root_ = json_tokener_parse_ex(tokener, text_.data(), static_cast<int>(text_.size()) + 1);
+  root_ = json_tokener_parse_ex(tokener, ascii.get(), static_cast<int>(text_.size()) + 1);
   const json_tokener_error outcome = json_tokener_get_error(tokener);
   const std::size_t end = std::min(json_tokener_get_parse_end(tokener), text_.size());
   json_tokener_free(tokener);
@@ -74,30 +102,39 @@ void Json::parse() {
       outcome == json_tokener_error_parse_boolean) {
     const std::size_t start = first(text_, end).find_last_of(" \t\r\n,:[") + 1;
     Str rest = skip(text_, start);
-    return fail_at_offset(start, "{j} is no valid value, or is out of range", {first(take_token(rest), 32)});
+    return fail_at_offset(start, "{j} is no valid value, or is out of range", {first(take_word_of_json(rest), 32)});
   }
   if (outcome != json_tokener_success || end != text_.size()) {
     return fail_at_offset(end, "this is not valid JSON: {}; look for a missing or extra comma or quote",
                           {outcome != json_tokener_success ? json_tokener_error_desc(outcome) : "a NUL byte"});
   }
-  refuse_repeated_keys();
+  refuse_single_quotes();
+  if (!failed()) refuse_repeated_keys();
+}
+
+// json-c takes them around a key even when it is strict.
+void Json::refuse_single_quotes() {
+  for (Str rest = text_; !rest.empty() && !failed();) {
+    const Str word = take_word_of_json(rest);
+    if (word.starts_with('\'')) {
+      fail_at_offset(static_cast<std::size_t>(word.data() - text_.data()), "a key needs double quotes");
+    }
+  }
 }
 
 // json-c lets the last one win, and a list of rules would be lost. The text then has more words than the tree.
 void Json::refuse_repeated_keys() {
   Str rest = text_;
-  walk(root_, [&](const void* /*place*/) { return !take_token(rest).empty(); });
-  if (take_token(rest).empty()) return;
+  walk(root_, [&](const void* /*place*/) { return !take_place(rest).empty(); });
+  if (take_place(rest).empty()) return;
   // By depth, the keys of the object that is open, as they are spelt.
   std::array<Node, deepest + 2> keys{};
   std::size_t depth = 0;
   for (rest = text_; !rest.empty() && !failed();) {
-    const std::size_t gap = std::min(rest.find_first_not_of(" \t\r\n,:]}"), rest.size());
-    depth -=
-        static_cast<std::size_t>(std::ranges::count_if(first(rest, gap), [](char c) { return contains("]}", c); }));
     const Str token = take_token(rest);
-    if (token == "{" || token == "[") json_object_put(std::exchange(keys[++depth], json_object_new_object()));
-    if (!token.starts_with('"') || !trim(rest).starts_with(':')) continue;
+    if (change_of_depth(token) < 0) --depth;
+    if (change_of_depth(token) > 0) json_object_put(std::exchange(keys[++depth], json_object_new_object()));
+    if (!follows_key(rest)) continue;
     const FixedText<256> key("{}", {token});
     if (json_object_object_get_ex(keys[depth], key.c_str(), nullptr) != 0) {
       fail_at_offset(static_cast<std::size_t>(token.data() - text_.data()), "the key {} is there twice", {key.view()});
@@ -119,7 +156,7 @@ void Json::fail_at(const void* place, const char* pattern, Args args) {
   if (failed()) return;
   Str rest = text_;
   Str token;
-  walk(root_, [&](const void* one) { return token = take_token(rest), one != place; });
+  walk(root_, [&](const void* one) { return token = take_place(rest), one != place; });
   fail_at_offset(static_cast<std::size_t>(token.data() - text_.data()), pattern, args);
 }
 

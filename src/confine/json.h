@@ -18,7 +18,6 @@ class Json {
   static constexpr Node none = nullptr;  // NOLINT(misc-misplaced-const)
   using String = FixedText<64>;
 
-  // A NUL follows `text`.
   Json(Str text, Text& error, Text& warnings);
   Json(const Json&) = delete;
   Json& operator=(const Json&) = delete;
@@ -39,6 +38,7 @@ class Json {
 
  private:
   void parse();
+  void refuse_single_quotes();
   void refuse_repeated_keys();
   // `place` is a value or a key of the tree.
   void fail_at(const void* place, const char* pattern, Args args);

@@ -181,11 +181,11 @@ class Compiler final : public ProfileCompiler {
 };
 
 Result<> read_rules(Str path, Compiler& compiler, Text& error, Text& warnings) {
-  const Pages text(Json::longest + 2);  // a byte too many, and a NUL
+  const Pages text(Json::longest + 1);
   if (text.empty()) return no_memory;
   TRY(compiler.prepare());
   TRY_LET(file, Fd::adopt(SYS(open, Path(path).c_str(), O_RDONLY | O_NOCTTY)));  // blocking: it may be a pipe
-  TRY_LET(content, read_all(file.get(), text.as().first(Json::longest + 1)));
+  TRY_LET(content, read_all(file.get(), text.as()));
   Json json(content, error, warnings);
   read_profile(json, compiler);
   return {};

@@ -71,3 +71,26 @@ TEST_CASE("UTF-16, and what is too large or too deep, is refused by name") {
   CHECK(fault(std::string(Json::longest + 1, ' ')) == "it is larger than 1 MiB");
   CHECK(fault(std::string(100000, '[')) == "line 1, column 33: it is nested more than 32 deep");
 }
+
+TEST_CASE("a key that is there twice is refused, since one of its values would be lost") {
+  CHECK(fault("{\"syscalls\": [{}],\n \"syscalls\": []}") == "line 2, column 2: the key \"syscalls\" is there twice");
+  CHECK(rule(R"("name":"a","name":"b")").ends_with("the key \"name\" is there twice"));
+  CHECK(rule(R"("name":"a","Name":"b")").ends_with("the key \"Name\" is there twice"));
+  CHECK(rule(R"("name":"a","n\u0061me":"b")").ends_with("a key is there twice, in two spellings"));
+}
+
+TEST_CASE("comments may be repeated, and in any language") {
+  const std::string comments = R"("//":"café","//":["語",{"a":1,"a":2}],"\/\/":"🙂","# é":1,"# è":2,)";
+  CHECK(rule(comments + R"("name":"a")") == "; a 50001");
+  CHECK(fault("{" + comments + "\n\"defaultAction\": 1}") == "line 2, column 18: expected a string");
+}
+
+TEST_CASE("what only lenient readers take is refused") {
+  for (const std::string keys :
+       {R"('name':"a")", R"("name":'a')", R"("name":"a" /* why */)", R"("name":"a",)", R"("name":"a","errnoRet":010)",
+        R"("name":"a","errnoRet":NaN)", R"("name":"a","errnoRet":1.5)", R"("name":"a","errnoRet":-1)",
+        R"("name":"a","errnoRet":18446744073709551616)"}) {
+    CAPTURE(keys);
+    CHECK(rule(keys).starts_with("line 1, column "));
+  }
+}

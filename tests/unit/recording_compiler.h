@@ -13,8 +13,7 @@ class RecordingCompiler final : podinit::ProfileCompiler {
     std::string error;
   };
 
-  static Outcome compile(podinit::Str profile) {
-    const std::string text(profile);
+  static Outcome compile(podinit::Str text) {
     podinit::FixedText<512> error;
     podinit::FixedText<512> warnings;
     podinit::Json json(text, error, warnings);
