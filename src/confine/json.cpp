@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 #include <utility>
 
 namespace podinit {
@@ -85,17 +84,21 @@ Json::~Json() { json_object_put(root_); }
 
 void Json::parse() {
   // json-c 0.18 takes any byte above 127 for a control character. Only a comment has a use for them.
-  const std::unique_ptr<char, decltype(&std::free)> ascii(static_cast<char*>(std::calloc(text_.size() + 1, 1)),
-                                                          std::free);
-  json_tokener* tokener = ascii ? json_tokener_new_ex(deepest + 1) : nullptr;  // it counts the innermost value too
-  if (tokener == nullptr) return error_.add("out of memory");
+  char* const ascii = static_cast<char*>(std::calloc(text_.size() + 1, 1));
+  json_tokener* tokener =
+      ascii != nullptr ? json_tokener_new_ex(deepest + 1) : nullptr;  // it counts the innermost value too
+  if (tokener == nullptr) {
+    std::free(ascii);
+    return error_.add("out of memory");
+  }
   std::ranges::replace_copy_if(
-      text_, ascii.get(), [](unsigned char c) { return c > 127; }, '?');
+      text_, ascii, [](unsigned char c) { return c > 127; }, '?');
   json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-  root_ = json_tokener_parse_ex(tokener, ascii.get(), static_cast<int>(text_.size()) + 1);
+  root_ = json_tokener_parse_ex(tokener, ascii, static_cast<int>(text_.size()) + 1);
   const json_tokener_error outcome = json_tokener_get_error(tokener);
   const std::size_t end = std::min(json_tokener_get_parse_end(tokener), text_.size());
   json_tokener_free(tokener);
+  std::free(ascii);
   if (outcome == json_tokener_error_depth) return fail_at_offset(end - 1, "it is nested more than {} deep", {deepest});
   if (outcome != json_tokener_success && end == text_.size()) return fail_at_offset(end, "the JSON ends too early");
   if (outcome == json_tokener_error_parse_number || outcome == json_tokener_error_parse_null ||
