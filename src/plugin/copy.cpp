@@ -57,6 +57,7 @@ Json make_pod(const Plan& plan, const std::string& name, Purpose purpose) {
 
 std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
   std::vector<Json> maps;
+  maps.reserve(deliveries.size());
   for (const auto& [program, suffix] : deliveries) {
     maps.push_back({{"apiVersion", "v1"},
                     {"kind", "ConfigMap"},

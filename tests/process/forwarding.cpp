@@ -53,8 +53,9 @@ TEST_CASE("a signal from inside the container is forwarded too") {
 
 TEST_CASE("by default the group gets WINCH, TSTP and CONT, and the command the rest, and a stop request first") {
   Container container = start_three("--stop-signal PWR --head-start 1h");
-  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, 37})
+  for (const int signal : {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, 37}) {
     CHECK(receivers(container, signal) == "main");
+  }
   for (const int signal : {SIGWINCH, SIGTSTP, SIGCONT}) {
     CHECK_MESSAGE(receivers(container, signal) == "main member", signal);
   }
