@@ -44,8 +44,8 @@ TEST_CASE("the podinit in a debug copy speaks https") {
   space.add_pod("shop", with_https_sidecar(space, "rsa") +
                             "], containers: [{name: app, image: 'migrate:1', command: [sleep, '1000'], " + trusting +
                             "}]");
-  const Outcome outcome =
-      run(space.plugin("debug", "shop -c app --exec 'podinit --probe https://localhost:8443/' </dev/null"));
+  const Outcome outcome = run(
+      space.plugin("debug", "shop -c app --with server --exec 'podinit --probe https://localhost:8443/' </dev/null"));
   CHECK_MESSAGE(outcome.status == 0, outcome.output);
 }
 
