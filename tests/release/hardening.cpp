@@ -33,7 +33,10 @@ TEST_CASE("in each init, the stack protector guards podinit's functions and each
           must(tool + "objdump -dC " + linked +
                " | awk '/^[0-9a-f]+ </ { name = $2; next } /<__stack_chk_fail/ && !seen[name]++ { print name }'");
       CHECK(occurrences(guarded, "<podinit::") >= 20);
-      for (const char* library : {"<res_", "<cap_", "<seccomp_", "<json_"}) CHECK_HAS(guarded, library);
+      // One with a buffer on its stack from each of musl, libcap, libseccomp and json-c.
+      for (const char* function : {"<inet_pton", "<cap_to_name", "<sys_chk_seccomp_action", "<json_tokener_parse_ex"}) {
+        CHECK_HAS(guarded, function);
+      }
     }
   }
 }
