@@ -111,16 +111,19 @@ void Json::parse() {
     return fail_at_offset(end, "this is not valid JSON: {}; look for a missing or extra comma or quote",
                           {outcome != json_tokener_success ? json_tokener_error_desc(outcome) : "a NUL byte"});
   }
-  refuse_single_quotes();
+  refuse_lax_words();
   if (!failed()) refuse_repeated_keys();
 }
 
-// json-c takes them around a key even when it is strict.
-void Json::refuse_single_quotes() {
+// Even when it is strict, json-c takes single quotes around a key. Version 0.16 makes any larger number 2^64 - 1.
+void Json::refuse_lax_words() {
   for (Str rest = text_; !rest.empty() && !failed();) {
     const Str word = take_word_of_json(rest);
-    if (word.starts_with('\'')) {
-      fail_at_offset(static_cast<std::size_t>(word.data() - text_.data()), "a key needs double quotes");
+    if (word.empty()) return;
+    const auto offset = static_cast<std::size_t>(word.data() - text_.data());
+    if (word.starts_with('\'')) fail_at_offset(offset, "a key needs double quotes");
+    if (word.find_first_not_of("0123456789") == Str::npos && !parse_unsigned(word, ~std::uint64_t{0})) {
+      fail_at_offset(offset, "{} is out of range", {first(word, 32)});
     }
   }
 }

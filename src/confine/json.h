@@ -38,7 +38,7 @@ class Json {
 
  private:
   void parse();
-  void refuse_single_quotes();
+  void refuse_lax_words();
   void refuse_repeated_keys();
   // `place` is a value or a key of the tree.
   void fail_at(const void* place, const char* pattern, Args args);
