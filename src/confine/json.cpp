@@ -158,15 +158,13 @@ void Json::fail_at_offset(std::size_t offset, const char* pattern, Args args) {
   error_.format(pattern, args);
 }
 
-void Json::fail_at(const void* place, const char* pattern, Args args) {
+void Json::fail(const void* place, const char* pattern, Args args) {
   if (failed()) return;
   Str rest = text_;
   Str token;
   walk(root_, [&](const void* one) { return token = take_place(rest), one != place; });
   fail_at_offset(static_cast<std::size_t>(token.data() - text_.data()), pattern, args);
 }
-
-void Json::fail(Node at, const char* pattern, Args args) { fail_at(at, pattern, args); }
 
 bool Json::is(Node node, int type, const char* what) {
   if (failed() || node == none) return false;
@@ -184,12 +182,12 @@ void Json::read_object(Node object, Str keys, std::span<Node> values) {
     if (index < 0 && !is_comment(name.view())) {
       json_object_is_type(value, json_type_string) != 0
           ? warnings_.format("ignoring the unknown key {j}\n", {name.view()})
-          : fail_at(member->k, "the key \"{}\" cannot be honoured", {name.view()});
+          : fail(member->k, "the key \"{}\" cannot be honoured", {name.view()});
     }
     if (index < 0) continue;
     // Keys are known in any letter case, as under runc.
     if (std::exchange(values[static_cast<std::size_t>(index)], value) != none) {
-      fail_at(member->k, "the key \"{}\" is there twice", {name.view()});
+      fail(member->k, "the key \"{}\" is there twice", {name.view()});
     }
   }
 }

@@ -25,7 +25,8 @@ class Json {
 
   [[nodiscard]] Node root() const { return root_; }
   [[nodiscard]] bool failed() const { return !error_.empty(); }
-  void fail(Node at, const char* pattern, Args args = {});
+  // `place` is a value or a key of the tree.
+  void fail(const void* place, const char* pattern, Args args = {});
 
   // Gives each of the blank-separated `keys` its value, or `none` where it is absent or null.
   // Comment keys are skipped. Any other key is a warning if it holds a string, and otherwise a fault, since it may be a
@@ -40,8 +41,6 @@ class Json {
   void parse();
   void refuse_lax_words();
   void refuse_repeated_keys();
-  // `place` is a value or a key of the tree.
-  void fail_at(const void* place, const char* pattern, Args args);
   void fail_at_offset(std::size_t offset, const char* pattern, Args args = {});
   bool is(Node node, int type, const char* what);
 
