@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 fs::path tools_folder() { return std::getenv("TEST_TOOLS"); }
 
-struct FreshFolder : doctest::IReporter {
+struct FreshFolder : support::Listener {
   explicit FreshFolder(const doctest::ContextOptions& /*options*/) {}
 
   static void enter() {
@@ -39,17 +39,6 @@ struct FreshFolder : doctest::IReporter {
   }
   void test_case_start(const doctest::TestCaseData& /*test*/) override { enter(); }
   void test_case_reenter(const doctest::TestCaseData& /*test*/) override { enter(); }
-
-  void report_query(const doctest::QueryData& /*query*/) override {}
-  void test_run_start() override {}
-  void test_run_end(const doctest::TestRunStats& /*stats*/) override {}
-  void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {}
-  void test_case_exception(const doctest::TestCaseException& /*exception*/) override {}
-  void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {}
-  void subcase_end() override {}
-  void log_assert(const doctest::AssertData& /*assertion*/) override {}
-  void log_message(const doctest::MessageData& /*message*/) override {}
-  void test_case_skipped(const doctest::TestCaseData& /*test*/) override {}
 };
 
 REGISTER_LISTENER("fresh-folder", 1, FreshFolder);
