@@ -134,5 +134,6 @@ if get_option('tls').require(has_mbedtls, error_message: 'podinit-tls needs Mbed
   foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
     mbedtls += cpp.find_library(name)
   endforeach
-  executable('podinit-tls', 'wait/certificate.cpp', 'wait/tls.cpp', dependencies: libraries + mbedtls, kwargs: program)
+  executable('podinit-tls', 'wait/ca_bundle.cpp', 'wait/certificate.cpp', 'wait/tls.cpp',
+             dependencies: libraries + mbedtls, kwargs: program)
 endif

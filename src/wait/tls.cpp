@@ -1,6 +1,5 @@
 #include "wait/tls.h"
 
-#include <arpa/inet.h>
 #include <mbedtls/net_sockets.h>
 #include <mbedtls/ssl.h>
 #include <mbedtls/version.h>
@@ -9,6 +8,7 @@
 #include <sys/socket.h>
 
 #include <cstdlib>
+#include <new>
 
 extern "C" {  // this header does not say so itself
 #include <mbedtls/psa_util.h>
@@ -30,6 +30,8 @@ namespace podinit {
 struct TlsSession::State {
   mbedtls_ssl_config config;
   mbedtls_ssl_context ssl;
+  CertificateCheck check;
+  bool lacks_bundle;
   int socket;
   int error;  // the library's last
   bool has_heard;
@@ -51,8 +53,7 @@ struct TlsSession::State {
     return self.heard_other_protocol ? MBEDTLS_ERR_SSL_INVALID_RECORD : received;
   }
 
-  // The certificate is checked after the handshake, so that each of its faults can be named. Nothing is sent before.
-  int set_up(const char* host, mbedtls_ssl_protocol_version version) {
+  int set_up(const char* host, bool verifies, mbedtls_ssl_protocol_version version) {
     mbedtls_ssl_config_init(&config);
     mbedtls_ssl_init(&ssl);
     if (psa_crypto_init() != PSA_SUCCESS) return MBEDTLS_ERR_SSL_INTERNAL_ERROR;
@@ -61,13 +62,29 @@ struct TlsSession::State {
     mbedtls_ssl_conf_min_tls_version(&config, version);
     mbedtls_ssl_conf_max_tls_version(&config, version);
     mbedtls_ssl_conf_rng(&config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
-    mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
+    verifies ? check.require(config, host) : mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
+    lacks_bundle = verifies;
     if (failure == 0) failure = mbedtls_ssl_setup(&ssl, &config);
     mbedtls_ssl_set_bio(&ssl, this, send, receive, nullptr);
-    in_addr unused{};
-    const bool is_address = contains(host, ':') || ::inet_pton(AF_INET, host, &unused) == 1;  // SNI takes only names
-    return failure != 0 ? failure : mbedtls_ssl_set_hostname(&ssl, is_address ? nullptr : host);
+    // SNI takes only names.
+    return failure != 0 ? failure : mbedtls_ssl_set_hostname(&ssl, is_ip_address(host) ? nullptr : host);
   }
+
+  // A bundle is large, and each address has a session. So it is held only while it is needed.
+  int shake_hands() {
+    while (ssl.MBEDTLS_PRIVATE(state) != MBEDTLS_SSL_HANDSHAKE_OVER) {
+      if (awaits_certificate() && std::exchange(lacks_bundle, false)) {
+        check.faults = check.bundle.load();
+        if (!check.faults.is_met()) return MBEDTLS_ERR_SSL_CA_CHAIN_REQUIRED;
+      }
+      const int failure = mbedtls_ssl_handshake_step(&ssl);
+      if (!awaits_certificate() || (failure != 0 && failure != MBEDTLS_ERR_SSL_WANT_READ)) check.bundle.unload();
+      if (failure != 0) return failure;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] bool awaits_certificate() const { return ssl.MBEDTLS_PRIVATE(state) == MBEDTLS_SSL_SERVER_CERTIFICATE; }
 
   [[nodiscard]] bool is_closed() const {
     return error == MBEDTLS_ERR_SSL_CONN_EOF || error == MBEDTLS_ERR_NET_CONN_RESET ||
@@ -79,8 +96,40 @@ struct TlsSession::State {
     return error == MBEDTLS_ERR_SSL_FATAL_ALERT_MESSAGE ? ssl.MBEDTLS_PRIVATE(in_msg)[1] : -1;
   }
 
+  // The library puts a message together in the room for one record, and cannot be configured to have more.
+  [[nodiscard]] bool got_too_much() const {
+    return error == MBEDTLS_ERR_SSL_BAD_INPUT_DATA && ssl.MBEDTLS_PRIVATE(in_hslen) > MBEDTLS_SSL_IN_CONTENT_LEN;
+  }
+
+  // The library drops one with a kind of signature that it lacks. Unverified, that shows only when its key is needed.
+  [[nodiscard]] bool dropped_certificate() const {
+    const mbedtls_ssl_session* session = ssl.MBEDTLS_PRIVATE(session_negotiate);
+    const mbedtls_x509_crt* sent = session != nullptr ? session->MBEDTLS_PRIVATE(peer_cert) : nullptr;
+    return sent != nullptr && sent->version == 0;
+  }
+
   [[nodiscard]] bool failed_on_certificate() const {
-    return ssl.MBEDTLS_PRIVATE(state) == MBEDTLS_SSL_SERVER_CERTIFICATE && !is_closed() && alert() < 0;
+    return got_too_much() || dropped_certificate() || (awaits_certificate() && !is_closed() && alert() < 0);
+  }
+
+  // For the faults that the library finds outside its callback, too.
+  [[nodiscard]] ProbeResult certificate_fault() const {
+    if (!check.faults.is_met()) return check.faults;
+    const char* words =
+        "the server's certificate cannot be parsed: Mbed TLS lacks a key type, signature or critical "
+        "extension in its chain, such as name constraints (error {})";
+    if (got_too_much()) {
+      words = "the server's certificates, or the CAs that it lists, take more than the 16 kB that Mbed TLS can hold";
+    } else if (error == MBEDTLS_ERR_X509_FATAL_ERROR) {
+      static_assert(MBEDTLS_X509_MAX_INTERMEDIATE_CA == 8);
+      words = "the certificate has more than the 8 intermediate CAs that Mbed TLS can follow";
+    } else if (error == MBEDTLS_ERR_SSL_BAD_CERTIFICATE &&
+               mbedtls_ssl_get_verify_result(&ssl) == MBEDTLS_X509_BADCERT_KEY_USAGE) {
+      words =
+          "the certificate's key usage does not allow this handshake; issue it with digitalSignature and, for RSA, "
+          "keyEncipherment";
+    }
+    return ProbeResult::saying(ProbeResult::Kind::explained, words, {error});
   }
 
   Result<> outcome(int returned) {
@@ -120,20 +169,17 @@ ProbeResult TlsSession::shake_hands(int socket, const Target& target) {
   if (name.ends_with('.')) name.remove_suffix(1);
   const FixedText<256> host("{}", {name});
   if (state_ == nullptr) {
-    state_ = static_cast<State*>(std::calloc(1, sizeof(State)));  // NOLINT(*-no-malloc): no operator new is linked
-    if (state_ == nullptr) return ProbeResult::with(Kind::cannot_try, ENOMEM);
+    void* memory = std::malloc(sizeof(State));  // NOLINT(*-no-malloc): no operator new is linked
+    if (memory == nullptr) return ProbeResult::with(Kind::cannot_try, ENOMEM);
+    state_ = new (memory) State{};
     state_->socket = socket;
-    state_->error =
-        state_->set_up(host.c_str(), failed_ == nullptr ? MBEDTLS_SSL_VERSION_TLS1_3 : MBEDTLS_SSL_VERSION_TLS1_2);
+    state_->error = state_->set_up(host.c_str(), target.tls != Target::Tls::unverified,
+                                   failed_ == nullptr ? MBEDTLS_SSL_VERSION_TLS1_3 : MBEDTLS_SSL_VERSION_TLS1_2);
     if (state_->error != 0) return fault();
   }
-  state_->error = mbedtls_ssl_handshake(&state_->ssl);
+  state_->error = state_->shake_hands();
   if (state_->error == MBEDTLS_ERR_SSL_WANT_READ) return ProbeResult::with(Kind::handshake_silent, 0);
-  if (state_->error != 0) return fault();
-  if (target.tls == Target::Tls::unverified) return ProbeResult::with(Kind::met, 0);
-  const mbedtls_x509_crt* chain = mbedtls_ssl_get_peer_cert(&state_->ssl);
-  if (chain == nullptr) return ProbeResult::saying(Kind::explained, "the server sent no certificate");
-  return check_certificate(*chain, host.c_str());
+  return state_->error == 0 ? ProbeResult::with(Kind::met, 0) : fault();
 }
 
 bool TlsSession::fall_back() {
@@ -164,8 +210,8 @@ ProbeResult TlsSession::fault() const {
     return say("the server refused TLS with alert {}{}", {alert, meaning_of_alert(alert)});
   }
   if (state.error == MBEDTLS_ERR_SSL_BAD_PROTOCOL_VERSION) return say("the server has neither TLS 1.2 nor 1.3");
-  return say("{} (Mbed TLS error {})",
-             {state.failed_on_certificate() ? "the server's certificate cannot be parsed" : "TLS failed", state.error});
+  if (state.failed_on_certificate()) return state.certificate_fault();
+  return say("TLS failed (Mbed TLS error {})", {state.error});
 }
 
 }  // namespace podinit

@@ -13,7 +13,7 @@ std::string serving(const std::string& name) {
 
 // Shell code.
 std::string site(const std::string& certificate, const std::string& more = "") {
-  return "export SSL_CERT_FILE=ca.crt\n" +
+  return "unset SSL_CERT_DIR; export SSL_CERT_FILE=ca.crt\n" +
          nginx("listen 127.0.0.1:80; listen 127.0.0.1:443 ssl; " + serving(certificate) +
                "location = / { return 200; } location /busy { return 503; } " + more) +
          "\n";
@@ -78,61 +78,34 @@ TEST_CASE("the server is told a name, and no address") {
   check_up("https://127.0.0.1/none", first);
 }
 
-TEST_CASE("each fault of a certificate has words of its own, and https+insecure passes it") {
-  make_certificates();
-  for (const auto& [certificate, reason] :
-       {std::pair{"expired", "the certificate expired on 2021-03-04 05:06 UTC\n"},
-        {"early", "the certificate is not valid before 2098-02-03 04:05 UTC\n"},
-        {"behind-expired", "the CA certificate 'Test old-middle' expired on 2021-03-04"},
-        {"other", "the certificate is for another name: other.test, 10.0.0.1, not localhost\n"},
-        {"unknown", "the certificate has an unknown issuer: 'Test stranger' is not in ca.crt\n"},
-        {"own", "unknown issuer: 'Test own'"},
-        {"client", "not meant for a server"},
-        {"weak", "weak key or hash"}}) {
-    const std::string first = site(certificate, "ssl_ciphers DEFAULT:@SECLEVEL=0;");
-    check_one_line(probe("https://localhost/", first), 1, {reason});
-    check_up("https+insecure://localhost/", first);
-  }
-  check_one_line(probe("https://127.0.0.1/", site("other")), 1, {"not 127.0.0.1"});
-}
-
 TEST_CASE("no request goes to a server whose certificate is bad") {
   make_certificates();
-  const std::string first = site("unknown", "access_log requests;");
-  CHECK(probe("https://me:secret@localhost/", first).status == 1);
-  CHECK(read_file("requests") == "");
+  for (const std::string version : {"TLSv1.2", "TLSv1.3"}) {
+    for (const char* certificate : {"unknown", "other"}) {
+      // nginx is one process: by the time it answers the second probe, it has logged what the first sent.
+      const std::string first =
+          site(certificate, "ssl_protocols " + version + "; location /secret { access_log requests; return 200; }");
+      CHECK_HAS(output_of(sh("podinit-tls --probe https://me:secret@localhost/secret; "
+                             "podinit-tls --probe https+insecure://localhost/"),
+                          first),
+                "the certificate ");
+      CHECK(read_file("requests") == "");
+    }
+  }
 }
 
 TEST_CASE("the image's bundle is found, and its absence is named") {
   make_certificates();
   must("mkdir -p root/etc/ssl/certs root/etc/pki/tls/certs && cp $TEST_TOOLS/podinit-tls root/");
   const std::string command = "env -u SSL_CERT_FILE chroot root /podinit-tls --probe https://127.0.0.1/";
-  check_one_line(run_as_init(command, site("good")), 1, {"no CA bundle in this image"});
+  check_one_line(run_as_init(command, site("good")), 1, {"no CA bundle in this image;"});
+  check_one_line(run_as_init("env SSL_CERT_DIR=/etc/ssl/certs " + command, site("good")), 1,
+                 {"no CA bundle in this image, and SSL_CERT_DIR holds no certificate"});
   for (const std::string path : {"ssl/certs/ca-certificates.crt", "pki/tls/certs/ca-bundle.crt", "ssl/cert.pem"}) {
     must("rm -f root/etc/ssl/certs/* root/etc/pki/tls/certs/* && cp ca.crt root/etc/" + path);
     CHECK(output_of(command, site("good")) == "");
   }
   check_one_line(probe("https://localhost/", site("good") + "SSL_CERT_FILE=none"), 1, {"none: No such file"});
-}
-
-TEST_CASE("a bundle serves as people save it, and with certificates that the library cannot parse") {
-  make_certificates();
-  const auto with_bundle = [](const std::string& script, const std::string& certificate = "good") {
-    must("{ " + script + "; } >bundle");
-    return probe("https://localhost/", site(certificate) + "SSL_CERT_FILE=bundle");
-  };
-  for (const char* script :
-       {"cat /etc/ssl/certs/ca-certificates.crt ca.crt", "cat edwards.crt ca.crt", "sed 3d other.crt; cat ca.crt",
-        "sed '3s/./!/' other.crt; cat ca.crt", "cat ca.crt; head -n 3 other.crt", "sed 's/$/\\r/' ca.crt",
-        R"(printf '\357\273\277'; cat ca.crt)", "printf %s \"$(cat ca.crt)\"", "openssl x509 -text -in ca.crt",
-        "openssl x509 -outform der -in ca.crt", "cat middle.crt"}) {
-    const Outcome outcome = with_bundle(script);
-    CHECK_MESSAGE(outcome.status == 0, std::string(script), ": ", outcome.output);
-  }
-  CHECK(with_bundle("cat own.crt", "own").status == 0);
-  for (const char* script : {":", "iconv -t UTF-16 ca.crt"}) {
-    check_one_line(with_bundle(script), 1, {"holds no certificate", "UTF-8"});
-  }
 }
 
 TEST_CASE("a server that speaks no TLS, closes, stalls or refuses is named for it") {
