@@ -1,4 +1,10 @@
-servers_tests = executable('servers-tests', 'https.cpp', 'names.cpp', 'postgres.cpp', 'redis.cpp', '../process/scene.cpp',
+servers_tests = executable('servers-tests',
+  'certificates.cpp',
+  'https.cpp',
+  'names.cpp',
+  'postgres.cpp',
+  'redis.cpp',
+  '../process/scene.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
 
 test('servers', servers_tests, args: '--tap', suite: 'servers', kwargs: alone)
