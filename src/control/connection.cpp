@@ -1,5 +1,7 @@
 #include "control/connection.h"
 
+#include <algorithm>
+
 #include "os/clock.h"
 #include "proc/container.h"
 
@@ -16,6 +18,7 @@ struct Candidate {
   uid_t user = 0;
   bool listens_elsewhere = false;
   bool listens_unseen = false;
+  bool is_busy = false;
 };
 
 // A caller that came by exec gets the container's own init, which is the oldest. With nested podinits, or several on
@@ -73,7 +76,11 @@ bool consider(Str line, Candidate& best) {
 
 Result<Candidate> find_podinit(Micros give_up_at) {
   Candidate best;
-  for (bool busy = true; busy && best.pid == 0 && time_until(give_up_at) > 0; sleep_for(busy ? millisecond : 0)) {
+  bool busy = true;
+  // Ever more slowly, so that those who wait for a place in the queue leave the processors to those who have one.
+  for (Micros pause = 0; busy && best.pid == 0 && time_until(give_up_at) > 0;
+       pause = std::min(2 * pause + millisecond, second / 4)) {
+    sleep_for(pause);
     busy = false;
     TRY_LET(table, open_file("/proc/self/net/unix"));  // with subset=pid there is no /proc/net
     FixedText<256> line;
@@ -87,6 +94,7 @@ Result<Candidate> find_podinit(Micros give_up_at) {
       }
     }
   }
+  best.is_busy = busy;
   return best;
 }
 
@@ -121,6 +129,8 @@ std::optional<Reply> ask_podinit(Str line, Log& log) {
   const bool refused = podinit != nullptr && podinit->greeting == greeting_refused;
   if (podinit == nullptr) {
     log.error("cannot look for podinit: /proc/self/net/unix: {e}", {found.code()});
+  } else if (!refused && (podinit->is_busy || time_until(give_up_at) == 0)) {
+    log.error("podinit has not answered in {t}: it is suspended, or has too many callers", {patience});
   } else if (refused && ::geteuid() != 0 && ::geteuid() != podinit->user) {
     log.error("{}", {refusal});
   } else if (refused || podinit->listens_unseen) {

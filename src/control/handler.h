@@ -9,7 +9,7 @@ namespace podinit {
 // What the control handler needs of the loop.
 class ControlHost {
  public:
-  // For a verb that the state accepts. After `status`, the table of processes is fresh.
+  // For a verb that the state accepts. After `status`, the table of processes is as fresh as a scan can be.
   virtual void carry_out(const Request& request) = 0;
   [[nodiscard]] virtual Status status() const = 0;
   // How the command is launched.

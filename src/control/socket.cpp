@@ -12,8 +12,20 @@
 namespace podinit {
 namespace {
 
+// For a client that has been greeted to get its turn on a processor, however many others have just started.
+constexpr Micros time_to_ask = 250 * millisecond;
+
+// A user who has no id in this user namespace shows as the overflow id, which podinit may have too. Only the real
+// owner of a process may read its folder of descriptors, and no capability reaches one that has no id here.
+bool is_own_user(const ucred& peer) {
+  if (peer.uid != ::geteuid()) return false;
+  std::array<char, 16> buffer;
+  const Str overflow = trim(read_file("/proc/sys/kernel/overflowuid", buffer).value_or("65534"));
+  return parse_unsigned(overflow, never) != peer.uid || open_file(FixedText<32>("/proc/{}/fd", {peer.pid}).c_str());
+}
+
 bool is_trusted(const ucred& peer) {
-  return (peer.uid == 0 || peer.uid == ::geteuid()) && in_this_container(peer.pid).value_or(false);
+  return (peer.uid == 0 || is_own_user(peer)) && in_this_container(peer.pid).value_or(false);
 }
 
 }  // namespace
@@ -75,8 +87,7 @@ Micros ControlServer::watch(std::span<pollfd> entries) const {
   for (std::size_t i = 0; i < most_clients; ++i) {
     entries[i] = {clients_[i].socket.get(), static_cast<short>(clients_[i].unsent.empty() ? POLLIN : POLLOUT), 0};
   }
-  const Client& next = clients_[next_slot()];
-  const Micros wait = next.unsent.empty() ? 0 : time_until(next.keeps_slot_until);
+  const Micros wait = time_until(clients_[next_slot()].keeps_slot_until);
   entries[most_clients] = {wait == 0 ? listener_.get() : -1, POLLIN, 0};
   return wait == 0 ? never : wait;
 }
@@ -110,7 +121,7 @@ void ControlServer::accept() {
   if (!SYS(send, socket->get(), &greeting, 1, MSG_NOSIGNAL) || !welcome) return;
   Pages buffer(longest_reply);
   if (buffer.empty()) return;
-  clients_[next_slot()] = {std::move(*socket), std::move(buffer), 0, {}, read_clock(), peer.has_value()};
+  clients_[next_slot()] = {std::move(*socket), std::move(buffer), 0, {}, read_clock() + time_to_ask, peer.has_value()};
 }
 
 void ControlServer::receive(Client& client, Responder& responder) {

@@ -56,8 +56,8 @@ class Responder {
   ~Responder() = default;
 };
 
-// Nothing here blocks. A silent client keeps its slot only until that is needed; one that is taking a long reply keeps
-// it for as long as it goes on reading, and new ones wait in the queue meanwhile.
+// Nothing here blocks. A silent client loses its slot after a moment, if that is needed; one that is taking a long
+// reply keeps it for as long as it goes on reading. New ones wait in the queue meanwhile.
 class ControlServer {
  public:
   static constexpr std::size_t most_clients = 8;

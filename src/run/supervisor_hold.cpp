@@ -80,7 +80,9 @@ void Supervisor::on_verb(Verb verb, int code) {
     hold_.ends_at = after(now_, config_.hold_timeout);
   }
   switch (verb) {
-    case Verb::status: return scan();
+    case Verb::status:
+      if (now_ >= earliest_scan_) scan();  // or a crowd of callers would each wait for a scan of all the others
+      return;
     case Verb::shell:
     case Verb::ready:
     case Verb::live: return;

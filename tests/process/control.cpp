@@ -162,6 +162,27 @@ TEST_CASE("a flood of clients delays neither ctl nor a stop, and leaks nothing")
   CHECK(container.stop() == 0);
 }
 
+TEST_CASE("300 callers at once are all served") {
+  const Container container = start("--control actor app app 0");
+  // Each waits to read the FIFO, so that all start in one instant.
+  const Outcome outcome = container.exec(
+      "mkfifo gate; exec 3<>gate; for i in $(seq 300); do { read -r go <&3; podinit ctl status | head -n 1; } & done; "
+      "seq 300 | tr -dc '\\n' >&3; wait");
+  CHECK_MESSAGE(occurrences(outcome.output, "state:      running\n") == 300, outcome.output);
+}
+
+TEST_CASE("in a user namespace, a caller with no id there is not taken for a podinit that runs as 65534") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  const auto as_user = [](const std::string& id) {
+    return "setpriv --reuid " + id + " --regid " + id + " --clear-groups ";
+  };
+  const Container container = start_failed_as(as_user("54321") + "unshare --map-user=65534 --map-group=65534 ");
+  CHECK(container.exec(as_user("54321") + "podinit ctl status").status == 0);
+  const Outcome stranger = container.exec(as_user("54322") + "podinit ctl exit 0");
+  CHECK(stranger.status == 125);
+  CHECK_HAS(stranger.output, "permission denied");
+}
+
 TEST_CASE("with two podinits in a pod, each ctl reaches its own") {
   for (const bool shares_pids : {false, true}) {
     CAPTURE(shares_pids);
