@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "config/command_line.h"
 #include "config/options.h"
+#include "config/secrets.h"
 #include "control/ctl.h"
 #include "launch/install.h"
 #include "licences.h"
@@ -81,9 +82,10 @@ int main(int count, char** arguments, char** environment) {
   Config config;
   Log log(config);
   if (count > 1 && Str(arguments[1]) == "ctl") return run_ctl(arguments + 2, environment, log);
-  const Pages lists(Config::list_room * sizeof(Str));
-  if (!lists.empty()) config.use_storage(lists.as<Str>());
+  const Pages room(Config::list_room * sizeof(Str) + secrets_room);
+  if (!room.empty()) config.use_storage(room.as<Str>().first(Config::list_room));
   const bool configured = configure(arguments, environment, config, log);
+  if (configured && !room.empty()) hide_secrets(config, room.as().last(secrets_room));
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;
   if (config.job == Job::run) log.write_termination_message();

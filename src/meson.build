@@ -16,9 +16,13 @@ pure_sources = files(
   'base/strings.cpp',
   'base/text.cpp',
   'config/command_line.cpp',
+  'config/http_options.cpp',
   'config/options.cpp',
   'config/other_inits.cpp',
+  'config/secrets.cpp',
   'config/target.cpp',
+  'config/target_list.cpp',
+  'config/url.cpp',
   'config/values.cpp',
   'confine/accounts.cpp',
   'confine/errno_names.cpp',
@@ -116,6 +120,9 @@ if meson.get_external_property('musl_sysroot', false)
   stack_saving = ['-fno-inline-functions-called-once', '-fconserve-stack']
   compile_args += stack_saving
   link_args += stack_saving + ['-flto-partition=one', '-Wl,--build-id=none']
+  if host_machine.cpu_family() == 'aarch64'
+    link_args += '-Wl,-T,' + meson.project_source_root() / 'packaging/aarch64.ld'
+  endif
 endif
 
 # The two programs differ only in what stands behind wait/tls.h.

@@ -18,6 +18,13 @@ std::optional<std::uint64_t> parse_digits(Str text) {
 
 bool contains(Str text, char c) { return text.find(c) != Str::npos; }
 
+bool is_made_of(Str text, Str punctuation) {
+  for (const char c : text) {
+    if (!is_digit(c) && to_lower(c) == to_upper(c) && !contains(punctuation, c)) return false;
+  }
+  return !text.empty();
+}
+
 Str trim(Str text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
@@ -30,8 +37,9 @@ Str base_name(Str path) {
 }
 
 Str program_word(Str line) {
-  Str word = take_word(line);
-  return take_until(word, '=');
+  const Str word = take_word(line);
+  const bool may_be_url = contains(word, '@') || word.find("://") != Str::npos;
+  return first(word, word.find_first_of(may_be_url ? "=?:" : "=?"));
 }
 
 bool equal_any_case(Str a, Str b) {

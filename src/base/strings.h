@@ -31,13 +31,17 @@ constexpr bool has_utf16_mark(Str text) { return first(text, 2) == "\xff\xfe" ||
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7f; }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 
 bool contains(Str text, char c);
+// Whether there is text, all of it ASCII letters, digits and this punctuation.
+bool is_made_of(Str text, Str punctuation);
 Str trim(Str text);
 Str base_name(Str path);
-// What may be logged of a command line: its first word, up to any = that would lead to a variable's value.
+// What may be logged of a command line: its first word, up to what would lead to a variable's value or, were
+// it a URL, to a secret.
 Str program_word(Str line);
 bool equal_any_case(Str a, Str b);
 

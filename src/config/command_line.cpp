@@ -2,7 +2,7 @@
 
 #include "config/options.h"
 #include "config/other_inits.h"
-#include "config/target.h"
+#include "config/target_list.h"
 #include "config/values.h"
 
 namespace podinit {
@@ -95,7 +95,11 @@ class Reader {
     for (const Option& option : options()) {
       if (!name.empty() && name == option.name) return apply_flag(option, "--", name, has_value, word);
     }
-    refuse("unknown option --{}; podinit --help lists the options", {name});
+    // An option and its value may have been given as one word.
+    const Str shown = program_word(name);
+    refuse(shown == name ? "unknown option --{}; podinit --help lists the options"
+                         : "unknown option --{}...; an option and its value are two words, or joined by =",
+           {shown});
   }
 
   void read_letters(Str letters) {
@@ -123,19 +127,36 @@ class Reader {
 
   void apply(const Option& option, Str dashes, Str name, Str value) {
     settings_ |= setting_of(option);
-    const bool targets = option.takes_targets();
-    const bool list = option.kind == Option::Kind::list || (targets && dashes.empty());
-    // A comma inside a secret leaves pieces that no longer look like one.
-    const bool may_leak = targets && list && contains(value, ',') && (value.find_first_of("@? ") != Str::npos);
+    if (option.takes_targets() && dashes.empty()) return apply_targets(option, name, value);
+    if (option.kind == Option::Kind::header) return apply_one(option, dashes, name, value);
+    if (option.kind != Option::Kind::list) return apply_one(option, dashes, name, trim(value));
     do {
-      Str item = trim(value);
-      if (list) item = targets ? take_target(value) : take_item(value);
-      if (const Expected expected = option.apply(config_, item)) {
-        FixedText<128> shown;
-        targets ? add_redacted(shown, may_leak ? "..." : item) : shown.add(item);
-        refuse("{}{}: bad value '{}'; expected {}", {dashes, name, shown.view(), expected});
-      }
-    } while (list && !trim(value).empty());
+      apply_one(option, dashes, name, take_item(value));
+    } while (!trim(value).empty());
+  }
+
+  void apply_one(const Option& option, Str dashes, Str name, Str value) {
+    const Expected expected = option.apply(config_, value);
+    if (expected == nullptr) return;
+    FixedText<128> shown;
+    if (option.kind == Option::Kind::header) {
+      shown.format("{}...", {header_name(trim(value))});
+    } else {
+      option.takes_targets() || value.find("://") != Str::npos ? void(add_shown(shown, value)) : shown.add(value);
+    }
+    refuse("{}{}: bad value '{}'; expected {}", {dashes, name, shown.view(), expected});
+  }
+
+  // A comma inside a secret leaves pieces that no longer look like one, so a bad item is known by its place.
+  void apply_targets(const Option& option, Str name, Str value) {
+    if (!contains(value, ',')) return apply_one(option, "", name, trim(value));
+    for (TargetList list(value); !list.empty() && error_.empty();) {
+      const std::size_t index = config_.targets.size();
+      const TargetList::Item item = list.take();
+      const Expected expected = option.apply(config_, item.text);
+      if (expected != nullptr) refuse("{}: bad value '...' as target {}; expected {}", {name, index + 1, expected});
+      if (expected == nullptr && item.may_be_secret) config_.unshown_targets |= std::uint64_t{1} << index;
+    }
   }
 
   Config& config_;
@@ -157,8 +178,8 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
     reader.refuse("--install takes one path, and no command");
   }
   if (config.job == Job::probe &&
-      (config.command != nullptr || !reader.has_only("probe wait-timeout log-format quiet"))) {
-    reader.refuse("--probe takes no command, and no option but --wait-timeout, --log-format, -q and -v");
+      (config.command != nullptr || !reader.has_only("probe wait-timeout http-header http-status log-format quiet"))) {
+    reader.refuse("--probe takes no command, and no option but --wait-timeout, --http-*, --log-format, -q and -v");
   }
   if (config.job != Job::run) return;
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");

@@ -9,6 +9,7 @@
 #include "base/signals.h"
 #include "base/time.h"
 #include "base/vector.h"
+#include "config/target.h"
 #include "os/log_options.h"
 
 namespace podinit {
@@ -26,7 +27,7 @@ inline constexpr HoldSet hold_exit = 4;
 struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, grouped for the reader
   static constexpr std::size_t most_targets = 64;
   static constexpr std::size_t most_listed = 1024;  // in each of the other lists
-  static constexpr std::size_t list_room = most_targets + 3 * most_listed;
+  static constexpr std::size_t list_room = most_targets + HttpOptions::most_headers + 3 * most_listed;
   static constexpr std::int8_t dropped = -1;
 
   bool has_tls = false;  // this program, whatever the options are
@@ -56,8 +57,10 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   Micros hold_timeout = hour;
   bool control = false;
 
-  Vector<Str> targets;  // as they were written
+  Vector<Str> targets;                // as they were written
+  std::uint64_t unshown_targets = 0;  // a bit for each that may be a piece of another's secret
   Micros wait_timeout = never;
+  HttpOptions http;
 
   int parent_death_signal = 0;
   bool warns_of_orphans = false;
@@ -72,6 +75,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   // Before the options are read: `room` holds list_room items.
   void use_storage(std::span<Str> room) {
     targets = Vector(room.last(most_targets));
+    http.headers = Vector(room.subspan(3 * most_listed, HttpOptions::most_headers));
     kept_capabilities = Vector(room.subspan(0, most_listed));
     dropped_capabilities = Vector(room.subspan(most_listed, most_listed));
     denied_calls = Vector(room.subspan(2 * most_listed, most_listed));

@@ -3,7 +3,6 @@
 #include <climits>
 
 #include "base/keywords.h"
-#include "config/target.h"
 #include "config/values.h"
 
 namespace podinit {
@@ -95,7 +94,7 @@ Expected add_target(Config& config, Str value) {
   Target target;
   if (const Expected expected = parse_target(value, target)) return expected;
   if (target.tls != Target::Tls::none && !config.has_tls) {
-    return "tcp://HOST:443, or exec: with a client such as curl; for TLS, use podinit-tls in place of podinit";
+    return "tcp://HOST:PORT, or exec: with a client such as curl; for TLS, use podinit-tls in place of podinit";
   }
   return config.targets.push(value) ? nullptr : "at most 64 targets";
 }
@@ -169,6 +168,10 @@ constexpr Option table[] = {
     {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Option::Kind::targets},
     {"wait-timeout", "DUR", "give up waiting after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.wait_timeout, v); }},
+    {"http-header", "HEADER", "send this 'NAME: VALUE' to every HTTP target",
+     [](Config& c, Str v) { return c.http.add_header(v); }, 0, Option::Kind::header},
+    {"http-status", "CODE", "which are up, as in 200,401,500-599 (200-399)",
+     [](Config& c, Str v) { return c.http.add_statuses(v); }, 0, Option::Kind::list},
     {"user", "USER[:GROUP]", "run as this user", set_user},
     {"cap-keep", "CAP", "keep only these capabilities, or none",
      [](Config& c, Str v) { return add_name(c.kept_capabilities, v); }, 0, Option::Kind::list},
@@ -214,7 +217,7 @@ void write_help(Text& out) {
       "usage: podinit [OPTION]... [--] COMMAND [ARG]...\n"
       "       podinit [OPTION]... --pause\n"
       "       podinit [OPTION]... --wait-for TARGET\n"
-      "       podinit [--wait-timeout DUR] --probe TARGET\n"
+      "       podinit [OPTION]... --probe TARGET\n"
       "       podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | retry\n"
       "                   | continue | exit CODE | ready | live [-- CMD]\n"
       "       podinit --install PATH\n"
@@ -226,16 +229,16 @@ void write_help(Text& out) {
     const bool named = *option.name != '\0';
     if (option.letter != 0) out.format(named ? "  -{}, " : "  -{}", {Str(&option.letter, 1)});
     if (named) out.format(option.letter != 0 ? "--{}" : "      --{}", {option.name});
-    out.format(option.kind == Option::Kind::list || option.takes_targets() ? " {}..." : " {}", {option.value});
+    out.format(option.repeats() ? " {}..." : " {}", {option.value});
     for (std::size_t column = out.size() - line; column < help_column; ++column) out.add(' ');
     out.format("{}\n", {option.help});
   }
   out.add(
       "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
-      "repeat and, except for TARGET, take a comma-separated list.\n"
+      "repeat and, except for TARGET and HEADER, take a comma-separated list.\n"
       "DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
       "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
-      "dns://, unix:/// and, in podinit-tls, https:// and https+insecure://.\n"
+      "mysql://, amqp://, dns://, unix:/// and more; in podinit-tls, https:// too.\n"
       "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
       "See podinit(1).\n");
 }

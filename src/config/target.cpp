@@ -11,182 +11,194 @@ using Kind = Target::Kind;
 using Tls = Target::Tls;
 
 constexpr const char* any_target =
-    "HOST:PORT, /PATH, exec:COMMAND, or a URL: tcp://, http://, https://, https+insecure://, postgres://, redis://, "
-    "dns://, unix:/// or file:///";
-
+    "HOST:PORT, /PATH, exec:COMMAND, or a URL of http, https, https+insecure, postgres, redis, rediss, mysql, mariadb, "
+    "sqlserver, mongodb, amqp, amqps, nats, kafka, tcp, dns, unix or file";
 constexpr const char* one_target = "one target; repeat --wait-for for each";
+constexpr const char* few_hosts = "at most 16 hosts";
+constexpr const char* good_port = "a port from 1 to 65535";
 
-struct Scheme {
-  const char* name;
+// A row holds no pointer, and so costs a static PIE no relocation.
+struct SchemeRow {
+  std::array<char, 12> name;
   Kind kind;
-  Tls tls = Tls::none;
-  std::uint16_t port = 0;  // where the URL names none
+  std::uint16_t port = 0;
 };
 
-constexpr std::array schemes{
-    Scheme{"tcp", Kind::tcp},
-    Scheme{"http", Kind::http, Tls::none, 80},
-    Scheme{"https", Kind::http, Tls::verified, 443},
-    Scheme{"https+insecure", Kind::http, Tls::unverified, 443},
-    Scheme{"postgres", Kind::postgres, Tls::none, 5432},
-    Scheme{"postgresql", Kind::postgres, Tls::none, 5432},
-    Scheme{"redis", Kind::redis, Tls::none, 6379},
-    Scheme{"dns", Kind::dns},
-    Scheme{"unix", Kind::unix_socket},
-    Scheme{"file", Kind::file},
-};
+constexpr std::array<SchemeRow, 18> schemes{{
+    {{"tcp"}, Kind::tcp},
+    {{"dns"}, Kind::dns},
+    {{"unix"}, Kind::unix_socket},
+    {{"file"}, Kind::file},
+    {{"http"}, Kind::http, 80},
+    {{"https"}, Kind::http, 443},
+    {{"postgres"}, Kind::postgres, 5432},
+    {{"postgresql"}, Kind::postgres, 5432},
+    {{"redis"}, Kind::redis, 6379},
+    {{"rediss"}, Kind::redis, 6379},
+    {{"mysql"}, Kind::tcp, 3306},
+    {{"mariadb"}, Kind::tcp, 3306},
+    {{"sqlserver"}, Kind::tcp, 1433},
+    {{"mongodb"}, Kind::tcp, 27017},
+    {{"amqp"}, Kind::tcp, 5672},
+    {{"amqps"}, Kind::tcp, 5671},
+    {{"nats"}, Kind::tcp, 4222},
+    {{"kafka"}, Kind::tcp, 9092},
+}};
 
-// Takes "NAME://" off the front. A "://" further on, as in a password or a query, ends no scheme.
-std::optional<Str> take_scheme(Str& text) {
-  const Str name = first(text, text.find_first_of(":?#@="));
-  Str rest = skip(text, name.size());
-  if (!take_prefix(rest, "://")) return std::nullopt;
-  text = rest;
-  return name;
-}
+bool is_folder(Str host) { return host.starts_with('/') || equal_any_case(first(host, 3), "%2f"); }
 
-const Scheme* find_scheme(Str name) {
-  // SQLAlchemy's URLs name a driver too: postgresql+asyncpg://
-  if (equal_any_case(first(name, 8), "postgres")) name = first(name, name.find('+'));
-  const auto* found = std::ranges::find_if(schemes, [&](const Scheme& one) { return equal_any_case(one.name, name); });
-  return found != schemes.end() ? found : nullptr;
-}
+std::uint16_t port_in(Str digits) { return static_cast<std::uint16_t>(parse_unsigned(digits, 65535).value_or(0)); }
 
-bool is_url(Kind kind) { return kind == Kind::http || kind == Kind::postgres || kind == Kind::redis; }
-
-bool is_socket_folder(const Target& target) {
-  return target.kind == Kind::postgres &&
-         (target.host.starts_with('/') || equal_any_case(first(target.host, 3), "%2f"));
-}
-
-bool is_host(Str text) {
-  const Str punctuation = contains(text, ':') ? ":.%-_" : ".-_";
-  const auto fits = [&](char c) { return is_digit(c) || to_lower(c) != to_upper(c) || contains(punctuation, c); };
-  return !text.empty() && text.size() <= 254 && std::ranges::all_of(text, fits);
-}
-
-const char* parse_port(Str text, Target& target) {
-  target.port = static_cast<std::uint16_t>(parse_unsigned(text, 65535).value_or(0));
-  return target.port == 0 ? "a port from 1 to 65535" : nullptr;
-}
-
-const char* parse_authority(Str text, Target& target) {
-  target.authority = text;
-  const bool bracketed = take_prefix(text, "[");
-  if (bracketed && !contains(text, ']')) return any_target;
-  target.host = bracketed ? take_until(text, ']') : first(text, text.find(':'));
-  if (!bracketed) text.remove_prefix(target.host.size());
-  if (contains(target.authority, '@')) return "a host with no user or password, which only http:// takes";
-  if (contains(target.authority, ',')) {
-    return is_url(target.kind) ? "a URL with one host" : one_target;
+const char* read_authority(const Scheme& scheme, Target& target) {
+  if (contains(target.authority, ',') && !scheme.takes_host_list()) {
+    return scheme.port != 0 ? "a URL with one host" : one_target;
   }
-  if (contains(skip(text, 1), ':')) return "HOST:PORT, with an IPv6 address in brackets: [::1]:80";
-  if (bracketed != contains(target.host, ':')) return any_target;
-  // As for libpq, the query has the last word.
-  if (const Str host = target.parameter("host"); target.kind == Kind::postgres && !host.empty()) target.host = host;
-  if (!is_host(target.host) && !is_socket_folder(target)) return any_target;
-  if (target.kind == Kind::dns) return text.empty() ? nullptr : "dns://NAME, with no port";
-  if (const Str port = target.parameter("port"); target.kind == Kind::postgres && !port.empty()) {
-    return parse_port(port, target);
-  }
-  if (text.empty() && target.port != 0) return nullptr;
-  return take_prefix(text, ":") ? parse_port(text, target) : any_target;
+  Str list = target.authority;
+  do {
+    const std::optional<HostAndPort> one = split_host(take_until(list, ','));
+    if (!one) return "HOST:PORT, with an IPv6 address in brackets; in a password, / ? # and @ are %2F %3F %23 and %40";
+    if (scheme.kind == Kind::dns && !one->port.empty()) return "dns://NAME, with no port";
+    if (target.host_count == Target::most_hosts) return few_hosts;
+    target.endpoints[target.host_count++] = {one->host, one->port.empty() ? scheme.port : port_in(one->port)};
+  } while (!list.empty());
+  return nullptr;
 }
 
-const char* parse_url(Str text, Target& target) {
-  if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == 0x7f; })) {
+// As for libpq, these replace the hosts before the path. A single port serves them all.
+const char* replace_hosts(Str list, Target& target) {
+  std::size_t count = 0;
+  for (; !list.empty(); ++count) {
+    if (count == Target::most_hosts) return few_hosts;
+    if (count >= target.host_count) target.endpoints[count].port = target.port();
+    if (const Str host = take_until(list, ','); !host.empty()) target.endpoints[count].host = host;
+  }
+  if (count > 0) target.host_count = count;
+  return nullptr;
+}
+
+void replace_ports(Str list, const Scheme& scheme, Target& target) {
+  if (list.empty()) return;
+  const bool is_single = !contains(list, ',');
+  for (Endpoint& endpoint : target.endpoints) {
+    const Str port = is_single ? list : take_until(list, ',');
+    endpoint.port = port.empty() ? scheme.port : port_in(port);
+  }
+}
+
+const char* check_endpoints(const Target& target) {
+  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+    FixedText<255> host;
+    endpoint.add_host(host);
+    const bool is_name = is_made_of(host.view(), std::ranges::count(host.view(), ':') > 1 ? ":.%-_" : ".-_");
+    if (host.overflowed() || !(is_name || (target.kind == Kind::postgres && is_folder(endpoint.host)))) {
+      return target.scheme.empty() ? any_target : "a URL with a host name or address";
+    }
+    if (endpoint.port == 0 && target.kind != Kind::dns) {
+      return target.scheme.empty() && target.authority == endpoint.host ? any_target : good_port;
+    }
+  }
+  return nullptr;
+}
+
+const char* parse_service(Str text, const Scheme& scheme, Target& target) {
+  const bool has_properties = scheme.name == "sqlserver";
+  if (std::ranges::any_of(text, [&](char c) { return is_control(c) || (c == ' ' && !has_properties); })) {
     return "a URL with no blank or control character; write a blank as %20";
   }
-  if (target.kind != Kind::http && text.find("://") != Str::npos && contains(text, ',')) return one_target;
-  // A database's password is often left unescaped, so there the credentials may reach up to the query.
-  const std::size_t reach = target.kind == Kind::http ? text.find_first_of("/?#") : text.find('?', text.find('/'));
-  if (const std::size_t at = first(text, reach).rfind('@'); at != Str::npos) {
-    target.credentials = first(text, at);
-    text = skip(text, at + 1);
+  const Syntax syntax = has_properties ? Syntax::properties : Syntax::database;
+  static_cast<Url&>(target) = split_url(text, scheme.kind == Kind::http ? Syntax::web : syntax);
+  const Str from_host = skip(text, target.userinfo.size());
+  if (scheme.kind != Kind::http && from_host.find("://") != Str::npos && contains(from_host, ',')) return one_target;
+  const char* fault = read_authority(scheme, target);
+  if (scheme.kind == Kind::postgres) {
+    for (const char* name : {"host", "hostaddr"}) {
+      if (fault == nullptr) fault = replace_hosts(target.parameter(name), target);
+    }
   }
-  text = take_until(text, '#');
-  const Str authority = first(text, text.find_first_of("/?"));
-  target.path = skip(text, authority.size());
-  return parse_authority(authority, target);
+  if (scheme.kind == Kind::postgres || has_properties) replace_ports(target.parameter("port"), scheme, target);
+  if (has_properties) replace_ports(target.parameter("portNumber"), scheme, target);
+  return fault != nullptr ? fault : check_endpoints(target);
+}
+
+const char* parse_host(Str text, const Scheme& scheme, Target& target) {
+  if (contains(text, '@')) return "a host with no user or password, or a URL such as mysql://";
+  if (text.ends_with('/')) text.remove_suffix(1);
+  target.authority = text;
+  const char* fault = read_authority(scheme, target);
+  return fault != nullptr ? fault : check_endpoints(target);
+}
+
+const char* parse_command(Str line) {
+  if (Str rest = line; contains(take_word(rest), '=')) {
+    return "exec:COMMAND; for a variable, write exec:env NAME=VALUE COMMAND";
+  }
+  FixedText<2> unused;
+  return split_words(line, unused) > 0 ? nullptr : "exec:COMMAND, with every quote closed";
 }
 
 }  // namespace
 
-void Target::add_host(Text& out) const {
-  if (is_socket_folder(*this)) return add_percent_decoded(out, host);
+void Endpoint::add_host(Text& out) const {
+  if (is_folder(host) || !contains(host, ':')) return add_percent_decoded(out, host);
   Str zone = host;
   out.add(take_until(zone, '%'));
   if (zone.size() > 2) take_prefix(zone, "25");  // a URL has %25 for the % before a zone
   if (!zone.empty()) out.format("%{}", {zone});
 }
 
-Str Target::parameter(Str name) const {
-  Str query = path;
-  for (take_until(query, '?'); !query.empty();) {
-    Str pair = take_until(query, '&');
-    if (take_until(pair, '=') == name) return pair;
+std::optional<Scheme> find_scheme(Str name) {
+  Str driver = name;
+  name = take_until(driver, '+');
+  // Dropping such a driver would send the password in the clear.
+  if (equal_any_case(name, "redis") && is_one_of("ssl tls", driver)) name = "rediss";
+  for (const SchemeRow& row : schemes) {
+    if (!equal_any_case(row.name.data(), name)) continue;
+    const Tls tls = equal_any_case(driver, "insecure") ? Tls::unverified : Tls::verified;
+    return Scheme{row.name.data(), row.kind, is_one_of("https rediss", name) ? tls : Tls::none, row.port};
   }
-  return "";
+  return std::nullopt;
 }
 
 const char* parse_target(Str text, Target& target) {
-  target = {.path = text};
+  target = {};
+  Str rest = text;
+  Scheme scheme;
+  if (take_prefix_any_case(rest, "exec:")) {
+    scheme.kind = Kind::exec;
+  } else if (text.starts_with('/')) {
+    scheme.kind = Kind::file;
+  } else if (const std::optional<Str> name = take_scheme(rest)) {
+    scheme = find_scheme(*name).value_or(Scheme{});
+  }
+  target.scheme = first(text, text.size() - rest.size());
+  target.kind = scheme.kind;
+  target.tls = scheme.tls;
   if (text.size() > longest_target) return "a target of at most 2048 bytes";
-  if (take_prefix_any_case(target.path, "exec:")) {
-    target.kind = Kind::exec;
-    if (Str line = target.path; contains(take_word(line), '=')) {
-      return "exec:COMMAND; for a variable, write exec:env NAME=VALUE COMMAND";
-    }
-    FixedText<2> unused;
-    return split_words(target.path, unused) > 0 ? nullptr : "exec:COMMAND, with every quote closed";
+  if (scheme.port != 0) return parse_service(rest, scheme, target);
+  if (scheme.kind == Kind::tcp || scheme.kind == Kind::dns) {
+    return scheme.name.empty() && text.find("://") != Str::npos ? any_target : parse_host(rest, scheme, target);
   }
-  if (text.starts_with('/')) {
-    target.kind = Kind::file;
-    return nullptr;
-  }
-  if (text.find("://") != Str::npos) {
-    const Scheme* scheme = find_scheme(take_scheme(text).value_or(""));
-    if (scheme == nullptr) return any_target;
-    target = {.kind = scheme->kind, .tls = scheme->tls, .port = scheme->port, .path = text};
-  }
-  if (is_url(target.kind)) return parse_url(text, target);
-  if (target.kind == Kind::unix_socket && text.size() > 107) return "a socket path of at most 107 bytes";
-  if (target.kind == Kind::unix_socket || target.kind == Kind::file) {
-    return text.starts_with('/') ? nullptr : any_target;
-  }
-  if (text.ends_with('/')) text.remove_suffix(1);
-  return parse_authority(text, target);
+  target.path = rest;
+  if (scheme.kind == Kind::exec) return parse_command(rest);
+  if (scheme.kind == Kind::unix_socket && rest.size() > 107) return "a socket path of at most 107 bytes";
+  return rest.starts_with('/') ? nullptr : any_target;
 }
 
-void add_redacted(Text& out, Str target) {
-  Target parsed;
-  const bool good = parse_target(target, parsed) == nullptr;
-  if (target.starts_with('/')) return out.add(target);
-  if (take_prefix_any_case(target, "exec:")) return out.format("exec:{}", {program_word(target)});
-  if (const auto scheme = take_scheme(target)) out.format("{}://", {*scheme});
-  if (good && is_url(parsed.kind)) return out.format("{}{}", {parsed.authority, take_until(parsed.path, '?')});
-  // In a broken URL, all that comes before an @ may be part of a password, and all after a ? of another.
-  if (const std::size_t at = target.rfind('@'); at != Str::npos && !target.starts_with('/')) {
-    if (at > target.find_first_of("?#")) return;
-    target = skip(target, at + 1);
+bool add_shown(Text& out, Str text) {
+  Target target;
+  const bool is_good = parse_target(text, target) == nullptr;
+  out.add(target.scheme);
+  if (target.kind == Kind::exec) return out.add(program_word(target.path)), true;
+  // A path may be a URL that has lost its scheme, and may have settings where a query should be.
+  if (is_good && !target.is_ambiguous && !(contains(target.path, ':') && contains(target.path, '@'))) {
+    out.add(target.authority);
+    out.add(first(target.path, target.path.find_first_of(target.host_count == 0 ? "?#" : "#;&=")));
+    return true;
   }
-  // So may the value of a keyword, as in libpq's "host=db password=secret".
-  out.add(first(target, target.find_first_of(good ? "?#" : "?#=")));
-}
-
-Str take_target(Str& list) {
-  Str target = take_item(list);
-  Str url = target;
-  const Scheme* scheme = find_scheme(take_scheme(url).value_or(""));
-  for (Target unused; scheme != nullptr && is_url(scheme->kind) && !list.empty();) {
-    Str rest = list;
-    const Str next = take_item(rest);
-    const bool is_own = next.find("://") != Str::npos || parse_target(next, unused) == nullptr;
-    if (is_own || !(contains(target, '?') || contains(next, '@'))) break;
-    target = {target.data(), static_cast<std::size_t>(next.data() + next.size() - target.data())};
-    list = rest;
-  }
-  return target;
+  const Str lead = target.scheme.empty() && !contains(text, '@') ? first(text, text.find_first_of(":=")) : "";
+  const Str name = is_made_of(lead, ".-_") ? lead : "";
+  out.format(name == text ? "{}" : "{}...", {name});
+  return false;
 }
 
 }  // namespace podinit

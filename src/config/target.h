@@ -2,37 +2,59 @@
 #pragma once
 
 #include "base/text.h"
+#include "config/http_options.h"
+#include "config/url.h"
 
 namespace podinit {
 
 inline constexpr std::size_t longest_target = 2048;
 
-// The parts point into the text that was parsed.
-struct Target {
-  enum class Kind : std::uint8_t { tcp, http, postgres, redis, dns, unix_socket, file, exec };
-  enum class Tls : std::uint8_t { none, verified, unverified };
-
-  Kind kind = Kind::tcp;
-  Tls tls = Tls::none;
+struct Endpoint {
+  Str host;  // as it was written, but for brackets
   std::uint16_t port = 0;
-  Str credentials;  // USER:PASSWORD, percent-encoded
-  Str authority;    // HOST[:PORT] as it was written
-  Str host;         // as it was written, but for brackets
-  Str path;         // of a URL, with its query; of a file; or the command line
 
   // As the resolver takes it or, for PostgreSQL, the folder of the server's socket.
   void add_host(Text& out) const;
-  // The value of NAME= in the query, percent-encoded; empty if there is none.
-  [[nodiscard]] Str parameter(Str name) const;
 };
+
+// The parts point into the text that was parsed. The path of a file or socket, and a command line, are in `path`.
+struct Target : Url {
+  enum class Kind : std::uint8_t { tcp, http, postgres, redis, dns, unix_socket, file, exec };
+  enum class Tls : std::uint8_t { none, verified, unverified };
+
+  static constexpr std::size_t most_hosts = 16;
+
+  Kind kind = Kind::tcp;
+  Tls tls = Tls::none;
+  Str scheme;                                  // as it was written, with its ://
+  std::array<Endpoint, most_hosts> endpoints;  // any of which may answer
+  std::size_t host_count = 0;
+  const HttpOptions* http = nullptr;
+  bool sends_headers = true;
+
+  // For the kinds that have one host.
+  [[nodiscard]] Str host() const { return endpoints[0].host; }
+  [[nodiscard]] std::uint16_t port() const { return endpoints[0].port; }
+};
+
+struct Scheme {
+  Str name;
+  Target::Kind kind = Target::Kind::tcp;
+  Target::Tls tls = Target::Tls::none;
+  std::uint16_t port = 0;  // where the URL names none; 0 for one that is no service's
+
+  [[nodiscard]] bool takes_host_list() const {
+    return kind == Target::Kind::postgres || (kind == Target::Kind::tcp && port != 0);
+  }
+};
+
+// `name` may have a +driver.
+std::optional<Scheme> find_scheme(Str name);
 
 // Null for a good target. For a bad one, what is accepted.
 const char* parse_target(Str text, Target& target);
 
-// A target, good or bad, without its credentials, query or arguments.
-void add_redacted(Text& out, Str target);
-
-// Takes the next target off a comma-separated list. A URL may keep a comma in its query or credentials.
-Str take_target(Str& list);
+// What cannot be a secret in a target, good or bad. False if that leaves little more than its scheme.
+bool add_shown(Text& out, Str text);
 
 }  // namespace podinit

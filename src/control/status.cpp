@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "config/target.h"
+#include "config/secrets.h"
 #include "control/place.h"
 #include "launch/exit_reporter.h"
 #include "os/self.h"
@@ -70,6 +70,13 @@ void Status::write_reason(Text& out) const {
   }
 }
 
+// An unmet dependency has a line of its own.
+void Status::write_reason_and_cause(Text& out) const {
+  write_reason(out);
+  const bool has_cause = run.phase == Phase::held && run.hold_reason != HoldReason::unmet_dependency;
+  if (has_cause && !failures.empty()) out.format(": {}", {failures});
+}
+
 void Status::write_sequel(Text& out) const {
   if (run.hold_reason == HoldReason::before_start) return out.add("start the command");
   out.format("exit with status {}", {run.exit_status.value_or(0)});
@@ -125,7 +132,7 @@ void Status::write_unmet(Text& out, bool json) const {
     if (prober.reason(index).is_met()) continue;
     FixedText<512> target;
     FixedText<512> reason;
-    add_redacted(target, config.targets[index]);
+    add_target_name(target, config, index);
     prober.reason(index).describe(reason);
     out.format(json ? R"({}{"target":{j},"reason":{j}})" : "{}unmet:      {v}: {v}\n",
                {std::exchange(comma, json ? "," : ""), target.view(), reason.view()});
@@ -133,8 +140,8 @@ void Status::write_unmet(Text& out, bool json) const {
 }
 
 void Status::write_text(Text& out) const {
-  FixedText<512> reason;
-  write_reason(reason);
+  FixedText<1536> reason;
+  write_reason_and_cause(reason);
   out.format("state:      {}\nreason:     {v}\ncommand:   ", {state(), reason.view()});
   for (const char* word : words_of(config)) write_word(out, word);
   out.format("\ndirectory:  {v}\nuser:       uid {}, gid {}\n", {directory, ::geteuid(), ::getegid()});
@@ -150,8 +157,8 @@ void Status::write_text(Text& out) const {
 }
 
 void Status::write_json(Text& out) const {
-  FixedText<512> reason;
-  write_reason(reason);
+  FixedText<1536> reason;
+  write_reason_and_cause(reason);
   out.format(R"({"state":{j},"reason":{j},"command":[)", {state(), reason.view()});
   const char* comma = "";
   for (const char* word : words_of(config)) out.format("{}{j}", {std::exchange(comma, ","), word});

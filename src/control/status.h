@@ -14,6 +14,7 @@ struct Status {
   const ProcessTable& table;
   const Prober& prober;
   Str directory;
+  Str failures;  // as they were logged
   Micros now;
 
   // waiting, running, held, stopping or paused.
@@ -28,6 +29,7 @@ struct Status {
 
  private:
   void write_reason(Text& out) const;
+  void write_reason_and_cause(Text& out) const;
   void write_sequel(Text& out) const;
   void write_unmet(Text& out, bool json) const;
   [[nodiscard]] Micros time_left() const;

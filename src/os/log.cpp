@@ -11,6 +11,7 @@
 namespace podinit {
 namespace {
 
+constexpr Str own_name = "podinit: ";
 constexpr std::size_t longest_message = 1024;
 constexpr std::size_t longest_termination_message = 1024;  // with both its line ends
 // For a reader that is merely behind. Once a line has been dropped, the next ones do not wait.
@@ -46,11 +47,11 @@ void Log::write(Level level, const char* pattern, Args args) {
 
 void Log::failure(Level level, const char* pattern, Args args) {
   write(level, pattern, args);
-  if (failures_.empty()) failures_ = Pages(longest_termination_message - 1);
+  if (failures_.empty()) failures_ = Pages(longest_termination_message - 1 - own_name.size());
   if (failures_.empty()) return;
   const std::size_t used = Str(failures_.as().data()).size();
   Text rest(failures_.as().subspan(used));
-  rest.format("{}{v}", {used == 0 ? "podinit: " : "; ", FixedText<longest_message>(pattern, args).view()});
+  rest.format("{}{v}", {used == 0 ? "" : "; ", FixedText<longest_message>(pattern, args).view()});
 }
 
 void Log::write_termination_message() {
@@ -67,6 +68,7 @@ void Log::write_termination_message() {
   if (before.st_size > 0) SYS(pread, open_file(path.c_str()).value_or({}).get(), &last, 1, before.st_size - 1).ignore();
   FixedText<longest_termination_message + 1> line;
   if (last != '\n') line.add('\n');
+  line.add(own_name);
   // Up to a character that the limit has cut in two.
   for (Str rest = failures_.as().data(); character_length(rest) > 0; rest.remove_prefix(character_length(rest))) {
     line.add(first(rest, character_length(rest)));

@@ -28,6 +28,8 @@ class Log {
 
   // A line that also goes into the termination message: for what the exit status does not tell.
   void failure(Level level, const char* pattern, Args args = {});
+  // Those so far, escaped and joined.
+  [[nodiscard]] Str failures() const { return failures_.empty() ? "" : failures_.as().data(); }
   void forget_failures() { failures_ = {}; }
   // Appends the failures, if any, to the termination log as one line.
   void write_termination_message();

@@ -91,7 +91,8 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status() const {
-  return {config_, core_.state(), memory_.table(), prober_, directory_.empty() ? "" : directory_.as().data(), now_};
+  return {config_,         core_.state(), memory_.table(), prober_, directory_.empty() ? "" : directory_.as().data(),
+          log_.failures(), now_};
 }
 
 void Loop::turn() {

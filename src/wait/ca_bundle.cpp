@@ -211,7 +211,8 @@ ProbeResult CaBundle::load() {
   for (Str rest = folders_ != nullptr ? folders_ : ""; !rest.empty();) add_folder(take_until(rest, ':'));
   if (file_ != nullptr || !is_empty()) return ProbeResult::with(Kind::met, 0);
   return say(
-      "there is no CA bundle in this image{}; install ca-certificates, set SSL_CERT_FILE, or use https+insecure://",
+      "there is no CA bundle in this image{}; install ca-certificates, set SSL_CERT_FILE, or add +insecure to the "
+      "scheme",
       {folders_ != nullptr ? ", and SSL_CERT_DIR holds no certificate that `openssl rehash` has named" : ""});
 }
 

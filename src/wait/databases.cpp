@@ -35,15 +35,77 @@ ProbeResult judge_error(Str fields) {
   return ProbeResult::saying(Kind::not_ready, detail.empty() ? "{}" : "{} ({})", {error_field(fields, 'M'), detail});
 }
 
+struct Login {
+  Str user;
+  Str password;
+};
+
+// As for redis-cli, a userinfo with no colon is a password.
+Login redis_login(const Target& target) {
+  Login login{.password = target.userinfo};
+  if (contains(target.userinfo, ':')) login.user = take_until(login.password, ':');
+  if (login.user.empty()) login.user = target.parameter("username");
+  if (login.password.empty()) login.password = target.parameter("password");
+  return login;
+}
+
+void add_bulk_string(Text& out, Str encoded) {
+  FixedText<longest_target> text;
+  add_percent_decoded(text, encoded);
+  out.format("${}\r\n{}\r\n", {text.size(), text.view()});
+}
+
+// A server that has no password may still take clients. An error quotes the arguments of a command that it lacks.
+std::optional<ProbeResult> judge_login(Str line) {
+  if (line == "+OK" || line.starts_with("-ERR AUTH <password> called without") ||
+      line.ends_with("no password is set")) {
+    return std::nullopt;
+  }
+  if (line.starts_with("-WRONGPASS") || line == "-ERR invalid password") {
+    return ProbeResult::saying(Kind::explained, "wrong password or user: Redis refuses those of the URL");
+  }
+  if (!line.starts_with('-')) return ProbeResult::saying(Kind::other_protocol, "Redis's");
+  return ProbeResult::saying(Kind::not_ready, "{}", {trim(skip(first(line, line.find_first_of("'`\"")), 1))});
+}
+
+ProbeResult judge_ping(Str line, bool has_password) {
+  Str words = line;
+  const Str code = take_word(words);
+  if (code == "+PONG") return ProbeResult::with(Kind::met, 0);
+  if (code == "-NOPERM" || (code == "-NOAUTH" && !has_password)) {
+    return ProbeResult::saying(Kind::met, ", but it may still be loading: to tell, podinit needs {}",
+                               {has_password ? "a user who may PING" : "the password in the URL"});
+  }
+  if (line.starts_with('-')) return ProbeResult::saying(Kind::not_ready, "{}", {skip(line, 1)});
+  return ProbeResult::saying(Kind::other_protocol, "Redis's");
+}
+
+// Nothing while the line has not ended. Empty for what is no simple reply of Redis.
+std::optional<Str> take_redis_line(Str& reply, bool all) {
+  const bool fits = reply.empty() || reply.starts_with('+') || reply.starts_with('-');
+  if (fits && !all && !contains(reply, '\n')) return std::nullopt;
+  return fits ? trim(take_until(reply, '\n')) : "";
+}
+
 }  // namespace
+
+void write_redis_request(const Target& target, Text& out) {
+  if (const Login login = redis_login(target); !login.password.empty()) {
+    const bool has_user = !login.user.empty() && login.user != "default";  // before Redis 6, there is no other
+    out.format("*{}\r\n$4\r\nAUTH\r\n", {has_user ? 3 : 2});
+    if (has_user) add_bulk_string(out, login.user);
+    add_bulk_string(out, login.password);
+  }
+  out.add("*1\r\n$4\r\nPING\r\n");
+}
 
 void write_postgres_request(const Target& target, Text& out) {
   out.add({"\0\0\0\0\0\3\0\0", 8});  // the length, and version 3.0
   Str user = target.parameter("user");
-  if (user.empty()) user = first(target.credentials, target.credentials.find(':'));
+  if (user.empty()) user = first(target.userinfo, target.userinfo.find(':'));
   add_parameter(out, "user", user.empty() ? "postgres" : user);
   Str database = target.parameter("dbname");
-  if (database.empty()) database = skip(first(target.path, target.path.find('?')), 1);
+  if (database.empty()) database = skip(target.path, 1);
   if (!database.empty()) add_parameter(out, "database", database);
   out.add('\0');
   out.data()[2] = static_cast<char>(out.size() >> 8);
@@ -68,14 +130,15 @@ std::optional<ProbeResult> judge_postgres_reply(Str reply, bool all) {
   return ProbeResult::saying(Kind::other_protocol, "PostgreSQL's");
 }
 
-std::optional<ProbeResult> judge_redis_reply(Str reply, bool all) {
-  const bool fits = reply.empty() || reply.starts_with('+') || reply.starts_with('-');
-  if (fits && !all && !contains(reply, '\n')) return std::nullopt;
-  const Str line = fits ? trim(take_until(reply, '\n')) : "";
-  Str words = line;
-  if (is_one_of("+PONG -NOAUTH -NOPERM", take_word(words))) return ProbeResult::with(Kind::met, 0);
-  if (line.starts_with('-')) return ProbeResult::saying(Kind::not_ready, "{}", {skip(line, 1)});
-  return ProbeResult::saying(Kind::other_protocol, "Redis's");
+std::optional<ProbeResult> judge_redis_reply(const Target& target, Str reply, bool all) {
+  const bool has_password = !redis_login(target).password.empty();
+  std::optional<Str> line = take_redis_line(reply, all);
+  if (line && has_password) {
+    if (auto refusal = judge_login(*line)) return refusal;
+    line = take_redis_line(reply, all);
+  }
+  if (!line) return std::nullopt;
+  return judge_ping(*line, has_password);
 }
 
 }  // namespace podinit

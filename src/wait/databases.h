@@ -1,4 +1,4 @@
-// How PostgreSQL and Redis are asked whether they take clients. No password is sent.
+// How PostgreSQL and Redis are asked whether they take clients.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,12 @@
 
 namespace podinit {
 
+// PostgreSQL says so before it asks for a password, and gets none. Redis says so only afterwards.
 void write_postgres_request(const Target& target, Text& out);
-
-inline constexpr Str redis_request = "*1\r\n$4\r\nPING\r\n";
+void write_redis_request(const Target& target, Text& out);
 
 // What the start of a reply amounts to; nothing while it is too short to tell, unless that is `all` there will be.
 std::optional<ProbeResult> judge_postgres_reply(Str reply, bool all);
-std::optional<ProbeResult> judge_redis_reply(Str reply, bool all);
+std::optional<ProbeResult> judge_redis_reply(const Target& target, Str reply, bool all);
 
 }  // namespace podinit

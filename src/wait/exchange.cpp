@@ -71,7 +71,7 @@ void Exchange::send_request(const Target& target) {
     }
     if (!result_.is_met()) return socket_.close();
   }
-  FixedText<3 * longest_target> request;
+  FixedText<longest_dialogue> request;
   write_request(target, request);
   const Result<> sent = tls_.has_begun() ? tls_.send(request.view())
                                          : SYS(send, socket_.get(), request.data(), request.size(), MSG_NOSIGNAL);
@@ -86,7 +86,7 @@ void Exchange::read_reply(const Target& target) {
   if (count.code() == EAGAIN) return;
   if (!count && count.code() != ECONNRESET) return fail(count.code());
   // A reset ends the reply as a close does.
-  const auto verdict = reply_.take(target.kind, {buffer.data(), static_cast<std::size_t>(count.value_or(0))});
+  const auto verdict = reply_.take(target, {buffer.data(), static_cast<std::size_t>(count.value_or(0))});
   if (!verdict) return;
   if (verdict->is_met() && target.kind == Target::Kind::postgres) take_leave();
   end(*verdict);

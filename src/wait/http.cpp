@@ -18,6 +18,15 @@ void add_base64(Text& out, Str bytes) {
   }
 }
 
+// With no IPv6 zone, which means something on this host alone, and no colon before an empty port.
+void add_authority(Text& out, const Target& target) {
+  Str authority = target.authority;
+  if (authority.ends_with(':')) authority.remove_suffix(1);
+  if (!authority.starts_with('[')) return add_percent_decoded(out, authority);
+  out.add(first(authority, authority.find_first_of("%]")));
+  out.add(skip(authority, authority.find(']')));
+}
+
 bool is_redirect(int status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
 
 // "/a/b" of "/a/b/c", and "" of "/a" or "".
@@ -26,23 +35,32 @@ Str parent_of(Str path) { return contains(path, '/') ? first(path, path.rfind('/
 }  // namespace
 
 void write_http_request(const Target& target, Text& out) {
-  // An IPv6 zone means something on this host alone.
-  const Str before_zone = first(target.authority, target.authority.find('%'));
-  const Str after_zone = before_zone == target.authority ? "" : skip(target.authority, target.authority.find(']'));
-  out.format("GET {}{} HTTP/1.1\r\nHost: {}{}\r\nUser-Agent: podinit\r\nAccept: */*\r\nConnection: close\r\n",
-             {target.path.starts_with('/') ? "" : "/", target.path, before_zone, after_zone});
-  if (!target.credentials.empty()) {
+  const auto add_own = [&](Str name, Str value) {
+    if (!target.sends_headers || !target.http->has_header(name)) out.format("{}: {}\r\n", {name, value});
+  };
+  out.format("GET {}{} HTTP/1.1\r\n", {target.path.empty() ? "/" : target.path, target.query});
+  FixedText<2 * longest_target> value;
+  add_authority(value, target);
+  add_own("Host", value.view());
+  add_own("User-Agent", "podinit");
+  add_own("Accept", "*/*");
+  add_own("Connection", "close");
+  if (!target.userinfo.empty()) {
     FixedText<longest_target> secret;
-    add_percent_decoded(secret, target.credentials);
-    if (!contains(target.credentials, ':')) secret.add(':');
-    out.add("Authorization: Basic ");
-    add_base64(out, secret.view());
-    out.add("\r\n");
+    add_percent_decoded(secret, target.userinfo);
+    if (!contains(target.userinfo, ':')) secret.add(':');
+    value.cut_to(0);
+    value.add("Basic ");
+    add_base64(value, secret.view());
+    add_own("Authorization", value.view());
+  }
+  for (const Str header : target.http->headers) {
+    if (target.sends_headers) out.format("{}\r\n", {header});
   }
   out.add("\r\n");
 }
 
-std::optional<ProbeResult> HttpReply::judge(Str line, bool whole) {
+std::optional<ProbeResult> HttpReply::judge(Str line, bool whole, const HttpOptions& options) {
   const bool blank = line.empty() || line == "\r";
   if (status_ != 0) {
     const bool decides = whole && (blank || equal_any_case(first(line, 9), "location:"));
@@ -58,8 +76,9 @@ std::optional<ProbeResult> HttpReply::judge(Str line, bool whole) {
     if (pattern[i] == '#' ? !is_digit(c) : c != pattern[i]) return ProbeResult::saying(Kind::other_protocol, "HTTP");
   }
   const auto status = static_cast<int>(parse_unsigned(first(skip(line, 9), 3), 999).value_or(0));
-  if (!is_redirect(status) && (status / 100 != 1 || status == 101)) {
-    return status >= 200 && status < 400 ? ProbeResult::with(Kind::met, 0) : ProbeResult::with(Kind::http, status);
+  const bool is_interim = status / 100 == 1 && status != 101;
+  if (!is_interim && (!is_redirect(status) || options.names(status))) {
+    return options.accepts(status) ? ProbeResult::with(Kind::met, 0) : ProbeResult::with(Kind::http, status);
   }
   if (whole) status_ = status;
   return std::nullopt;
@@ -75,7 +94,7 @@ void add_redirect_url(Text& out, const Target& from, Str location) {
   const bool has_scheme = colon != Str::npos && location[colon] == ':';
   if (!has_scheme) out.add(from.tls == Target::Tls::none ? "http:" : "https:");
   if (!has_scheme && !location.starts_with("//")) {
-    Str base = location.starts_with('#') ? from.path : first(from.path, from.path.find('?'));
+    Str base = from.path;
     const bool replaces_path = colon != 0 || location.starts_with('/');
     if (replaces_path) base = take_prefix(location, "/") ? "" : parent_of(base);
     for (;;) {
@@ -85,7 +104,8 @@ void add_redirect_url(Text& out, const Target& from, Str location) {
         break;
       }
     }
-    out.format(replaces_path ? "//{}{}/" : "//{}{}", {from.authority, base});
+    out.format(replaces_path ? "//{}{}/" : "//{}{}{}",
+               {from.authority, base, location.starts_with('#') ? from.query : ""});
   }
   for (const char c : location) c == ' ' ? out.add("%20") : out.add(c);
 }

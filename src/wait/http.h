@@ -8,6 +8,7 @@
 
 namespace podinit {
 
+// A header that the user gave replaces podinit's own of that name.
 void write_http_request(const Target& target, Text& out);
 
 // Reads a reply a line at a time. Interim (1xx) replies are passed over.
@@ -15,7 +16,7 @@ class HttpReply {
  public:
   // `line` is as much of the current line as has come; `whole` once that is all. Nothing while it is too soon to tell.
   // With `redirected`, the line is the Location header or, where there is none, the blank one after the headers.
-  std::optional<ProbeResult> judge(Str line, bool whole);
+  std::optional<ProbeResult> judge(Str line, bool whole, const HttpOptions& options);
   // For a reply that ends with no verdict.
   [[nodiscard]] std::optional<ProbeResult> judge_end() const;
 

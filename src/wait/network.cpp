@@ -39,26 +39,36 @@ const Exchange& run_exchanges(std::span<Exchange> exchanges, const Target& targe
   }
 }
 
-// After a redirect, `next` gets its URL, if it names one.
-void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& next) {
+// Begins an exchange with each address of one host, in `room`, and returns how many. With none, `result` says why.
+std::size_t begin_exchanges(const Target& target, const Endpoint& endpoint, std::span<Exchange> room,
+                            ProbeResult& result) {
   FixedText<256> host;
-  target.add_host(host);
-  std::array<Exchange, Addresses::most> exchanges;
-  std::size_t count = 0;
+  endpoint.add_host(host);
   if (host.view().starts_with('/')) {
     sockaddr_un address{.sun_family = AF_UNIX};
-    Text(address.sun_path).format("{}/.s.PGSQL.{}", {host.view(), target.port});
-    exchanges[count++].begin(reinterpret_cast<sockaddr&>(address), sizeof address);
-  } else {
-    result = ProbeResult::with(Kind::lookup_silent, 0);
-    Addresses addresses(target.port);
-    if (const Lookup outcome = look_up(host.view(), addresses); outcome != Lookup::found) {
-      result.kind = outcome == Lookup::absent ? Kind::no_such_host : Kind::lookup_failed;
-      return;
-    }
-    if (target.kind == Target::Kind::dns) return void(result.kind = Kind::met);
-    for (const Address& address : addresses.all()) exchanges[count++].begin(address.any, address.size());
+    Text(address.sun_path).format("{}/.s.PGSQL.{}", {host.view(), endpoint.port});
+    room[0].begin(reinterpret_cast<sockaddr&>(address), sizeof address);
+    return 1;
   }
+  result = ProbeResult::with(Kind::lookup_silent, 0);
+  Addresses addresses(endpoint.port);
+  const Lookup outcome = look_up(host.view(), addresses);
+  if (outcome != Lookup::found) result.kind = outcome == Lookup::absent ? Kind::no_such_host : Kind::lookup_failed;
+  if (outcome == Lookup::found && target.kind == Target::Kind::dns) result.kind = Kind::met;
+  const std::size_t count = result.kind == Kind::lookup_silent ? std::min(addresses.all().size(), room.size()) : 0;
+  for (std::size_t i = 0; i < count; ++i) room[i].begin(addresses.all()[i].any, addresses.all()[i].size());
+  return count;
+}
+
+// After a redirect, `next` gets its URL, if it names one.
+void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& next) {
+  std::array<Exchange, Addresses::most> exchanges;
+  std::size_t count = 0;
+  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+    const std::span room = std::span(exchanges).subspan(count, exchanges.size() / target.host_count);
+    count += begin_exchanges(target, endpoint, room, result);
+  }
+  if (count == 0) return;
   const Str location = run_exchanges(std::span(exchanges).first(count), target, reply_limit, result).location();
   if (result.kind == Kind::redirected && !location.empty()) add_redirect_url(next, target, location);
 }
@@ -69,13 +79,16 @@ const char* follow(const Text& url, Target& target, bool verifies) {
   if (url.overflowed() || parse_target(url.view(), next) != nullptr || next.kind != Target::Kind::http) {
     return "it names no HTTP URL";
   }
-  if (!equal_any_case(next.host, target.host)) return "that is another host";
-  if (next.tls != Tls::none && tls_notice().empty()) return "only podinit-tls has TLS";
+  if (!equal_any_case(next.host(), target.host())) return "that is another host";
   if (next.tls != Tls::none) next.tls = verifies ? Tls::verified : Tls::unverified;
-  const bool leaves_tls = target.tls != Tls::none && next.tls == Tls::none;
-  if (next.credentials.empty() && !leaves_tls) next.credentials = target.credentials;
+  // Another port may be another program's.
+  const bool enters_tls = target.tls == Tls::none && next.tls != Tls::none;
+  const bool is_same_server = next.port() == target.port() && (target.tls == Tls::none || next.tls != Tls::none);
+  if (next.userinfo.empty() && (is_same_server || enters_tls)) next.userinfo = target.userinfo;
+  next.sends_headers = target.sends_headers && is_same_server;
+  next.http = target.http;
   target = next;
-  return nullptr;
+  return next.tls != Tls::none && tls_notice().empty() ? "only podinit-tls has TLS" : nullptr;
 }
 
 }  // namespace
@@ -84,21 +97,30 @@ void probe_network(Target target, Micros reply_limit, ProbeResult& result) {
   const bool verifies = target.tls == Tls::verified;
   std::array<FixedText<longest_target>, most_redirects + 1> urls;  // the target points into them
   FixedText<128> shown;
+  const char* not_followed = nullptr;
   for (Text& url : urls) {
     ask(target, reply_limit, result, url);
-    if (result.kind != Kind::redirected) {
-      if (!result.is_met() && !shown.empty()) result.add_words(", after a redirect to {}", {shown.view()});
-      return;
-    }
+    if (result.kind != Kind::redirected) break;
     shown.cut_to(0);
-    add_redacted(shown, url.view());
-    if (const char* reason = follow(url, target, verifies)) {
-      result = ProbeResult::saying(Kind::met, ", but its redirect to '{}' is not followed: {}", {shown.view(), reason});
-      return;
-    }
+    add_shown(shown, url.view());
+    not_followed = follow(url, target, verifies);
+    if (not_followed == nullptr) continue;
+    // --http-status has not named this status, so it cannot stand in for the one that was not seen.
+    result.kind = target.http->has_statuses() ? Kind::http : Kind::met;
+    if (!result.is_met() || target.tls == Tls::none || !tls_notice().empty()) break;
+    target.kind = Target::Kind::tcp;  // whether anyone listens there
+    ask(target, reply_limit, result, url);
+    if (!result.is_met()) not_followed = nullptr;
+    break;
   }
-  result.kind = Kind::http;
-  result.add_words(", still after {} redirects", {most_redirects});
+  if (result.kind == Kind::redirected) {
+    result.kind = Kind::http;
+    result.add_words(", still after {} redirects", {most_redirects});
+  } else if (not_followed != nullptr) {
+    result.add_words(", but its redirect to '{}' is not followed: {}", {shown.view(), not_followed});
+  } else if (!result.is_met() && !shown.empty()) {
+    result.add_words(", after a redirect to {}", {shown.view()});
+  }
 }
 
 }  // namespace podinit

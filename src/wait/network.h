@@ -1,4 +1,4 @@
-// One attempt at a server: its name is looked up, all its addresses are tried at once, and redirects are followed.
+// One attempt at a server: its names are looked up, all their addresses are tried at once, and redirects are followed.
 #pragma once
 
 #include "base/time.h"

@@ -22,9 +22,10 @@ Result<> connect_to_path(Str path) {
 
 }  // namespace
 
-void probe(Str target, const Launch& terms, Micros reply_limit, ProbeResult& result) {
+void probe(Str target, const HttpOptions& http, const Launch& terms, Micros reply_limit, ProbeResult& result) {
   Target parsed;
   parse_target(target, parsed);
+  parsed.http = &http;
   Result<> there;
   struct stat file {};
   switch (parsed.kind) {

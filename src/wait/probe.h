@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/time.h"
+#include "config/http_options.h"
 #include "launch/spawn.h"
 #include "wait/probe_result.h"
 
 namespace podinit {
 
 // `terms` describes a launch but for its arguments. `result` is kept up to date, for an attempt that is killed.
-void probe(Str target, const Launch& terms, Micros reply_limit, ProbeResult& result);
+void probe(Str target, const HttpOptions& http, const Launch& terms, Micros reply_limit, ProbeResult& result);
 
 }  // namespace podinit

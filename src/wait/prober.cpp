@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "config/target.h"
+#include "config/secrets.h"
 #include "os/sys.h"
 #include "wait/probe.h"
 
@@ -26,7 +26,7 @@ bool Prober::start(std::size_t index, const Launch& terms, Micros reply_limit) {
   if (*child == 0) {
     SYS(prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0).ignore();
     SYS(setpgid, 0, 0).ignore();
-    probe(config_.targets[index], terms, reply_limit, found(index));
+    probe(config_.targets[index], config_.http, terms, reply_limit, found(index));
     ::_exit(0);
   }
   tables().children[index] = *child;
@@ -52,7 +52,7 @@ std::optional<std::size_t> Prober::finish(Pid child) {
 
 void Prober::describe(std::size_t index, Text& out) const {
   FixedText<256> target;  // so that a long one leaves room for the reason
-  add_redacted(target, config_.targets[index]);
+  add_target_name(target, config_, index);
   out.format("{}: ", {target.view()});
   reason(index).describe(out);
 }

@@ -165,7 +165,7 @@ Str tls_notice() {
 }
 
 ProbeResult TlsSession::shake_hands(int socket, const Target& target) {
-  Str name = first(target.host, target.host.find('%'));
+  Str name = first(target.host(), target.host().find('%'));
   if (name.ends_with('.')) name.remove_suffix(1);
   const FixedText<256> host("{}", {name});
   if (state_ == nullptr) {
@@ -204,7 +204,7 @@ ProbeResult TlsSession::fault() const {
   // Of a server that has no TLS 1.2, what matters is why TLS 1.3 failed.
   const bool lacks_tls12 = failed_ != nullptr && state_->alert() == MBEDTLS_SSL_ALERT_MSG_PROTOCOL_VERSION;
   const State& state = lacks_tls12 ? *failed_ : *state_;
-  if (state.heard_other_protocol) return say("the server speaks no TLS on this port; try http://");
+  if (state.heard_other_protocol) return say("the server speaks no TLS on this port; try http:// or redis://");
   if (state.is_closed()) return say("the server closed the connection in the TLS handshake");
   if (const int alert = state.alert(); alert >= 0) {
     return say("the server refused TLS with alert {}{}", {alert, meaning_of_alert(alert)});

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "config/command_line.h"
-#include "config/target.h"
+#include "config/secrets.h"
+#include "config/target_list.h"
 #include "config/values.h"
 #include "confine/accounts.h"
 #include "confine/errno_names.h"
@@ -53,6 +54,9 @@ void options(Str input) {
   if (!error.empty() || config.job != Job::run) return;
   require(config.command != nullptr || config.pause || !config.targets.empty());
   require(config.drain >= 0 && config.timeout >= 0 && config.targets.size() <= Config::most_targets);
+  for (const Str header : config.http.headers) require(header.find_first_of("\r\n") == Str::npos);
+  static std::vector<char> secrets(secrets_room);
+  hide_secrets(config, secrets);
 }
 
 void durations(Str input) {
@@ -66,42 +70,69 @@ void durations(Str input) {
   require(parse_hold_words(input, unknown) < 8 && lies_in(unknown, input));
 }
 
+// Whatever the text is, it can be made a password, and then nothing of it is shown.
+void check_as_password(Str input) {
+  constexpr Str marker = "Zq9Zq9";
+  const std::string secret = std::string(marker) + std::string(input) + std::string(marker);
+  for (const std::string scheme : {"http", "postgres", "sqlserver"}) {
+    for (const std::string& url : {scheme + "://u:" + secret + "@db/app", scheme + "://db/app?password=" + secret}) {
+      FixedText<4096> text;
+      add_shown(text, url);
+      require(text.view().find(marker) == Str::npos);
+    }
+  }
+}
+
 void targets(Str input) {
+  check_as_password(input);
   FixedText<4096> text;
-  add_redacted(text, input);
-  for (Str list = input; !list.empty();) require(lies_in(take_target(list), input));
+  add_shown(text, input);
+  for (TargetList list(input); !list.empty();) require(lies_in(list.take().text, input));
   Target target;
   if (parse_target(input, target) != nullptr) return;
-  require(lies_in(target.host, input) && lies_in(target.path, input) && target.host.size() <= longest_target);
-  FixedText<256> host;
-  target.add_host(host);
-  FixedText<3 * longest_target> request;
+  require(lies_in(target.userinfo, input) && lies_in(target.path, input) && lies_in(target.query, input));
+  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+    FixedText<256> host;
+    endpoint.add_host(host);
+    require(lies_in(endpoint.host, input) && !host.empty() && (endpoint.port != 0 || target.kind == Target::Kind::dns));
+  }
+  const HttpOptions options;
+  target.http = &options;
+  FixedText<longest_dialogue> request;
   write_request(target, request);
   require(!request.overflowed() && (request.empty() || !contains(text.view(), '?')));
   if (target.kind == Target::Kind::http) require(request.view().find("\r\n\r\n") == request.size() - 4);
 }
 
-ProbeResult judge(Target::Kind kind, Str bytes, std::size_t step, ServerReply& reply) {
+ProbeResult judge(const Target& target, Str bytes, std::size_t step, ServerReply& reply) {
   for (;; bytes = skip(bytes, step)) {
-    if (const auto verdict = reply.take(kind, first(bytes, step))) return *verdict;
+    if (const auto verdict = reply.take(target, first(bytes, step))) return *verdict;
     require(!bytes.empty());
   }
 }
 
 // Every reply gets a verdict, and the same one however it is cut into packets.
-template <Target::Kind Protocol>
-void replies(Str input) {
+void replies(Str asked, Str input) {
+  const HttpOptions options;
+  Target target;
+  require(parse_target(asked, target) == nullptr);
+  target.http = &options;
   ServerReply whole;
   ServerReply dripped;
-  const ProbeResult verdict = judge(Protocol, input, input.size(), whole);
-  require(verdict == judge(Protocol, input, 1, dripped));
+  const ProbeResult verdict = judge(target, input, input.size(), whole);
+  require(verdict == judge(target, input, 1, dripped));
   if (verdict.kind != ProbeResult::Kind::redirected) return;
   require(whole.location() == dripped.location());
-  Target from;
-  parse_target("http://host:81/a/b?c", from);
   FixedText<longest_target> url;
-  add_redirect_url(url, from, whole.location());
+  add_redirect_url(url, target, whole.location());
   targets(url.view());
+}
+
+void http(Str input) { replies("http://host:81/a/b?c", input); }
+void postgres(Str input) { replies("postgres://db", input); }
+void redis(Str input) {
+  replies("redis://db", input);
+  replies("redis://:password@db", input);
 }
 
 void last_line(Str input) {
@@ -173,19 +204,10 @@ void profiles(Str input) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const std::map<std::string, void (*)(Str)> all{{"options", options},
-                                                        {"durations", durations},
-                                                        {"targets", targets},
-                                                        {"http", replies<Target::Kind::http>},
-                                                        {"postgres", replies<Target::Kind::postgres>},
-                                                        {"redis", replies<Target::Kind::redis>},
-                                                        {"stderr", last_line},
-                                                        {"names", names},
-                                                        {"dns", dns},
-                                                        {"control", control},
-                                                        {"proc", proc},
-                                                        {"headers", headers},
-                                                        {"profiles", profiles}};
+  static const std::map<std::string, void (*)(Str)> all{
+      {"options", options}, {"durations", durations}, {"targets", targets},  {"http", http}, {"postgres", postgres},
+      {"redis", redis},     {"stderr", last_line},    {"names", names},      {"dns", dns},   {"control", control},
+      {"proc", proc},       {"headers", headers},     {"profiles", profiles}};
   static const auto target = all.at(std::getenv("FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -32,6 +32,8 @@ process_tests = executable('process-tests',
   'waiting_http.cpp',
   'waiting_names.cpp',
   'waiting_redirects.cpp',
+  'waiting_secrets.cpp',
+  'waiting_urls.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
 
 # The cases mostly wait, so several shards can run on one core.

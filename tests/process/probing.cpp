@@ -50,7 +50,7 @@ TEST_CASE("--probe refuses what it would not honour") {
   for (const std::string option : {"--user nobody", "--wait-for /tmp", "--hold failure"}) {
     check_one_line(run_as_init("podinit --probe /tmp " + option), 125, {"--probe"});
   }
-  check_one_line(run_as_init("podinit --probe postgres://u:secret@db:0"), 125, {"'postgres://db:0'"});
+  check_one_line(run_as_init("podinit --probe postgres://u:secret@db:0"), 125, {"'postgres://...'", "port"});
 }
 
 TEST_CASE("beside the init, a podinit with no command ignores the variables that hold or pause") {

@@ -89,6 +89,16 @@ TEST_CASE("an OOM kill is told apart, in the log and the termination message") {
   check_message(message_after(glutton, 137, cgroup.join()), "OOM");
 }
 
+TEST_CASE("in a hold, ctl status gives the cause that the log gave") {
+  const SmallCgroup cgroup;
+  SKIP_UNLESS(cgroup.usable(), needs_cgroup);
+  const Container killed = start_held(std::string("--hold failure ") + glutton, {}, cgroup.join());
+  for (const char* verb : {"status", "status --json"}) {
+    CHECK_HAS(ctl(killed, verb).output, "ran out of memory: OOM kill");
+  }
+  CHECK_HAS(ctl(start_held("--hold failure none"), "status").output, "not found on PATH");
+}
+
 TEST_CASE("an OOM kill in an earlier run is not blamed for a plain SIGKILL") {
   const SmallCgroup cgroup;
   SKIP_UNLESS(cgroup.usable(), needs_cgroup);
@@ -99,6 +109,7 @@ TEST_CASE("an OOM kill in an earlier run is not blamed for a plain SIGKILL") {
   container.await(held, 2);
   CHECK_HAS(container.output(), "killed by SIGKILL");
   CHECK_MESSAGE(container.count("OOM") == 1, container.output());
+  CHECK_LACKS(ctl(container, "status").output, "OOM");
 }
 
 TEST_CASE("an OOM kill is told apart on the recorded files of cgroup v2") {

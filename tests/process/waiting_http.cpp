@@ -111,3 +111,31 @@ TEST_CASE("a reply that is not HTTP is no answer, and reaches the log as text on
     CHECK_LACKS(container.output(), "\x1b");
   }
 }
+
+TEST_CASE("a health page that needs a Host and an Authorization header, or answers 401, can be probed") {
+  const std::string server = nginx(
+      "listen 127.0.0.1:80; if ($host != shop.test) { return 421; } "
+      "if ($http_authorization != 'Bearer a,b') { return 401; } return 200;");
+  const std::string host = " --http-header 'Host: shop.test'";
+  check_one_line(run_as_init("podinit --probe http://localhost/", server), 1, {"HTTP 421"});
+  check_one_line(run_as_init("podinit --probe http://localhost/" + host, server), 1, {"HTTP 401"});
+  CHECK(output_of("podinit --probe http://localhost/ --http-header='Authorization: Bearer a,b'" + host, server) == "");
+  CHECK(output_of("podinit --http-status 200,401,500-599 --probe http://localhost/a --probe http://localhost/b" + host,
+                  server) == "");
+  CHECK(output_of("env 'PODINIT_HTTP_HEADER=Host: shop.test' PODINIT_HTTP_STATUS=401 "
+                  "podinit --wait-timeout 0 --wait-for http://localhost/ echo ran",
+                  server) == "ran\n");
+}
+
+TEST_CASE("a bad header or list of statuses is refused with its cause") {
+  for (const char* header : {"X: a\r\nY: b", "X: a\nb", "X: a\n", "X: \x1b"}) {
+    check_options_refused("--http-header " + shell_quote(header), {"--http-header", "'X...'", "line break"});
+  }
+  for (const char* header : {"", "X", "X:", ": a", "X Y: a"}) {
+    check_options_refused("--http-header " + shell_quote(header), {"--http-header", "NAME: VALUE"});
+  }
+  check_options_refused("--http-header 'X: " + std::string(8190, 'a') + "'", {"8192"});
+  for (const char* list : {"", "ok", "99", "600", "200,,201", "300-200", "200-", "-200", "2xx", "200-300-400"}) {
+    check_options_refused("--http-status " + shell_quote(list), {"--http-status", "100 to 599"});
+  }
+}

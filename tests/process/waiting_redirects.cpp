@@ -12,7 +12,8 @@ std::string site() {
       "location /busy { return 503; } location /to-busy { return 302 /busy?token=secret; } "
       "location /port { return 301 http://LOCALHOST:81/busy; } location /dead { return 307 http://localhost:82/; } "
       "location /away { return 302 http://127.0.0.1/busy; } location /secure { return 308 https://localhost/; } "
-      "location /private { if ($http_authorization) { return 200; } return 401; } location /in { return 303 private; }";
+      "location /private { if ($http_authorization) { return 200; } return 401; } location /in { return 303 private; } "
+      "location /across { return 302 http://localhost:81/private; }";
   for (int n = 1; n <= 11; ++n) {
     rules += " location = /" + std::to_string(n) + " { return 302 /" + std::to_string(n - 1) + "; }";
   }
@@ -39,8 +40,26 @@ TEST_CASE("ten redirects are followed, and no more") {
 
 TEST_CASE("a redirect that cannot be followed passes, with a warning") {
   check_one_line(probe("/away"), 0, {"http://127.0.0.1/busy", "another host"});
-  check_one_line(probe("/secure"), 0, {"https://localhost/", "podinit-tls"});
   check_one_line(run_as_init("podinit --wait-for http://localhost/away", site()), 0, {"not followed"});
   write_file("reply", "HTTP/1.1 302 Found\r\n\r\n");
   check_one_line(run_as_init("podinit --probe http://127.0.0.1:81/", "mock reply 81"), 0, {"not followed"});
+}
+
+TEST_CASE("a redirect to HTTPS that plain podinit cannot follow passes only if someone listens there") {
+  check_one_line(probe("/secure"), 1, {"connection refused, after a redirect to https://localhost/\n"});
+  check_one_line(run_as_init("podinit --probe http://localhost/secure", site() + "\nmock mute 443"), 0,
+                 {"up, but", "https://localhost/", "podinit-tls"});
+}
+
+TEST_CASE("headers and credentials follow a redirect on their port, and to no other") {
+  const std::string header = " --http-header 'Authorization: Bearer token'";
+  CHECK(output_of("podinit --probe http://localhost/in" + header, site()) == "");
+  check_one_line(probe("/across" + header), 1, {"HTTP 401", "localhost:81/private"});
+  check_one_line(run_as_init("podinit --probe http://me:pw@localhost/across", site()), 1, {"HTTP 401"});
+}
+
+TEST_CASE("with --http-status, a redirect is up if it is named, and otherwise counts only by where it leads") {
+  CHECK(output_of("podinit --http-status 307 --probe http://localhost/dead", site()) == "");
+  CHECK(output_of("podinit --http-status 503 --probe http://localhost/to-busy", site()) == "");
+  check_one_line(probe("/away --http-status 200"), 1, {"HTTP 302, but its redirect", "another host"});
 }

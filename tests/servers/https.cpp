@@ -130,6 +130,9 @@ TEST_CASE("the HTTP status decides, also after a redirect into or out of TLS") {
   check_one_line(probe("http://localhost/up", site("own", rules)), 1, {"HTTP 503", "https://localhost/busy"});
   check_up("https+insecure://localhost/on", site("own", rules));
   check_up("https://me:secret@localhost/down", site("good", rules));
+  check_up("https://localhost/down --http-header 'Authorization: secret'", site("good", rules));
+  check_one_line(probe("https://localhost/open --http-header 'Authorization: secret'", site("good", rules)), 1,
+                 {"HTTP 400"});
 }
 
 TEST_CASE("a wait names the reason in the termination message, and ends when the certificate is mended") {

@@ -102,6 +102,29 @@ TEST_CASE("a URL from DATABASE_URL works, and its password is neither sent nor l
   check_one_line(cluster.exec("podinit --probe redis://localhost:5432"), 1, {"closed with no reply"});
 }
 
+TEST_CASE("a URL leads to the server where it does so for libpq") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  const Cluster cluster;
+  cluster.start();
+  cluster.await_verdict(0);
+  for (const auto& [url, is_up] : {std::pair{"postgres://localhost:/postgres", true},
+                                   {"postgres://localhost/a@b", true},
+                                   {"postgres://127.0.0.2/a@localhost", false},
+                                   {"postgres://none.invalid/app?hostaddr=127.0.0.1", true},
+                                   {"postgres://localhost/app?hostaddr=127.0.0.2", false},
+                                   {"postgres://u:a#b?c@localhost/app", true},
+                                   {"postgres://localhost:81,127.0.0.1/app", true},
+                                   {"postgres://localhost:81,127.0.0.2/app", false},
+                                   {"postgres:///app?host=127.0.0.2,localhost&port=81,5432", true},
+                                   {"postgres://localhost/app?port=5432&port=81", false}}) {
+    const std::string word = shell_quote(url);
+    CAPTURE(word);
+    CHECK(cluster.exec("podinit --probe " + word).status == (is_up ? 0 : 1));
+    CHECK(cluster.exec(Cluster::tool("pg_isready -U postgres -d " + word)).status == (is_up ? 0 : 2));
+  }
+  CHECK(cluster.exec("podinit --probe 'jdbc:postgresql://localhost/app?user=u&password=p'").status == 0);
+}
+
 TEST_CASE("another program on the port is no PostgreSQL") {
   const std::string command = "podinit --wait-timeout 2 --probe postgres://127.0.0.1:81";
   check_one_line(run_as_init(command, nginx("listen 127.0.0.1:81;")), 1, {"the reply is not PostgreSQL's"});

@@ -1,33 +1,4 @@
-#include "config/command_line.h"
-
-#include <vector>
-
-#include "unit/unit.h"
-
-namespace {
-
-struct Parsed {
-  explicit Parsed(std::vector<std::string> line, std::vector<std::string> environment = {})
-      : words(std::move(line)), variables(std::move(environment)), arguments(pointers(words)) {
-    config.use_storage(room);
-    read_config(arguments.data(), pointers(variables).data(), config, error);
-  }
-
-  static std::vector<char*> pointers(std::vector<std::string>& strings) {
-    std::vector<char*> all(strings.size() + 1);
-    for (std::size_t i = 0; i < strings.size(); ++i) all[i] = strings[i].data();
-    return all;
-  }
-
-  std::vector<std::string> words;
-  std::vector<std::string> variables;
-  std::vector<char*> arguments;
-  std::vector<Str> room = std::vector<Str>(Config::list_room);
-  Config config;
-  FixedText<512> error;
-};
-
-}  // namespace
+#include "unit/parsed.h"
 
 TEST_CASE("options end at the first word that is not one") {
   const Parsed parsed({"podinit", "-vve3", "--grace=2", "--drain", "1m", "ls", "-q"});
@@ -70,26 +41,4 @@ TEST_CASE("a fault names the option, the value and what is accepted, and later o
   CHECK(Parsed({"podinit", "--grace"}).error.view() == "--grace needs a value: DUR");
   CHECK(Parsed({"podinit", "x"}, {"PODINIT_HOLD=x"}).error.view().starts_with("PODINIT_HOLD: bad value 'x'"));
   CHECK(Parsed({}).error.view().starts_with("no command"));
-}
-
-TEST_CASE("a list or a password in a TCP target is named as the fault") {
-  CHECK(Parsed({"podinit", "--wait-for=a:1,b:2"}).error.view().ends_with("one target; repeat --wait-for for each"));
-  CHECK(Parsed({"podinit", "--wait-for=tcp://u:pw@db:1"}).error.view() ==
-        "--wait-for: bad value 'tcp://db:1'; expected a host with no user or password, which only http:// takes");
-}
-
-TEST_CASE("no piece of a secret that a comma has cut is shown") {
-  for (const std::string list : {"mysql://u:sec,ret@db:1", "http://u:sec,r,et@h/", "exec:check --password ab,sec"}) {
-    CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list})
-              .error.view()
-              .starts_with("PODINIT_WAIT_FOR: bad value '...'"));
-  }
-}
-
-TEST_CASE("a comma in a query, a password or quotes does not split a list of targets") {
-  const Parsed parsed({"podinit"}, {"PODINIT_WAIT_FOR=http://a/?x=1,2,db:1,http://u:p,q@b/,exec:echo 'a,b'"});
-  REQUIRE(parsed.config.targets.size() == 4);
-  CHECK(parsed.config.targets[0] == "http://a/?x=1,2");
-  CHECK(parsed.config.targets[2] == "http://u:p,q@b/");
-  CHECK(parsed.config.targets[3] == "exec:echo 'a,b'");
 }

@@ -7,8 +7,10 @@ unit_tests = executable('unit-tests',
   'probes.cpp',
   'process_table.cpp',
   'profile.cpp',
+  'secrets.cpp',
   'stop_rules.cpp',
   'supervisor.cpp',
+  'targets.cpp',
   'values.cpp',
   link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])
 

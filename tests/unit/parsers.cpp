@@ -1,4 +1,3 @@
-#include "config/target.h"
 #include "control/request.h"
 #include "launch/cgroup.h"
 #include "launch/program.h"
@@ -7,44 +6,12 @@
 
 namespace {
 
-std::string redacted(Str target) {
-  FixedText<256> text;
-  add_redacted(text, target);
-  return text.c_str();
-}
-
 std::string stat_line(const std::string& state, int threads) {
   return "7 (a) S (b) " + state + " 1 5 5 34816 7 0 0 0 0 0 0 0 0 0 20 0 " + std::to_string(threads) +
          " 0 500 0 0 18446744073709551615 0 0 0 0 0 0 0 16384 2 0 0\n";
 }
 
 }  // namespace
-
-TEST_CASE("a target is taken apart, and a malformed one is refused") {
-  Target target;
-  REQUIRE(parse_target("HTTP://u:p@[::1]:81?q#f", target) == nullptr);
-  CHECK((target.host == "::1" && target.port == 81 && target.path == "?q" && target.credentials == "u:p"));
-  for (const Str good :
-       {"db:5432", "tcp://db:1/", "dns://a.b.", "unix:///s", "file:///f", "/f", "exec:a 'b c'", "http://h"}) {
-    CHECK_MESSAGE(parse_target(good, target) == nullptr, good);
-  }
-  for (const Str bad : {"", "db", ":1", "db:0", "db:65536", "::1:80", "[::1", "[db]:1", "ftp://h:1", "dns://h:1",
-                        "unix://s", "exec:", "exec:'a", "http://h/a b", "http://h/\r\nX: y", "postgres+a?b://db"}) {
-    CHECK_MESSAGE(parse_target(bad, target) != nullptr, bad);
-  }
-}
-
-TEST_CASE("no credentials, query or arguments survive redaction, even in a broken target") {
-  CHECK(redacted("http://u:secret@h:1/p?secret#secret") == "http://h:1/p");
-  CHECK(redacted("http://h/p?mail=a@secret") == "http://h/p");
-  CHECK(redacted("http://h/@scope/p") == "http://h/@scope/p");
-  CHECK(redacted("postgres://u:sec/ret@h/db") == "postgres://h/db");
-  CHECK(redacted("http://u:sec?ret@h/") == "http://");
-  CHECK(redacted("u:secret@h/p?next=http://x") == "h/p");
-  CHECK(redacted("h/p?secret&next=http://x") == "h/p");
-  CHECK(redacted("host=db password=sec://ret") == "host");
-  CHECK(redacted("exec: psql secret") == "exec:psql");
-}
 
 TEST_CASE("a control request is one verb with nothing to spare") {
   CHECK(parse_request(" EXIT 12\r\n").value_or(Request{}).code == 12);

@@ -4,39 +4,29 @@
 
 namespace {
 
-using Protocol = Target::Kind;
+HttpOptions& no_options() {
+  static HttpOptions options;
+  return options;
+}
 
-Target parsed(Str text) {
+Target parsed(Str text, const HttpOptions& options = no_options()) {
   Target target;
   REQUIRE_MESSAGE(parse_target(text, target) == nullptr, text);
+  target.http = &options;
   return target;
 }
 
-std::string request_to(Str target) {
+std::string request_to(Str target, const HttpOptions& options = no_options()) {
   FixedText<512> request;
-  write_request(parsed(target), request);
+  write_request(parsed(target, options), request);
   return std::string(request.view());
 }
 
-std::string where(Str text) {
-  const Target target = parsed(text);
-  FixedText<256> place;
-  target.add_host(place);
-  place.format(" {}", {target.port});
-  return place.c_str();
-}
-
-std::string shown(Str target) {
-  FixedText<256> text;
-  add_redacted(text, target);
-  return text.c_str();
-}
-
 // "?" while it is too soon to tell.
-std::string verdict(Protocol protocol, const std::string& bytes, bool then_closed = false) {
+std::string verdict(const Target& target, const std::string& bytes, bool then_closed = false) {
   ServerReply reply;
-  std::optional<ProbeResult> result = reply.take(protocol, bytes);
-  if (!result && then_closed) result = reply.take(protocol, "");
+  std::optional<ProbeResult> result = reply.take(target, bytes);
+  if (!result && then_closed) result = reply.take(target, "");
   if (!result) return "?";
   FixedText<512> text;
   result->describe(text);
@@ -56,16 +46,41 @@ TEST_CASE("a request carries the path, the host and decoded credentials") {
   CHECK(request.ends_with("Authorization: Basic YTpiQA==\r\n\r\n"));
 }
 
+TEST_CASE("a header that the user gave replaces podinit's own") {
+  std::array<Str, 4> room;
+  HttpOptions options;
+  options.headers = Vector<Str>(room);
+  for (const Str header : {"host:shop", " Authorization: Bearer a,{} ", "X: 1"}) {
+    REQUIRE(options.add_header(header) == nullptr);
+  }
+  CHECK(request_to("http://u:p@h:/up#f", options) ==
+        "GET /up HTTP/1.1\r\nUser-Agent: podinit\r\nAccept: */*\r\nConnection: close\r\nhost:shop\r\n"
+        "Authorization: Bearer a,{}\r\nX: 1\r\n\r\n");
+  CHECK(request_to("http://h:/up").starts_with("GET /up HTTP/1.1\r\nHost: h\r\n"));
+}
+
+TEST_CASE("the statuses that the user named replace 200 to 399, and a redirect among them is not followed") {
+  HttpOptions options;
+  for (const Str range : {"302", "500 - 599", "100"}) REQUIRE(options.add_statuses(range) == nullptr);
+  const Target target = parsed("http://h", options);
+  for (const std::string up : {"302", "500", "599"}) CHECK(verdict(target, "HTTP/1.1 " + up + " x") == "up");
+  for (const std::string down : {"200", "499", "600", "999"}) {
+    CHECK(verdict(target, "HTTP/1.1 " + down + " x") == "HTTP " + down);
+  }
+  CHECK(verdict(target, "HTTP/1.1 301 x\r\nLocation: /a\r\n") == "HTTP 301 to /a");
+  CHECK(verdict(target, "HTTP/1.1 100 x\r\n\r\n") == "?");
+}
+
 TEST_CASE("a reply is judged by its final status, as soon as that is whole") {
-  CHECK(verdict(Protocol::http, "HTTP/1.1 200") == "?");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 103 Early\r\nA: b\r\n") == "?");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == "up");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 103 Early\nLocation: /x\n\nHTTP/1.1 204\n") == "up");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 400 Bad") == "HTTP 400");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 2000") == "the reply is not HTTP");
-  CHECK(verdict(Protocol::http, "S") == "the reply is not HTTP");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 307 Go\r\nA: b\r\nlocation:  /x \r\n") == "HTTP 307 to /x");
-  CHECK(verdict(Protocol::http, "HTTP/1.1 302 Go\r\nA: b", true) == "HTTP 302 to ");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 200") == "?");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 103 Early\r\nA: b\r\n") == "?");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 100 Go\r\n\r\nHTTP/1.0 399\r") == "up");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 103 Early\nLocation: /x\n\nHTTP/1.1 204\n") == "up");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 400 Bad") == "HTTP 400");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 2000") == "the reply is not HTTP");
+  CHECK(verdict(parsed("http://h"), "S") == "the reply is not HTTP");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 307 Go\r\nA: b\r\nlocation:  /x \r\n") == "HTTP 307 to /x");
+  CHECK(verdict(parsed("http://h"), "HTTP/1.1 302 Go\r\nA: b", true) == "HTTP 302 to ");
 }
 
 TEST_CASE("a redirect's location is taken from the URL that was asked") {
@@ -83,48 +98,59 @@ TEST_CASE("a redirect's location is taken from the URL that was asked") {
   }
 }
 
-TEST_CASE("a database's URL is taken as people paste it, and shown with no password") {
-  CHECK(where("postgres://db") == "db 5432");
-  CHECK(where("postgresql+asyncpg://u:p@db:6432/app?sslmode=require&a=b@c") == "db 6432");
-  CHECK(where("postgres://u:p@/app?host=/cloudsql/a:b&port=1") == "/cloudsql/a:b 1");
-  CHECK(where("postgres://%2Frun%2Fpg/app") == "/run/pg 5432");
-  CHECK(where("redis://:p@[::1]/0") == "::1 6379");
-  for (const char* password : {"secret", "se@cret", "se#cret", "se?c=ret", "1/secret", "se:c,ret"}) {
-    const std::string url = "postgres://u:"s + password + "@db/app?password=a@secret";
-    CHECK(where(url) == "db 5432");
-    CHECK(shown(url) == "postgres://db/app");
-  }
-  Target two;
-  CHECK(parse_target("postgres://db/app?sslmode=require,https://api/", two) != nullptr);
-  CHECK(shown("mysql://u:secret@db/app") == "mysql://db/app");
-  CHECK(shown("host=db password=secret") == "host");
-}
-
-TEST_CASE("a database is told the user and the database, and no password") {
+TEST_CASE("PostgreSQL is told the user and the database, and no password") {
   CHECK(request_to("postgres://a%40b:secret@db/app?password=secret") ==
         "\0\0\0\x1f\0\3\0\0user\0a@b\0database\0app\0\0"s);
   CHECK(request_to("postgres://db/") == "\0\0\0\x17\0\3\0\0user\0postgres\0\0"s);
-  CHECK(request_to("redis://u:secret@db/1") == "*1\r\n$4\r\nPING\r\n");
+  CHECK(request_to("postgres://db/a@b") == "\0\0\0\x24\0\3\0\0user\0postgres\0database\0a@b\0\0"s);
+}
+
+TEST_CASE("Redis is sent the URL's password, decoded, before the PING") {
+  const std::string ping = "*1\r\n$4\r\nPING\r\n";
+  for (const char* url : {"redis://db/1", "redis://u:@db"}) CHECK(request_to(url) == ping);
+  for (const char* url :
+       {"redis://:p%0D%0A@db", "redis://p%0D%0A@db", "redis://default:p%0D%0A@db", "redis://db?password=p%0D%0A"}) {
+    CHECK(request_to(url) == "*2\r\n$4\r\nAUTH\r\n$3\r\np\r\n\r\n" + ping);
+  }
+  for (const char* url : {"redis://u:p:q@db/1", "redis://db?username=u&password=p:q"}) {
+    CHECK(request_to(url) == "*3\r\n$4\r\nAUTH\r\n$1\r\nu\r\n$3\r\np:q\r\n" + ping);
+  }
+}
+
+TEST_CASE("with a password, Redis is up once it has taken that and answers") {
+  const Target redis = parsed("redis://:secret@db");
+  CHECK(verdict(redis, "+OK\r\n") == "?");
+  CHECK(verdict(redis, "+OK\r\n+PONG\r\n") == "up");
+  CHECK(verdict(redis, "+OK\r\n-LOADING wait\r\n") == "not ready: LOADING wait");
+  CHECK(verdict(redis, "+OK\r\n-NOAUTH no\r\n") == "not ready: NOAUTH no");
+  CHECK(verdict(redis, "-ERR Client sent AUTH, but no password is set\r\n+PONG\r\n") == "up");
+  for (const char* refusal : {"-WRONGPASS no\r\n+PONG\r\n", "-ERR invalid password\r\n"}) {
+    CHECK(verdict(redis, refusal).starts_with("wrong password"));
+  }
+  CHECK(verdict(redis, "-ERR unknown command `AUTH`, with args beginning with: `secret`\r\n") ==
+        "not ready: ERR unknown command");
+  CHECK(verdict(redis, "+OK\r\n", true) == "the reply is not Redis's");
 }
 
 TEST_CASE("PostgreSQL is up unless it takes no clients at all") {
-  CHECK(verdict(Protocol::postgres, "R\0\0\0"s) == "?");
-  CHECK(verdict(Protocol::postgres, "R\0\0\0\x08"s) == "up");
-  CHECK(verdict(Protocol::postgres, postgres_error("C53300\0Mtoo many clients\0"s)) == "up");
-  CHECK(verdict(Protocol::postgres, postgres_error("C57P03\0Mnot now\0Dwhy\0"s)) == "not ready: not now (why)");
-  CHECK(verdict(Protocol::postgres, "Ecould not fork: why\n\0"s, true) == "not ready: could not fork: why");
+  CHECK(verdict(parsed("postgres://h"), "R\0\0\0"s) == "?");
+  CHECK(verdict(parsed("postgres://h"), "R\0\0\0\x08"s) == "up");
+  CHECK(verdict(parsed("postgres://h"), postgres_error("C53300\0Mtoo many clients\0"s)) == "up");
+  CHECK(verdict(parsed("postgres://h"), postgres_error("C57P03\0Mnot now\0Dwhy\0"s)) == "not ready: not now (why)");
+  CHECK(verdict(parsed("postgres://h"), "Ecould not fork: why\n\0"s, true) == "not ready: could not fork: why");
   for (const char* other : {"RFB 003.008\n", "ERROR\r\n", "HTTP/1.1 400", "R"}) {
-    CHECK(verdict(Protocol::postgres, other, true) == "the reply is not PostgreSQL's");
+    CHECK(verdict(parsed("postgres://h"), other, true) == "the reply is not PostgreSQL's");
   }
 }
 
 TEST_CASE("Redis is up if it answers, or asks who is there") {
-  CHECK(verdict(Protocol::redis, "+PON") == "?");
-  for (const char* up : {"+PONG\r\n", "-NOAUTH Authentication required.\r\n", "-NOPERM no ping\r\n"}) {
-    CHECK(verdict(Protocol::redis, up) == "up");
+  CHECK(verdict(parsed("redis://h"), "+PON") == "?");
+  CHECK(verdict(parsed("redis://h"), "+PONG\r\n") == "up");
+  for (const char* doubt : {"-NOAUTH Authentication required.\r\n", "-NOPERM no ping\r\n"}) {
+    CHECK(verdict(parsed("redis://h"), doubt).starts_with("up, but it may still be loading"));
   }
-  CHECK(verdict(Protocol::redis, "-MASTERDOWN Link is down\r\n") == "not ready: MASTERDOWN Link is down");
+  CHECK(verdict(parsed("redis://h"), "-MASTERDOWN Link is down\r\n") == "not ready: MASTERDOWN Link is down");
   for (const char* other : {"\r-LOADING\r\n", " +PONG\r\n", "+OK POP3 ready\r\n", "*1\r\n", "220 mail"}) {
-    CHECK(verdict(Protocol::redis, other) == "the reply is not Redis's");
+    CHECK(verdict(parsed("redis://h"), other) == "the reply is not Redis's");
   }
 }

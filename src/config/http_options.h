@@ -1,0 +1,39 @@
+// --http-header and --http-status.
+#pragma once
+
+#include <array>
+
+#include "base/strings.h"
+#include "base/vector.h"
+
+namespace podinit {
+
+class HttpOptions {
+ public:
+  static constexpr std::size_t most_headers = 64;
+  static constexpr std::size_t most_header_bytes = 8192;
+
+  Vector<Str> headers;  // each NAME: VALUE, with no control character
+
+  // Null for a good value. For a bad one, what is accepted.
+  const char* add_header(Str line);
+  const char* add_statuses(Str range);
+
+  [[nodiscard]] bool has_header(Str name) const;
+  // Whether --http-status was given, and whether it names this status.
+  [[nodiscard]] bool has_statuses() const { return has_statuses_; }
+  [[nodiscard]] bool names(int status) const;
+  // What it names, or without it 200 to 399.
+  [[nodiscard]] bool accepts(int status) const { return has_statuses_ ? names(status) : status >= 200 && status < 400; }
+
+ private:
+  static constexpr std::size_t last_status = 599;
+
+  std::array<std::uint8_t, last_status / 8 + 1> statuses_{};  // a bit each
+  bool has_statuses_ = false;
+};
+
+// The name of a header, good or bad; empty if the line begins with none.
+Str header_name(Str line);
+
+}  // namespace podinit
