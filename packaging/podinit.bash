@@ -24,7 +24,7 @@ _podinit_command() {
 
 _podinit_ctl() {
   if ((cword == 2)); then
-    COMPREPLY=($(compgen -W 'status shell retry continue exit ready live' -- "$cur"))
+    COMPREPLY=($(compgen -W 'status shell run retry continue exit ready live' -- "$cur"))
   elif [[ $prev == status ]]; then
     COMPREPLY=($(compgen -W --json -- "$cur"))
   elif ((cword > 3)) && [[ ${words[3]} == -- ]]; then

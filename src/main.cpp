@@ -44,6 +44,11 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
   return error.empty();
 }
 
+[[gnu::noinline]] int test_stop(const Config& config, char** environment, Log& log) {
+  Rehearsal rehearsal(config, log);
+  return rehearsal.conclude(Loop(config, environment, log, &rehearsal).run());
+}
+
 int run(const Config& config, char** environment, Log& log) {
   for (char* const* entry = environment; *entry != nullptr; ++entry) {
     Str text = *entry;
@@ -56,7 +61,7 @@ int run(const Config& config, char** environment, Log& log) {
     log.warning("--grace ends within --stop-delay: a stop will kill with no SIGTERM first");
   }
   remove_own_variables(environment, config.alias);
-  return Loop(config, environment, log).run();
+  return config.tests_stop ? test_stop(config, environment, log) : Loop(config, environment, log, nullptr).run();
 }
 
 int do_job(const Config& config, const char* invoked_as, char** environment, Log& log) {

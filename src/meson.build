@@ -40,9 +40,13 @@ pure_sources = files(
   'run/supervisor.cpp',
   'run/supervisor_hold.cpp',
   'stop/memory.cpp',
+  'stop/reason.cpp',
   'stop/rules.cpp',
   'stop/stopper.cpp',
   'stop/survey.cpp',
+  'test_stop/findings.cpp',
+  'test_stop/report.cpp',
+  'test_stop/story.cpp',
   'wait/databases.cpp',
   'wait/dialogue.cpp',
   'wait/http.cpp',
@@ -86,6 +90,7 @@ system_sources = files(
   'run/loop.cpp',
   'run/messages.cpp',
   'run/stop_messages.cpp',
+  'test_stop/rehearsal.cpp',
   'wait/addresses.cpp',
   'wait/command.cpp',
   'wait/dns_query.cpp',
@@ -116,10 +121,9 @@ compile_args = ['-ffunction-sections', '-fdata-sections']
 link_args = [get_option('static') ? '-static-pie' : '-pie', '-Wl,--gc-sections', '-Wl,-z,relro,-z,now,-z,noexecstack']
 if meson.get_external_property('musl_sysroot', false)
   compile_args += '-DPODINIT_LIBRARIES="@0@"'.format(meson.get_external_property('libraries', ''))
-  # Inlining a function that is called once would put its buffers into main's frame, and every run would pay for them.
-  stack_saving = ['-fno-inline-functions-called-once', '-fconserve-stack']
-  compile_args += stack_saving
-  link_args += stack_saving + ['-flto-partition=one', '-Wl,--build-id=none']
+  # Inlining would put other functions' buffers into main's frame, and every run would pay for them.
+  compile_args += '-fconserve-stack'
+  link_args += ['-fconserve-stack', '-flto-partition=one', '-Wl,--build-id=none']
   if host_machine.cpu_family() == 'aarch64'
     link_args += '-Wl,-T,' + meson.project_source_root() / 'packaging/aarch64.ld'
   endif

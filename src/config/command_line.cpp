@@ -142,7 +142,9 @@ class Reader {
     if (option.kind == Option::Kind::header) {
       shown.format("{}...", {header_name(trim(value))});
     } else {
-      option.takes_targets() || value.find("://") != Str::npos ? void(add_shown(shown, value)) : shown.add(value);
+      const bool may_be_url =
+          option.takes_targets() || option.kind == Option::Kind::target || value.find("://") != Str::npos;
+      may_be_url ? void(add_shown(shown, value)) : shown.add(value);
     }
     refuse("{}{}: bad value '{}'; expected {}", {dashes, name, shown.view(), expected});
   }
@@ -182,14 +184,20 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
     reader.refuse("--probe takes no command, and no option but --wait-timeout, --http-*, --log-format, -q and -v");
   }
   if (config.job != Job::run) return;
+  if (Str word = config.command != nullptr ? config.command[0] : ""; take_scheme(word)) {
+    reader.refuse("the command is a URL; each target needs a --wait-for of its own");
+  }
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
-  if (config.command == nullptr && is_beside_init()) reader.settle("hold hold-file hold-timeout control pause");
+  if (config.command == nullptr && is_beside_init()) {
+    reader.settle("hold hold-file hold-timeout control pause test-stop");
+  }
   reader.read_variables(environment, false);
   reader.read_variables(environment, true);
   follow_job_control_of_alias(config);
   // An image brings its command along, so the variable has to be able to replace it.
   config.pause_replaces_command = config.pause && config.command != nullptr;
   if (config.pause) config.command = nullptr;
+  if (config.command == nullptr && config.tests_stop) reader.refuse("--test-stop needs a command to stop");
   if (config.command == nullptr && !config.pause && config.targets.empty()) {
     reader.refuse("no command to run; give one after --, or use --pause; podinit --help says more");
   }

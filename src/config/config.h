@@ -42,6 +42,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   SignalTo signal_to = SignalTo::group;
   std::array<std::int8_t, last_signal + 1> rewrites{};  // by signal: 0 for none, `dropped`, or the new signal
   SignalSet stop_signals = signal_bit(SIGTERM) | signal_bit(SIGINT);
+  int first_stop_signal = 0;
   bool declares_interrupt = false;  // as a --stop-signal
   Micros stop_delay = 0;
   std::optional<Micros> head_start;
@@ -51,6 +52,11 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   Micros timeout = never;
   bool wait_all = false;
   std::array<std::uint8_t, 256 / 8> ok_statuses{};  // a bit each
+
+  bool tests_stop = false;
+  Micros test_after = 0;
+  Str test_target;  // in place of that
+  Micros test_limit = 10 * second;
 
   HoldSet holds = 0;
   Str hold_file;

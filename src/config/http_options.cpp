@@ -6,7 +6,7 @@ namespace podinit {
 
 Str header_name(Str line) {
   const Str name = first(line, line.find(':'));
-  return name != line && is_made_of(name, "!#$%&'*+-.^_`|~") ? name : "";
+  return name != line && is_made_of(name, "!#$%&*+-.^_`|~") ? name : "";
 }
 
 const char* HttpOptions::add_header(Str line) {
@@ -15,7 +15,11 @@ const char* HttpOptions::add_header(Str line) {
   }
   line = trim(line);
   const Str name = header_name(line);
-  if (name.empty() || name.size() + 1 == line.size()) return "'NAME: VALUE' as one word, with a value";
+  // Where the quotes are missing, the secret would be the next word, and so be taken for the command.
+  const Str value = trim(skip(line, name.size() + 1));
+  if (name.empty() || value.empty() || is_one_of("Bearer Basic Token", value)) {
+    return "NAME: VALUE as one word, with its whole value";
+  }
   std::size_t size = line.size();
   for (const Str header : headers) size += header.size();
   return size <= most_header_bytes && headers.push(line) ? nullptr : "at most 64 headers, of 8192 bytes in all";
@@ -34,8 +38,11 @@ const char* HttpOptions::add_statuses(Str range) {
   return nullptr;
 }
 
-bool HttpOptions::has_header(Str name) const {
-  return std::ranges::any_of(headers, [&](Str header) { return equal_any_case(header_name(header), name); });
+Str HttpOptions::header(Str name) const {
+  for (Str line : headers) {
+    if (equal_any_case(take_until(line, ':'), name)) return trim(line);
+  }
+  return "";
 }
 
 bool HttpOptions::names(int status) const {

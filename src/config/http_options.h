@@ -19,7 +19,8 @@ class HttpOptions {
   const char* add_header(Str line);
   const char* add_statuses(Str range);
 
-  [[nodiscard]] bool has_header(Str name) const;
+  // Its value; empty if there is none.
+  [[nodiscard]] Str header(Str name) const;
   // Whether --http-status was given, and whether it names this status.
   [[nodiscard]] bool has_statuses() const { return has_statuses_; }
   [[nodiscard]] bool names(int status) const;

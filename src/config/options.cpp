@@ -73,6 +73,7 @@ Expected add_stop_signal(Config& config, Str value) {
   const auto signal = parse_forwardable(value);
   if (!signal) return "a signal such as QUIT, sigquit, 3 or RTMIN+3, but not KILL, STOP or CHLD";
   config.stop_signals |= signal_bit(*signal);
+  if (config.first_stop_signal == 0) config.first_stop_signal = *signal;
   config.declares_interrupt = config.declares_interrupt || signal == SIGINT;
   return nullptr;
 }
@@ -90,13 +91,30 @@ Expected add_hold(Config& config, Str value) {
   return unknown.empty() && !value.empty() ? nullptr : "before, failure or exit";
 }
 
-Expected add_target(Config& config, Str value) {
+Expected check_target(const Config& config, Str value) {
   Target target;
   if (const Expected expected = parse_target(value, target)) return expected;
   if (target.tls != Target::Tls::none && !config.has_tls) {
     return "tcp://HOST:PORT, or exec: with a client such as curl; for TLS, use podinit-tls in place of podinit";
   }
+  return nullptr;
+}
+
+Expected add_target(Config& config, Str value) {
+  if (const Expected expected = check_target(config, value)) return expected;
   return config.targets.push(value) ? nullptr : "at most 64 targets";
+}
+
+Expected set_test_stop(Config& config, Str value) {
+  const std::optional<Micros> duration = parse_duration(value);
+  config.tests_stop = true;
+  config.test_after = duration.value_or(0);
+  config.test_target = duration ? "" : value;
+  if (duration) return nullptr;
+  if (value.find_first_of(":/") == Str::npos) {
+    return "a duration such as 5s, or a target such as http://localhost:8080/";
+  }
+  return check_target(config, value);
 }
 
 Expected add_probe(Config& config, Str value) {
@@ -157,6 +175,10 @@ constexpr Option table[] = {
     {"timeout", "DUR", "stop the command after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.timeout, v); }},
     {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Option::Kind::list},
+    {"test-stop", "DUR|TARGET", "stop the command then, and report: exit 0 or 1", set_test_stop, 0,
+     Option::Kind::target},
+    {"test-limit", "DUR", "the grace period in that test (default 10s)",
+     [](Config& c, Str v) { return set_duration(c.test_limit, v); }},
     {"pause", "", "run no command: reap, and wait for a stop request",
      [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
     {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Option::Kind::list},
@@ -219,7 +241,7 @@ void write_help(Text& out) {
       "       podinit [OPTION]... --wait-for TARGET\n"
       "       podinit [OPTION]... --probe TARGET\n"
       "       podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | retry\n"
-      "                   | continue | exit CODE | ready | live [-- CMD]\n"
+      "                   | run | continue | exit CODE | ready | live [-- CMD]\n"
       "       podinit --install PATH\n"
       "\n"
       "A container init: runs COMMAND, forwards signals, reaps orphans, and lets every\n"

@@ -15,6 +15,7 @@ struct Option {
   enum class Kind : std::uint8_t {
     single,   // the last value wins
     list,     // repeatable; a comma-separated list does the same
+    target,   // single, and never shown whole
     targets,  // repeatable; a list in the variable only, and never shown whole
     header,   // repeatable; no list, and its value is never shown
     job,      // configures no run, and so has no variable
@@ -30,7 +31,7 @@ struct Option {
 
   [[nodiscard]] bool takes_value() const { return *value != '\0'; }
   [[nodiscard]] bool has_variable() const { return *name != '\0' && kind != Kind::job && kind != Kind::probes; }
-  [[nodiscard]] bool repeats() const { return kind != Kind::single && kind != Kind::job; }
+  [[nodiscard]] bool repeats() const { return kind != Kind::single && kind != Kind::target && kind != Kind::job; }
   [[nodiscard]] bool takes_targets() const { return kind == Kind::targets || kind == Kind::probes; }
 };
 

@@ -3,9 +3,7 @@
 namespace podinit {
 namespace {
 
-bool add_shown_target(Text& out, const Config& config, std::size_t index) {
-  return (config.unshown_targets >> index & 1) == 0 && add_shown(out, config.targets[index]);
-}
+bool is_unshown(const Config& config, std::size_t index) { return (config.unshown_targets >> index & 1) != 0; }
 
 void move_out(Str& value, Str shown, std::span<char>& room) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the kernel put it on the stack
@@ -16,20 +14,26 @@ void move_out(Str& value, Str shown, std::span<char>& room) {
   for (std::size_t i = 0; i < original.size(); ++i) original[i] = i < shown.size() ? shown[i] : ' ';
 }
 
+void move_target(Str& target, bool is_secret, std::span<char>& room) {
+  FixedText<longest_target + 1> shown;
+  if (!is_secret) add_shown(shown, target);
+  move_out(target, shown.view(), room);
+}
+
 }  // namespace
 
 void add_target_name(Text& out, const Config& config, std::size_t index) {
   const std::size_t start = out.size();
-  if (add_shown_target(out, config, index)) return;
-  out.format(out.size() == start ? "target {}" : " (target {})", {index + 1});
+  if (!is_unshown(config, index) && add_shown(out, config.targets[index])) return;
+  out.format(out.size() == start ? "target {}" : " (target {}; in a password, write @ / ? as %40 %2F %3F)",
+             {index + 1});
 }
 
 void hide_secrets(Config& config, std::span<char> room) {
   for (std::size_t index = 0; index < config.targets.size(); ++index) {
-    FixedText<longest_target + 1> shown;
-    add_shown_target(shown, config, index);
-    move_out(config.targets[index], shown.view(), room);
+    move_target(config.targets[index], is_unshown(config, index), room);
   }
+  if (!config.test_target.empty()) move_target(config.test_target, false, room);
   for (Str& header : config.http.headers) move_out(header, first(header, header_name(header).size() + 1), room);
 }
 

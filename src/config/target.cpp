@@ -100,6 +100,13 @@ const char* check_endpoints(const Target& target) {
   return nullptr;
 }
 
+// It would not be waited for, and its password might be sent to this one. A query for HTTP may hold any URL.
+bool holds_another(Str text, const Scheme& scheme, const Url& url) {
+  if (scheme.kind == Kind::http) text = url.path;
+  const bool lists_urls = skip(text, text.find_first_of(",;")).find("://") != Str::npos;
+  return (lists_urls && !url.query.starts_with(';')) || (scheme.kind != Kind::http && contains(url.path, ','));
+}
+
 const char* parse_service(Str text, const Scheme& scheme, Target& target) {
   const bool has_properties = scheme.name == "sqlserver";
   if (std::ranges::any_of(text, [&](char c) { return is_control(c) || (c == ' ' && !has_properties); })) {
@@ -107,8 +114,7 @@ const char* parse_service(Str text, const Scheme& scheme, Target& target) {
   }
   const Syntax syntax = has_properties ? Syntax::properties : Syntax::database;
   static_cast<Url&>(target) = split_url(text, scheme.kind == Kind::http ? Syntax::web : syntax);
-  const Str from_host = skip(text, target.userinfo.size());
-  if (scheme.kind != Kind::http && from_host.find("://") != Str::npos && contains(from_host, ',')) return one_target;
+  if (holds_another(text, scheme, target)) return one_target;
   const char* fault = read_authority(scheme, target);
   if (scheme.kind == Kind::postgres) {
     for (const char* name : {"host", "hostaddr"}) {
@@ -123,6 +129,7 @@ const char* parse_service(Str text, const Scheme& scheme, Target& target) {
 const char* parse_host(Str text, const Scheme& scheme, Target& target) {
   if (contains(text, '@')) return "a host with no user or password, or a URL such as mysql://";
   if (text.ends_with('/')) text.remove_suffix(1);
+  if (contains(text, '/')) return "HOST:PORT with no path, or a URL with its scheme, such as http://";
   target.authority = text;
   const char* fault = read_authority(scheme, target);
   return fault != nullptr ? fault : check_endpoints(target);
@@ -174,11 +181,13 @@ const char* parse_target(Str text, Target& target) {
   target.kind = scheme.kind;
   target.tls = scheme.tls;
   if (text.size() > longest_target) return "a target of at most 2048 bytes";
+  if (text.starts_with('$')) return "a target, and not the name of a variable; nothing has expanded it";
   if (scheme.port != 0) return parse_service(rest, scheme, target);
   if (scheme.kind == Kind::tcp || scheme.kind == Kind::dns) {
     return scheme.name.empty() && text.find("://") != Str::npos ? any_target : parse_host(rest, scheme, target);
   }
-  target.path = rest;
+  target.path = scheme.kind == Kind::unix_socket ? take_until(rest, '?') : rest;
+  rest = target.path;
   if (scheme.kind == Kind::exec) return parse_command(rest);
   if (scheme.kind == Kind::unix_socket && rest.size() > 107) return "a socket path of at most 107 bytes";
   return rest.starts_with('/') ? nullptr : any_target;

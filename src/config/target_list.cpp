@@ -8,12 +8,15 @@
 namespace podinit {
 namespace {
 
-// The length of a URL with all the pieces that could be its own: up to a blank, another scheme or the end.
+// The length of a URL with all the pieces that could be its own: up to a blank, another URL, a variable that was not
+// expanded, or the end.
 std::size_t reach_of(Str list) {
   Str rest = list;
   take_until(rest, ',');
   for (Str piece = rest; !rest.empty() && !is_blank(rest.front()); piece = rest) {
-    if (take_scheme(piece) || take_prefix_any_case(piece, "exec:")) break;
+    piece = take_until(piece, ',');
+    const bool is_url = piece.find("://") != Str::npos && !piece.starts_with('/');
+    if (is_url || piece.starts_with("$(") || take_prefix_any_case(piece, "exec:")) break;
     take_until(rest, ',');
   }
   return list.size() - rest.size();
@@ -25,7 +28,7 @@ bool continues(Str url, const Scheme& scheme, Str piece, bool adjoins) {
   Str hosts = skip(url, url.find("://") + 3);
   const bool in_query = hosts.find_first_of("?;") != Str::npos;
   hosts = skip(hosts, hosts.rfind('@') + 1);
-  const bool in_hosts = scheme.takes_host_list() && !contains(hosts, '/') && !in_query;
+  const bool in_hosts = scheme.takes_host_list() && !contains(hosts, '/') && !in_query && !piece.ends_with(':');
   Target own;
   if (parse_target(trim(piece), own) != nullptr) return contains(piece, '@') || in_hosts || (adjoins && in_query);
   return adjoins && in_hosts && scheme.kind == Target::Kind::tcp && own.kind == Target::Kind::tcp &&

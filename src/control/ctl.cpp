@@ -45,7 +45,7 @@ Result<std::optional<int>> give_up_privilege(Pid podinit, bool filtered) {
   return std::optional<int>();
 }
 
-int run_shell(const Reply& reply, char** command, char* script, Log& log) {
+int run_shell(const Reply& reply, bool runs_command, char** command, char* script, Log& log) {
   ShellHeader header;
   if (reply.body.size() < sizeof header) return status::refused;
   std::memcpy(&header, reply.body.data(), sizeof header);
@@ -66,14 +66,20 @@ int run_shell(const Reply& reply, char** command, char* script, Log& log) {
   if (const Result<> entered = SYS(chdir, directory); !entered) {
     log.warning("cannot enter {}: {e}", {directory, entered.code()});
   }
-  const Pages room((rest.size() + 2) * sizeof(char*));
-  if (room.empty()) return status::refused;
-  Vector<char*> variables(room.as<char*>());
+  // The spare slot that a Launch needs, the words, a null, the variables and a null.
+  const Pages room((rest.size() + 3) * sizeof(char*));
+  if (room.empty() || header.word_count > rest.size()) return status::refused;
+  Vector<char*> strings(room.as<char*>().subspan(1));
   while (!rest.empty()) {
-    variables.push(&reply.body[static_cast<std::size_t>(take_until(rest, '\0').data() - reply.body.data())]);
+    if (strings.size() == header.word_count) strings.push(nullptr);
+    strings.push(&reply.body[static_cast<std::size_t>(take_until(rest, '\0').data() - reply.body.data())]);
   }
 
-  Launch launch{.arguments = command, .environment = variables.begin(), .own_group = false, .confinement = confinement};
+  Launch launch{.arguments = runs_command ? strings.begin() : command,
+                .environment = strings.begin() + header.word_count + 1,
+                .own_group = false,
+                .confinement = confinement};
+  if (runs_command) return header.word_count > 0 ? execute(launch, log) : status::refused;
   DebugShell shell;
   if (command != nullptr) shell.use_applet_if_missing(launch);
   if (command == nullptr && !shell.prepare(launch, script)) {
@@ -102,8 +108,8 @@ int run_ctl(char** arguments, char** environment, Log& log) {
   const Verb verb = request.value_or(Request{}).verb;
   if (!request || (command != nullptr && verb != Verb::shell && verb != Verb::live)) {
     log.error(
-        "usage: podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | retry | continue | exit CODE | ready | live "
-        "[-- CMD]");
+        "usage: podinit ctl status [--json] | shell [-c SCRIPT | -- CMD] | run | retry | continue | exit CODE | ready "
+        "| live [-- CMD]");
     return status::refused;
   }
   // Leaving a hold starts the drain, which must not end this process before it has reported.
@@ -114,7 +120,9 @@ int run_ctl(char** arguments, char** environment, Log& log) {
   const std::optional<Reply> reply = ask_podinit(line.view(), log);
   if (!reply) return status::refused;
   const Str text(reply->body.data(), reply->body.size());
-  if (verb == Verb::shell && reply->status == 0) return run_shell(*reply, command, script, log);
+  if ((verb == Verb::shell || verb == Verb::run) && reply->status == 0) {
+    return run_shell(*reply, verb == Verb::run, command, script, log);
+  }
   if (verb == Verb::live && text.empty() && command != nullptr) {
     return execute({.arguments = command, .environment = environment, .own_group = false}, log);
   }

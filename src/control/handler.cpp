@@ -31,11 +31,13 @@ int ControlHandler::respond(Str line, Text& reply) {
                  {word_for(verbs, verb), before.state(), advice});
     return 1;
   }
+  if (verb == Verb::run && before.command().empty()) return reply.add("podinit: there is no command to run\n"), 1;
   host_.carry_out(*request);
   const Status now = host_.status();
   switch (verb) {
     case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
-    case Verb::shell: describe_shell(reply, now.directory); break;
+    case Verb::shell: describe_shell(reply, now.directory, {}); break;
+    case Verb::run: describe_shell(reply, now.directory, now.command()); break;
     case Verb::retry: reply.add("running the command again; its output goes to the container's log\n"); break;
     case Verb::resume:
     case Verb::exit:
@@ -50,17 +52,15 @@ int ControlHandler::respond(Str line, Text& reply) {
   return 0;
 }
 
-void ControlHandler::describe_shell(Text& reply, Str directory) const {
+void ControlHandler::describe_shell(Text& reply, Str directory, std::span<char* const> words) const {
   const Launch launch = host_.launch_terms();
-  const ShellHeader header{launch.confinement.surplus, launch.confinement.filter.size()};
+  const ShellHeader header{launch.confinement.surplus, launch.confinement.filter.size(), words.size()};
   reply.add({reinterpret_cast<const char*>(&header), sizeof header});
   reply.add(launch.confinement.filter);
-  reply.add(directory);
-  reply.add('\0');
-  for (char* const* entry = launch.environment; *entry != nullptr; ++entry) {
-    reply.add(*entry);
-    reply.add('\0');
-  }
+  const auto add_string = [&](Str text) { reply.add(text), reply.add('\0'); };
+  add_string(directory);
+  for (const char* word : words) add_string(word);
+  for (char* const* entry = launch.environment; *entry != nullptr; ++entry) add_string(*entry);
 }
 
 HoldSet read_hold_file(Str path, Log& log) {

@@ -34,7 +34,7 @@ class ControlHandler final : private Responder {
 
  private:
   int respond(Str line, Text& reply) override;
-  void describe_shell(Text& reply, Str directory) const;
+  void describe_shell(Text& reply, Str directory, std::span<char* const> words) const;
 
   ControlHost& host_;
 };

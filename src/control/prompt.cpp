@@ -49,13 +49,14 @@ void Prompt::answer(Str line, Responder& responder, Launch shell) {
   const Pages room(longest_reply);
   if (room.empty()) return;
   Text reply(room.as());
-  const bool wants_shell = parse_request(line).value_or(Request{}).verb == Verb::shell;
-  responder.respond(line, reply);
-  if (!wants_shell) return print(reply.view());
+  const Verb verb = parse_request(line).value_or(Request{}).verb;
+  const bool accepted = responder.respond(line, reply) == 0;
+  if (!accepted || (verb != Verb::shell && verb != Verb::run)) return print(reply.view());
 
   reply.cut_to(0);
   DebugShell program;
-  if (!program.prepare(shell)) {
+  runs_command_ = verb == Verb::run;
+  if (!runs_command_ && !program.prepare(shell)) {
     explain_missing_shell(reply);
   } else {
     shell.terminal = terminal_.lend();
@@ -63,15 +64,16 @@ void Prompt::answer(Str line, Responder& responder, Launch shell) {
     shell_ = child.value_or({}).pid;
     if (child) return;
     terminal_.take_back();
-    reply.format("cannot run {v}: {e}", {shell.arguments[0], child.code()});
+    reply.format("cannot run {v}: {e}", {program_word(shell.arguments[0]), child.code()});
   }
   reply.add('\n');
   print(reply.view());
 }
 
-void Prompt::on_shell_ended() {
+void Prompt::on_shell_ended(int status) {
   shell_ = 0;
   terminal_.take_back();
+  if (runs_command_) print(FixedText<32>("exit status {}\n", {status}).view());
   if (offered_) offer();
 }
 

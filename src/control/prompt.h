@@ -24,7 +24,7 @@ class Prompt {
   void serve(short events, Responder& responder, Launch shell);
 
   [[nodiscard]] Pid shell() const { return shell_; }
-  void on_shell_ended();
+  void on_shell_ended(int status);
 
  private:
   void answer(Str line, Responder& responder, Launch shell);
@@ -34,6 +34,7 @@ class Prompt {
   Fd fd_;
   Pid shell_ = 0;
   bool offered_ = false;
+  bool runs_command_ = false;  // in place of a shell
 };
 
 }  // namespace podinit

@@ -7,10 +7,11 @@
 
 namespace podinit {
 
-enum class Verb : std::uint8_t { status, shell, retry, resume, exit, ready, live };
+enum class Verb : std::uint8_t { status, shell, run, retry, resume, exit, ready, live };
 
-inline constexpr std::array<Keyword<Verb>, 7> verbs{{{"status", Verb::status},
+inline constexpr std::array<Keyword<Verb>, 8> verbs{{{"status", Verb::status},
                                                      {"shell", Verb::shell},
+                                                     {"run", Verb::run},
                                                      {"retry", Verb::retry},
                                                      {"continue", Verb::resume},
                                                      {"exit", Verb::exit},

@@ -7,10 +7,12 @@
 
 namespace podinit {
 
-// The reply to `shell` is this, the filter, and then the directory and each variable, each ending in a NUL.
+// The reply to `shell` and `run` is this, the filter, and then the directory, the command's words and its variables,
+// each ending in a NUL.
 struct ShellHeader {
   CapSet surplus = 0;  // what podinit holds and the command does not
   std::uint64_t filter_size = 0;
+  std::uint64_t word_count = 0;  // none for `shell`
 };
 
 // The image's shell or, failing that, podinit-shell. Where that is there, its folder is added to the shell's PATH.

@@ -36,6 +36,7 @@ struct RunState {
       case Verb::shell:
       case Verb::live: return true;
       case Verb::retry: return phase == Phase::held && hold_reason != HoldReason::before_start;
+      case Verb::run:
       case Verb::resume:
       case Verb::exit: return phase == Phase::held;
       case Verb::ready: break;

@@ -22,25 +22,36 @@ void write_word(Text& out, Str word) {
   out.format("{v}'", {word});
 }
 
-void write_tree(Text& out, std::span<Process* const> processes, const Process* parent, int depth) {
+// Null outside a stop.
+const Record* in_stop(const Memory& memory, Pid pid) {
+  const Record* record = memory.find(pid);
+  return record != nullptr && record->reason ? record : nullptr;
+}
+
+void write_tree(Text& out, const Memory& memory, std::span<Process* const> processes, const Process* parent,
+                int depth) {
   for (const Process* entry : processes) {
     const Process& process = *entry;
     if (process.parent != parent) continue;
     for (int level = 0; level < depth; ++level) out.add("  ");
     const bool exec_session = parent == nullptr && process.origin == Origin::exec_session;
-    out.format("{} {v} ({v}){}\n",
+    out.format("{} {v} ({v}){}",
                {process.pid, process.name.data(), Str(&process.state, 1), exec_session ? ", by exec" : ""});
-    write_tree(out, processes, &process, depth + 1);
+    if (const Record* record = in_stop(memory, process.pid)) {
+      out.format(", {}: {}", {record->sent != 0 ? "signalled" : "no signal yet", words_for(*record->reason)});
+    }
+    out.add('\n');
+    write_tree(out, memory, processes, &process, depth + 1);
   }
 }
 
-std::span<char* const> words_of(const Config& config) {
+}  // namespace
+
+std::span<char* const> Status::command() const {
   std::size_t count = 0;
   while (config.command != nullptr && config.command[count] != nullptr) ++count;
   return {config.command, count};
 }
-
-}  // namespace
 
 const char* Status::state() const {
   if (run.phase == Phase::held) return "held";
@@ -90,6 +101,9 @@ Micros Status::time_left() const {
 void Status::write_verbs(Text& out) const {
   out.add(
       "  status     show the command, and what is running\n  shell      open a shell in the command's environment\n");
+  if (run.accepts(Verb::run) && !command().empty()) {
+    out.add("  run        run the command on this terminal; the hold goes on\n");
+  }
   if (run.accepts(Verb::retry)) out.add("  retry      run the command again\n");
   if (!run.accepts(Verb::resume)) return;
   out.add("  continue   leave the hold, and ");
@@ -143,14 +157,14 @@ void Status::write_text(Text& out) const {
   FixedText<1536> reason;
   write_reason_and_cause(reason);
   out.format("state:      {}\nreason:     {v}\ncommand:   ", {state(), reason.view()});
-  for (const char* word : words_of(config)) write_word(out, word);
+  for (const char* word : command()) write_word(out, word);
   out.format("\ndirectory:  {v}\nuser:       uid {}, gid {}\n", {directory, ::geteuid(), ::getegid()});
   out.format(run.exit_status ? "last exit:  {}\n" : "last exit:  none\n", {run.exit_status.value_or(0)});
   out.format(time_left() == never ? "time left:  no limit\n" : "time left:  {t}\n", {time_left()});
   write_unmet(out, false);
   out.add("processes:\n");
-  const std::span all(table.tree.begin(), table.tree.size());
-  write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
+  const std::span all(memory.table().tree.begin(), memory.table().tree.size());
+  write_tree(out, memory, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
   if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
   out.add("verbs:\n");
   write_verbs(out);
@@ -161,7 +175,7 @@ void Status::write_json(Text& out) const {
   write_reason_and_cause(reason);
   out.format(R"({"state":{j},"reason":{j},"command":[)", {state(), reason.view()});
   const char* comma = "";
-  for (const char* word : words_of(config)) out.format("{}{j}", {std::exchange(comma, ","), word});
+  for (const char* word : command()) out.format("{}{j}", {std::exchange(comma, ","), word});
   out.format(R"(],"directory":{j},"uid":{},"gid":{},"exit_status":{},"seconds_left":{})",
              {directory, ::geteuid(), ::getegid(), run.exit_status ? Arg(run.exit_status.value_or(0)) : Arg("null"),
               time_left() == never ? Arg("null") : Arg(time_left() / second)});
@@ -169,10 +183,14 @@ void Status::write_json(Text& out) const {
   write_unmet(out, true);
   out.add(R"(],"processes":[)");
   comma = "";
-  for (const Process* process : table.tree) {
+  for (const Process* process : memory.table().tree) {
     out.format(
-        R"({}{"pid":{},"ppid":{},"name":{j},"state":{j}})",
+        R"({}{"pid":{},"ppid":{},"name":{j},"state":{j})",
         {std::exchange(comma, ","), process->pid, process->parent_pid, process->name.data(), Str(&process->state, 1)});
+    if (const Record* record = in_stop(memory, process->pid)) {
+      out.format(R"(,"signalled":{},"reason":{j})", {record->sent != 0 ? "true" : "false", words_for(*record->reason)});
+    }
+    out.add('}');
   }
   out.add("]}\n");
 }

@@ -3,7 +3,7 @@
 
 #include "control/state.h"
 #include "os/log.h"
-#include "proc/table.h"
+#include "stop/memory.h"
 #include "wait/prober.h"
 
 namespace podinit {
@@ -11,12 +11,13 @@ namespace podinit {
 struct Status {
   const Config& config;
   RunState run;
-  const ProcessTable& table;
+  const Memory& memory;
   const Prober& prober;
   Str directory;
   Str failures;  // as they were logged
   Micros now;
 
+  [[nodiscard]] std::span<char* const> command() const;
   // waiting, running, held, stopping or paused.
   [[nodiscard]] const char* state() const;
 

@@ -41,7 +41,7 @@ bool write_without_blocking(int fd, Str bytes, Micros patience) {
 }
 
 void Log::write(Level level, const char* pattern, Args args) {
-  const int most = options_.quiet ? 0 : 1 + options_.verbosity;
+  const int most = options_.quiet || hushed_ ? 0 : 1 + options_.verbosity;
   if (static_cast<int>(level) <= most) emit(level, pattern, args);
 }
 

@@ -26,6 +26,9 @@ class Log {
   void info(const char* pattern, Args args = {}) { write(Level::info, pattern, args); }
   void debug(const char* pattern, Args args = {}) { write(Level::debug, pattern, args); }
 
+  // From now on as under -q, unless -v was given.
+  void hush() { hushed_ = options_.verbosity == 0; }
+
   // A line that also goes into the termination message: for what the exit status does not tell.
   void failure(Level level, const char* pattern, Args args = {});
   // Those so far, escaped and joined.
@@ -40,6 +43,7 @@ class Log {
   const LogOptions& options_;
   Pages failures_;
   int dropped_ = 0;
+  bool hushed_ = false;
 };
 
 }  // namespace podinit

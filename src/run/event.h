@@ -21,6 +21,7 @@ struct Event {
     scanned,
     probed,          // an attempt has ended; value: the target's index
     hold_file_read,  // value: its HoldSet
+    out_of_time,     // podinit is to do what the runtime does at the end of the grace period
     verb,            // one that RunState::accepts; value: the code for `exit`
   };
 

@@ -25,9 +25,10 @@ constexpr unsigned turns_per_sweep = 16;
 
 }  // namespace
 
-Loop::Loop(const Config& config, char** environment, Log& log)
+Loop::Loop(const Config& config, char** environment, Log& log, Rehearsal* rehearsal)
     : config_(config),
       log_(log),
+      rehearsal_(rehearsal),
       memory_({::getpid(), ::getpgrp()}),
       core_(config, memory_, *this),
       confiner_(config, environment, log),
@@ -67,6 +68,7 @@ Result<> Loop::prepare() {
     TRY_LET(storage, prober_.prepare());
     core_.use_storage(storage);
   }
+  if (rehearsal_ != nullptr) TRY(rehearsal_->prepare());
   const auto is_relative = [](Str path) { return !path.empty() && path.front() != '/'; };
   const Str program = config_.command != nullptr ? config_.command[0] : "";
   if (config_.listens() || is_relative(config_.termination_log) || (is_relative(program) && contains(program, '/'))) {
@@ -91,19 +93,30 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status() const {
-  return {config_,         core_.state(), memory_.table(), prober_, directory_.empty() ? "" : directory_.as().data(),
+  return {config_,         core_.state(), memory_, prober_, directory_.empty() ? "" : directory_.as().data(),
           log_.failures(), now_};
 }
 
 void Loop::turn() {
-  const Micros timeout = more_to_reap_ ? 0 : time_left();
+  const Micros deadline = std::min(core_.deadline(), rehearsal_ != nullptr ? rehearsal_->deadline() : never);
+  const Micros timeout = more_to_reap_ ? 0 : time_left(deadline);
   time_has_passed_ = true;
   config_.listens() ? turn_with_control(timeout) : take_signals(timeout);
   if (more_to_reap_) reap();
-  if (time_left() == 0) dispatch({Kind::time});
+  if (time_left(core_.deadline()) == 0) dispatch({Kind::time});
+  if (rehearsal_ != nullptr && core_.phase() != Phase::done) rehearse();
 }
 
-Micros Loop::time_left() const { return core_.deadline() <= now_ ? 0 : time_until(core_.deadline()); }
+Micros Loop::time_left(Micros deadline) const { return deadline <= now_ ? 0 : time_until(deadline); }
+
+// The state machine cannot tell this request from a runtime's.
+void Loop::rehearse() {
+  switch (rehearsal_->take_cue(core_.state().accepts(Verb::ready))) {
+    case Rehearsal::Cue::request: return dispatch({Kind::signal, rehearsal_->story.signal});
+    case Rehearsal::Cue::kill: return dispatch({Kind::out_of_time});
+    case Rehearsal::Cue::none: return;
+  }
+}
 
 void Loop::turn_with_control(Micros timeout) {
   std::array<pollfd, ControlHandler::most_descriptors + 1> watched;
@@ -165,6 +178,8 @@ void Loop::on_child(const ChildChange& change) {
     if (core_.phase() == Phase::paused) let_go();
     return;
   }
+  if (ended && rehearsal_ != nullptr && rehearsal_->on_reaped(change.pid)) return;
+  if (ended) on_ended_in_stop(change);
   if (change.pid != core_.command()) {
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
@@ -174,6 +189,25 @@ void Loop::on_child(const ChildChange& change) {
   if (ended) on_command_ended(change);
   dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal,
             terminal_.is_lent() && control_.prompt.shell() == 0});
+}
+
+// The command's own status is podinit's, and so needs no warning.
+void Loop::on_ended_in_stop(const ChildChange& end) {
+  const bool is_command = end.pid == core_.command();
+  const bool is_bad = core_.is_failure(end.status) && !(is_command && config_.is_ok(end.status));
+  const std::optional<Str> name = is_bad ? core_.name_in_stop(end.pid) : std::nullopt;
+  if (name && !is_command) stop_messages_.report_failure(*name, end);
+  if (rehearsal_ != nullptr) rehearsal_->story.note_reaped(end, is_command, name, read_clock());
+}
+
+void Loop::report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
+  stop_messages_.report(notice, process, verdict, terms);
+  if (rehearsal_ != nullptr) rehearsal_->story.note(notice, process, verdict, terms);
+}
+
+void Loop::report_time_up(bool shows_who) {
+  stop_messages_.report_time_up(shows_who);
+  if (rehearsal_ != nullptr) rehearsal_->story.note_time_up(now_);
 }
 
 void Loop::on_command_ended(const ChildChange& change) {
@@ -188,7 +222,7 @@ void Loop::on_command_ended(const ChildChange& change) {
 
 void Loop::on_prompt_shell(const ChildChange& change) {
   if (change.kind == ChildChange::Kind::suspended) return signal(change.pid, SIGCONT);
-  control_.prompt.on_shell_ended();
+  control_.prompt.on_shell_ended(change.status);
   // A retry from inside the shell began in the background.
   if (core_.command() == 0) return;
   terminal_.lend_to(core_.command());
@@ -197,7 +231,7 @@ void Loop::on_prompt_shell(const ChildChange& change) {
 
 // So that podinit keeps no volume busy, and no pipe or socket open that the command has closed.
 void Loop::let_go() {
-  if (config_.may_retry()) return;  // a retry needs them
+  if (config_.may_retry() || !config_.test_target.empty()) return;  // a retry or a probe needs them
   SYS(chdir, "/").ignore();
   if (!config_.listens()) confiner_.release();
   close_inherited(terminal_.fd(), config_.listens() || signals_.has_descriptor());
@@ -221,6 +255,7 @@ void Loop::launch() {
   }
   log_.info("started the command as pid {}", {child->pid});
   exit_reporter_.after_launch(*child);
+  if (rehearsal_ != nullptr) rehearsal_->on_launched(launch_terms());
   let_go();
   answer_ = {Kind::launched, child->pid};
 }
@@ -237,6 +272,7 @@ void Loop::scan(bool finds_listeners) {
   const Presence presence = find_presence(memory_.table().self, core_.command_group(), core_.command() != 0);
   if (presence.anyone) make_room();
   scan_processes(memory_.table(), presence, finds_listeners);
+  if (rehearsal_ != nullptr) rehearsal_->story.note_scan(memory_.table(), now_);
   answer_ = {Kind::scanned};
 }
 

@@ -10,13 +10,14 @@
 #include "run/messages.h"
 #include "run/stop_messages.h"
 #include "run/supervisor.h"
+#include "test_stop/rehearsal.h"
 
 namespace podinit {
 
 class Loop final : private Actions, private ControlHost {
  public:
-  // All signals must be blocked already.
-  Loop(const Config& config, char** environment, Log& log);
+  // All signals must be blocked already. `rehearsal` is null but under --test-stop.
+  Loop(const Config& config, char** environment, Log& log, Rehearsal* rehearsal);
 
   // Returns the exit status.
   int run();
@@ -33,12 +34,14 @@ class Loop final : private Actions, private ControlHost {
   void on_child(const ChildChange& change);
   void on_prompt_shell(const ChildChange& change);
   void on_command_ended(const ChildChange& change);
+  void on_ended_in_stop(const ChildChange& end);
+  void rehearse();
   void let_go();
   void make_room();
   void return_to_directory();
 
   void dispatch(Event event);
-  [[nodiscard]] Micros time_left() const;
+  [[nodiscard]] Micros time_left(Micros deadline) const;
 
   void carry_out(const Request& request) override {
     dispatch({.kind = Event::Kind::verb, .value = request.code, .verb = request.verb});
@@ -59,14 +62,13 @@ class Loop final : private Actions, private ControlHost {
   void cancel_probe(std::size_t index) override { prober_.cancel(index); }
   void say(Notice notice, std::int64_t value) override;
   bool refresh(Facts& process) override { return read_again(process); }
-  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
-    stop_messages_.report(notice, process, verdict, terms);
-  }
-  void report_time_up(bool shows_who) override { stop_messages_.report_time_up(shows_who); }
-  void report_dependency(std::size_t index) override { messages_.report_dependency(index); }
+  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override;
+  void report_time_up(bool shows_who) override;
+  void report_dependency(std::size_t index) override { prober_.report(index, log_); }
 
   const Config& config_;
   Log& log_;
+  Rehearsal* rehearsal_;
   Memory memory_;
   Supervisor core_;
   Confiner confiner_;

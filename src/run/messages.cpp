@@ -25,12 +25,6 @@ void Messages::say(Notice notice, std::int64_t value) {
   }
 }
 
-void Messages::report_dependency(std::size_t index) {
-  FixedText<768> text;
-  prober_.describe(index, text);
-  log_.warning(prober_.reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});
-}
-
 void Messages::say_unmet() {
   for (std::size_t index = 0; index < config_.targets.size(); ++index) {
     if (prober_.reason(index).is_met()) continue;

@@ -12,7 +12,6 @@ class Messages {
   Messages(const Config& config, const Prober& prober, Log& log) : config_(config), prober_(prober), log_(log) {}
 
   void say(Notice notice, std::int64_t value);
-  void report_dependency(std::size_t index);
   // Says so the first time only.
   void cannot_signal(Pid target);
 

@@ -13,6 +13,7 @@ class StopClock {
   void request(Micros now);
   // As a request, but bounded by default, and no bar to a hold.
   void time_out(Micros now);
+  void limit_to(Micros time);
 
   // Keeps a first request's signal back for --stop-delay. False if there is no delay.
   [[nodiscard]] bool hold_back(int signal, Micros now);
@@ -33,8 +34,6 @@ class StopClock {
   [[nodiscard]] Micros waiting_since() const { return waiting_since_; }
 
  private:
-  void limit_to(Micros time);
-
   const Config* config_;
   std::optional<Micros> deadline_;
   Micros release_at_ = never;

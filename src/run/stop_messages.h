@@ -1,13 +1,11 @@
 // Puts what a stop does, and why, into words.
 #pragma once
 
+#include "os/children.h"
 #include "os/log.h"
 #include "stop/stopper.h"
 
 namespace podinit {
-
-// Why a process gets its signal now, or has had none so far.
-const char* words_for(Reason reason);
 
 class StopMessages {
  public:
@@ -18,6 +16,8 @@ class StopMessages {
   void end_naming();
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms);
   void report_time_up(bool shows_who);
+  // Of another process than the command, whose status would otherwise be lost.
+  void report_failure(Str name, const ChildChange& end);
 
  private:
   void say_signalled(const Record& process, const Verdict& verdict, const Terms& terms);
@@ -26,6 +26,7 @@ class StopMessages {
   const ProcessTable& table_;
   Log& log_;
   int named_ = 0;  // since the last heading
+  int failures_ = 0;
   bool named_unsignalled_child_ = false;
   bool said_head_start_ = false;
   bool said_last_call_ = false;

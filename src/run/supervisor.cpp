@@ -28,6 +28,10 @@ void Supervisor::step(const Event& event, Micros now) {
     case Event::Kind::scanned: return on_scanned();
     case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), *event.result);
     case Event::Kind::hold_file_read: return decide_on_hold(static_cast<HoldSet>(event.value));
+    case Event::Kind::out_of_time:
+      clock_.request(now_);
+      clock_.limit_to(now_);
+      return scan();
     case Event::Kind::verb: return on_verb(event.verb, event.value);
   }
 }
@@ -43,6 +47,22 @@ RunState Supervisor::state() const {
   if (phase_ == Phase::held) limit = hold_.ends_at;
   const bool stopping = clock_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
   return {phase_, hold_.reason, command(), status_, limit, retrying_, stopping, clock_.requested()};
+}
+
+// A parent may have passed on SIGTERM, whatever it got itself.
+bool Supervisor::is_failure(int status) const {
+  const int signal = status - status::of_signal(0);
+  if (signal <= 0 || signal > last_signal) return status != 0;
+  return signal != SIGTERM && signal != stopper_.seen_signal() && !was_sent(signal);
+}
+
+// With no request, what a command has left may end as it likes until it gets a signal.
+std::optional<Str> Supervisor::name_in_stop(Pid pid) const {
+  if (!stopper_.has_begun() || retrying_) return std::nullopt;
+  const Record* record = memory_.recall(pid);
+  if (record == nullptr) return stopper_.sees() || stopper_.sent() == 0 ? std::nullopt : std::optional<Str>("unknown");
+  if (record->met_at == never || (record->sent == 0 && !clock_.under_way())) return std::nullopt;
+  return record->seen.name.data();
 }
 
 void Supervisor::on_start(int signal) {

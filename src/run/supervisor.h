@@ -32,6 +32,10 @@ class Supervisor {
   [[nodiscard]] RunState state() const;
   // Whether podinit sent the command this signal.
   [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent | stopper_.sent(), signal); }
+  // Whether this status, at the end of a process in a stop, is neither 0 nor the effect of the stop's signals.
+  [[nodiscard]] bool is_failure(int status) const;
+  // Of a child that has just been reaped. Nothing if no stop concerned it.
+  [[nodiscard]] std::optional<Str> name_in_stop(Pid pid) const;
 
  private:
   // What belongs to one run of the command.

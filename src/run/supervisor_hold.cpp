@@ -76,7 +76,7 @@ void Supervisor::go_on() {
 
 void Supervisor::on_verb(Verb verb, int code) {
   // Not the probes, which must not keep a forgotten hold alive.
-  if (phase_ == Phase::held && (verb == Verb::status || verb == Verb::shell)) {
+  if (phase_ == Phase::held && (verb == Verb::status || verb == Verb::shell || verb == Verb::run)) {
     hold_.ends_at = after(now_, config_.hold_timeout);
   }
   switch (verb) {
@@ -84,6 +84,7 @@ void Supervisor::on_verb(Verb verb, int code) {
       if (now_ >= earliest_scan_) scan();  // or a crowd of callers would each wait for a scan of all the others
       return;
     case Verb::shell:
+    case Verb::run:
     case Verb::ready:
     case Verb::live: return;
     case Verb::resume: leave_hold(); return go_on();

@@ -37,6 +37,13 @@ Record*& Memory::of(const Process& process) const {
   return index_[static_cast<std::size_t>(&process - table_.by_pid.begin())];
 }
 
+const Record* Memory::recall(Pid pid) const {
+  for (const Record* record = records_.end(); record != records_.begin();) {
+    if ((--record)->seen.pid == pid) return record;
+  }
+  return nullptr;
+}
+
 void Memory::update(Record& record, const Facts* facts, Micros now) {
   if (facts == nullptr) record.ended_at = std::min(record.ended_at, now);
   if (facts == nullptr) return;

@@ -23,6 +23,7 @@ class Memory {
   static void update(Record& record, const Facts* facts, Micros now);
   // Signal 0 notes its turn alone.
   void note_sent(Record& record, int signal, Micros now);
+  static void note_reason(Record& record, Reason reason) { record.reason = reason; }
   static void note_resumed(Record& record) { record.resumed = true; }
   static void note_quit(Record& record) { record.got_quit = true; }
   // Marks the descendants of podinit that were started since `launched_at`.
@@ -33,6 +34,8 @@ class Memory {
   [[nodiscard]] const Vector<Record>& records() const { return records_; }
   // Of a process in the last scan.
   [[nodiscard]] Record* find(Pid pid) const { return table_.find(pid) != nullptr ? of(*table_.find(pid)) : nullptr; }
+  // Also of one that has just ended. It looks through all the records.
+  [[nodiscard]] const Record* recall(Pid pid) const;
 
  private:
   using Slot = HashTable<Mark>::Slot;

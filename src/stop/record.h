@@ -1,6 +1,7 @@
 // What podinit remembers of one process, and what follows from that alone.
 #pragma once
 
+#include "stop/reason.h"
 #include "stop/terms.h"
 
 namespace podinit {
@@ -38,15 +39,16 @@ struct Record {
   Pid first_group = 0;  // that of its topmost ancestor
   Facts before;         // as it was then, or after an exec since
 
-  Micros turn_at = never;       // when it was first sent anything, or passed over for the sake of its jobs
-  Micros signalled_at = never;  // when it was last sent a signal that it had not had
-  Micros hung_up_at = never;    // the last time
-  Micros masks_changed_at = 0;  // its handlers
-  Micros input_ended_at = 0;    // `never` while it is fed
-  SignalSet sent = 0;           // only grows
-  bool foreground = false;      // when its parent's turn came
-  bool resumed = false;         // since its last signal
-  Record* moves_to = nullptr;   // while Memory makes room
+  Micros turn_at = never;        // when it was first sent anything, or passed over for the sake of its jobs
+  Micros signalled_at = never;   // when it was last sent a signal that it had not had
+  Micros hung_up_at = never;     // the last time
+  Micros masks_changed_at = 0;   // its handlers
+  Micros input_ended_at = 0;     // `never` while it is fed
+  SignalSet sent = 0;            // only grows
+  std::optional<Reason> reason;  // for its last signal or, while it has had none, for that
+  bool foreground = false;       // when its parent's turn came
+  bool resumed = false;          // since its last signal
+  Record* moves_to = nullptr;    // while Memory makes room
   Standing standing;
 
   [[nodiscard]] bool lives() const { return ended_at == never; }

@@ -7,32 +7,6 @@
 
 namespace podinit {
 
-enum class Reason : std::uint8_t {
-  after_the_work,
-  has_had_it,
-  command,
-  passed_on,
-  work_of_stopping,
-  left_behind,
-  log_filter,
-  parent_ended,
-  parent_ignores,
-  serves_foreground,
-  may_have_had_it,
-  idler_behind_trap,
-  server_behind_trap,
-  idler,
-  job_behind_trap,
-  left_to_parent,
-  head_start_ended,
-  last_call,
-  whole_group,
-  further_request,
-  interactive_shell,
-  jobs_are_saving,
-  settling,
-};
-
 struct Verdict {
   Micros at = never;  // due once that has come
   Reason reason = Reason::has_had_it;

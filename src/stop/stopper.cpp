@@ -143,6 +143,10 @@ Verdict Stopper::advance(Record& record) {
     if (verdict.signal != 0) out_->signal(record.seen.pid, verdict.signal);
     note_sent(record, verdict);
   }
+  if (record.sent == 0 && record.reason != verdict.reason) {
+    Memory::note_reason(record, verdict.reason);
+    out_->report(StopNotice::waits, record, verdict, terms_);
+  }
   const bool may_be_server = verdict.reason == Reason::job_behind_trap;
   if (may_be_server) listeners_needed_at_ = std::min(listeners_needed_at_, record.side(terms_).head_start_ends_at());
   round_at(listeners_needed_at_);
@@ -167,6 +171,7 @@ void Stopper::note_sent(Record& record, const Verdict& verdict) {
   if (verdict.reason != Reason::has_had_it) last_signal_at_ = terms_.now;
   if (verdict.reason == Reason::has_had_it || verdict.signal == 0) return;
   sent_ |= signal_bit(verdict.signal);
+  Memory::note_reason(record, verdict.reason);
   out_->report(StopNotice::signalled, record, verdict, terms_);
 }
 

@@ -10,7 +10,12 @@ namespace podinit {
 // How long podinit waits for a process to die of SIGKILL. One in uninterruptible sleep may never do so.
 inline constexpr Micros kill_wait = second;
 
-enum class StopNotice : std::uint8_t { signalled, still_here, killed };
+enum class StopNotice : std::uint8_t {
+  signalled,
+  waits,  // for another reason than before
+  still_here,
+  killed,
+};
 
 class StopActions {
  public:
@@ -48,6 +53,7 @@ class Stopper {
   [[nodiscard]] bool needs_listeners(Micros now) const { return now >= listeners_needed_at_; }
   [[nodiscard]] bool sees() const { return !blind_ && memory_->table().sight == Sight::whole; }
   [[nodiscard]] SignalSet sent() const { return sent_; }
+  [[nodiscard]] int seen_signal() const { return terms_.seen_signal; }
 
  private:
   [[nodiscard]] bool concerns(const Record& record) const;

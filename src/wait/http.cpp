@@ -36,7 +36,7 @@ Str parent_of(Str path) { return contains(path, '/') ? first(path, path.rfind('/
 
 void write_http_request(const Target& target, Text& out) {
   const auto add_own = [&](Str name, Str value) {
-    if (!target.sends_headers || !target.http->has_header(name)) out.format("{}: {}\r\n", {name, value});
+    if (!target.sends_headers || target.http->header(name).empty()) out.format("{}: {}\r\n", {name, value});
   };
   out.format("GET {}{} HTTP/1.1\r\n", {target.path.empty() ? "/" : target.path, target.query});
   FixedText<2 * longest_target> value;

@@ -79,6 +79,13 @@ const char* follow(const Text& url, Target& target, bool verifies) {
   if (url.overflowed() || parse_target(url.view(), next) != nullptr || next.kind != Target::Kind::http) {
     return "it names no HTTP URL";
   }
+  // A server that builds the URL from the Host header names itself so, and not always with the port that was asked.
+  const HostAndPort named = split_host(target.sends_headers ? target.http->header("Host") : "").value_or(HostAndPort{});
+  if (!named.host.empty() && equal_any_case(next.host(), named.host)) {
+    const bool as_named =
+        next.authority == target.http->header("Host") && (next.tls == Tls::none) == (target.tls == Tls::none);
+    next.endpoints[0] = {target.host(), as_named ? target.port() : next.port()};
+  }
   if (!equal_any_case(next.host(), target.host())) return "that is another host";
   if (next.tls != Tls::none) next.tls = verifies ? Tls::verified : Tls::unverified;
   // Another port may be another program's.

@@ -57,6 +57,12 @@ void Prober::describe(std::size_t index, Text& out) const {
   reason(index).describe(out);
 }
 
+void Prober::report(std::size_t index, Log& log) const {
+  FixedText<768> text;
+  describe(index, text);
+  log.warning(reason(index).is_met() ? "{}" : "waiting for {}", {text.view()});
+}
+
 const ProbeResult& Prober::reason(std::size_t index) const {
   const ProbeResult& last = tables().dependencies[index].result;
   return last.kind == ProbeResult::Kind::no_answer && last.words().empty() ? found(index) : last;

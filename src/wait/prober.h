@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "launch/spawn.h"
+#include "os/log.h"
 #include "os/pages.h"
 #include "wait/wait.h"
 
@@ -32,6 +33,8 @@ class Prober {
   [[nodiscard]] const ProbeResult& reason(std::size_t index) const;
   // "TARGET: reason"
   void describe(std::size_t index, Text& out) const;
+  // That, as a line about a wait.
+  void report(std::size_t index, Log& log) const;
 
  private:
   struct Tables {

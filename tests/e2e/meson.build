@@ -25,6 +25,7 @@ e2e_tests = executable('e2e-tests',
   'plugin_flags.cpp',
   'pod.cpp',
   'saying_why.cpp',
+  'seeing_a_stop.cpp',
   'service_variables.cpp',
   'stopping.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)

@@ -166,8 +166,9 @@ TEST_CASE("300 callers at once are all served") {
   const Container container = start("--control actor app app 0");
   // Each waits to read the FIFO, so that all start in one instant.
   const Outcome outcome = container.exec(
-      "mkfifo gate; exec 3<>gate; for i in $(seq 300); do { read -r go <&3; podinit ctl status | head -n 1; } & done; "
-      "seq 300 | tr -dc '\\n' >&3; wait");
+      "mkfifo gate; exec 3<>gate; : >waiting; for i in $(seq 300); do { echo >>waiting; read -r go <&3; exec podinit "
+      "ctl status >$i; } & done; "
+      "until [ $(wc -l <waiting) = 300 ]; do sleep 0.01; done; cat waiting >&3; wait; head -qn 1 $(seq 300)");
   CHECK_MESSAGE(occurrences(outcome.output, "state:      running\n") == 300, outcome.output);
 }
 

@@ -156,3 +156,13 @@ TEST_CASE("started from a shell, a hold offers its prompt and gives the terminal
   shell.type("exit $?\n");
   CHECK(shell.finish() == 5);
 }
+
+TEST_CASE("run at the prompt runs the command on the terminal, tells its status, and keeps the hold") {
+  Container container = start_failed("", on_terminal);
+  const std::string broken = ask(container, "run\n");
+  CHECK_ORDER(broken, "attempt", "exit status 3");
+  open_gate("mended");
+  const std::string mended = ask(container, "run\n");
+  CHECK_ORDER(mended, "attempt", "exit status 0");
+  CHECK(state_of(container) == "held");
+}

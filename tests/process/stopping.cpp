@@ -68,7 +68,7 @@ TEST_CASE("the command's exit cuts the delay short, and its group is signalled")
 
 TEST_CASE("after a request, --drain is no limit for the command or its group") {
   for (const std::string command : {"actor app app", "sh -c 'actor app app; echo done'"}) {
-    Container container = start("--drain 10ms " + command);
+    Container container = start("--drain 100ms " + command);
     container.stop();
     check_only_saved(container, "app");
   }

@@ -253,3 +253,36 @@ TEST_CASE("in an image with no shell, shell prints the kubectl debug line") {
   CHECK(outcome.status != 0);
   CHECK_ORDER(outcome.output, "kubectl debug", "--target");
 }
+
+TEST_CASE("run gives the command the caller's streams and its own surroundings, and the hold goes on") {
+  Container container =
+      start_held("--hold before,failure " + sh(R"(read -r line; echo "[$line $PWD $WHO $0]"; exit 7)") + " ''", {},
+                 "cd /usr/share; export WHO=me");
+  for (int round = 0; round < 2; ++round) {
+    const Outcome outcome = container.exec("echo typed | podinit ctl run");
+    CHECK(outcome.status == 7);
+    CHECK(outcome.output == "[typed /usr/share me ]\n");
+  }
+  CHECK_HAS(ctl(container, "status").output, "last exit:  none");
+  CHECK_LACKS(container.output(), "typed");
+  CHECK(state_of(container) == "held");
+}
+
+TEST_CASE("run says why the command cannot start, and is refused outside a hold or with no command") {
+  const Outcome missing = ctl(start_held("--hold failure none"), "run");
+  CHECK(missing.status == 127);
+  CHECK_HAS(missing.output, "not found on PATH");
+  const Outcome running = ctl(start("--control actor app app"), "run");
+  CHECK(running.status == 1);
+  CHECK_HAS(running.output, "the state is running");
+  const Outcome idle = ctl(start_held("--hold exit --wait-for /tmp"), "run");
+  CHECK(idle.status == 1);
+  CHECK_HAS(idle.output, "no command");
+}
+
+TEST_CASE("run is confined as the command is") {
+  SKIP_UNLESS(is_real_root(), needs_root);
+  const Container container =
+      start_held("--hold before --user 54321:54321 --no-new-privs grep -E '^(Uid|NoNew)' /proc/self/status");
+  CHECK(ctl(container, "run").output == "Uid:\t54321\t54321\t54321\t54321\nNoNewPrivs:\t1\n");
+}

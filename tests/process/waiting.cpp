@@ -27,6 +27,7 @@ TEST_CASE("a Unix socket answers only once something listens on it") {
   write_file("socket", "");
   container.await("connection refused");
   check_runs_after(container, "rm socket; mock close $PWD/socket");
+  CHECK(output_of("podinit --probe unix://$PWD/other?db=0", "mock close $PWD/other") == "");
 }
 
 TEST_CASE("a file that appears late is noticed") {

@@ -131,7 +131,7 @@ TEST_CASE("a bad header or list of statuses is refused with its cause") {
   for (const char* header : {"X: a\r\nY: b", "X: a\nb", "X: a\n", "X: \x1b"}) {
     check_options_refused("--http-header " + shell_quote(header), {"--http-header", "'X...'", "line break"});
   }
-  for (const char* header : {"", "X", "X:", ": a", "X Y: a"}) {
+  for (const char* header : {"", "X", "X:", ": a", "X Y: a", "'X: a'", "Authorization:Bearer"}) {
     check_options_refused("--http-header " + shell_quote(header), {"--http-header", "NAME: VALUE"});
   }
   check_options_refused("--http-header 'X: " + std::string(8190, 'a') + "'", {"8192"});

@@ -13,7 +13,9 @@ std::string site() {
       "location /port { return 301 http://LOCALHOST:81/busy; } location /dead { return 307 http://localhost:82/; } "
       "location /away { return 302 http://127.0.0.1/busy; } location /secure { return 308 https://localhost/; } "
       "location /private { if ($http_authorization) { return 200; } return 401; } location /in { return 303 private; } "
-      "location /across { return 302 http://localhost:81/private; }";
+      "location /named { return 301 http://$host/busy; } location /as-given { return 301 http://$http_host/private; } "
+      "location /named-secure { return 301 https://$host/; } location /across { return 302 "
+      "http://localhost:81/private; }";
   for (int n = 1; n <= 11; ++n) {
     rules += " location = /" + std::to_string(n) + " { return 302 /" + std::to_string(n - 1) + "; }";
   }
@@ -62,4 +64,11 @@ TEST_CASE("with --http-status, a redirect is up if it is named, and otherwise co
   CHECK(output_of("podinit --http-status 307 --probe http://localhost/dead", site()) == "");
   CHECK(output_of("podinit --http-status 503 --probe http://localhost/to-busy", site()) == "");
   check_one_line(probe("/away --http-status 200"), 1, {"HTTP 302, but its redirect", "another host"});
+}
+
+TEST_CASE("a redirect to the name in a Host header leads to the same host") {
+  const std::string host = " --http-header 'Host: shop.test'";
+  check_one_line(probe("/named" + host), 1, {"HTTP 503, after a redirect to http://shop.test/busy"});
+  check_one_line(probe("/named-secure" + host), 1, {"connection refused"});
+  CHECK(output_of("podinit --probe http://localhost:81/as-given --http-header Authorization:x" + host, site()) == "");
 }

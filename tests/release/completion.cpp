@@ -12,6 +12,10 @@ TEST_CASE("Tab completes options, their values, ctl's verbs and the command" * d
   int lines = 0;
   for (const auto& [typed, completed] : {
            std::pair<std::string, std::string>{"--stop-d", "--stop-delay"},
+           {"--test-s", "--test-stop"},
+           {"--test-stop 5s sha256s", "--test-stop 5s sha256sum"},
+           {"--http-h", "--http-header"},
+           {"ctl ru", "ctl run"},
            {"--prob", "--probe"},
            {"--signal-to au", "--signal-to auto"},
            {"--hold=fa", "--hold=failure"},

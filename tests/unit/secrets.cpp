@@ -52,7 +52,8 @@ TEST_CASE("a target that cannot be shown is known by its place") {
   const Parsed parsed({"podinit"}, {"PODINIT_WAIT_FOR=postgres://db/a@b,http://h/?q,next:1,tcp://last:1"});
   FixedText<256> names;
   for (std::size_t index = 0; index < 4; ++index) add_target_name(names, parsed.config, index), names.add(';');
-  CHECK(names.view() == "postgres://... (target 1);http://h/;target 3;tcp://last:1;");
+  CHECK(names.view() ==
+        "postgres://... (target 1; in a password, write @ / ? as %40 %2F %3F);http://h/;target 3;tcp://last:1;");
 }
 
 TEST_CASE("a marker in a password, a query or a header is never shown, whatever is in and around it") {

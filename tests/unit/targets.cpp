@@ -106,6 +106,11 @@ TEST_CASE("a malformed target is refused with its cause") {
                                       {"kafka://a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q", "at most 16"},
                                       {"a:1,b:2", "repeat --wait-for"},
                                       {"postgres://db/app?sslmode=require,https://api/", "repeat --wait-for"},
+                                      {"http://a/x,http://b/", "repeat --wait-for"},
+                                      {"redis://a/0,b:1", "repeat --wait-for"},
+                                      {"amqp://u:p@a;amqp://u:p@b", "repeat --wait-for"},
+                                      {"api:8080/health", "its scheme"},
+                                      {"$(DATABASE_URL)", "expanded"},
                                       {"tcp://u:pw@db:1", "no user or password"},
                                       {"dns://h:1", "no port"},
                                       {"unix://s", "/PATH"},
@@ -137,4 +142,12 @@ TEST_CASE("HOST:PORT after a URL is a target of its own, so that both have to be
   CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=http://a/?x,db:1,typo"})
             .error.view()
             .starts_with("PODINIT_WAIT_FOR: bad value '...' as target 3"));
+}
+
+TEST_CASE("a piece of a list that was meant as a target is never taken for part of a URL") {
+  for (const std::string list : {R"(http://a/x,"postgres://u:p@db/app")", "http://a/?x,r2dbc:postgresql://u:p@db",
+                                 "redis://a?protocol=3,$(DATABASE_URL)", "mysql://db,cache:", "http://a/,typo"}) {
+    CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list}).error.view().find("as target 2") != Str::npos);
+  }
+  CHECK(Parsed({"podinit", "--wait-for", "a:1", "redis://:p@b"}).error.view().starts_with("the command is a URL"));
 }

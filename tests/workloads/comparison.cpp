@@ -58,10 +58,12 @@ void run_side_by_side(std::vector<Row>& rows) {
   std::list<Trial> trials;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Workload& workload = rows[row].workload;
-    for (const Entrant& entrant : entrants) {
+    const auto begin = [&](const std::string& init) {
       advance_until(trials, most_starting - 1, Trial::Stage::starting);
-      trials.emplace_back(workload, init_for(workload, entrant), folder_of(row) / std::to_string(trials.size()));
-    }
+      trials.emplace_back(workload, init, folder_of(row) / std::to_string(trials.size()));
+    };
+    for (const Entrant& entrant : entrants) begin(init_for(workload, entrant));
+    begin(Trial::testing_init() + " --stop-signal " + std::to_string(workload.stop_signal) + " --");
   }
   advance_until(trials, 0, Trial::Stage::starting);
   advance_until(trials, 0, Trial::Stage::stopping);
@@ -70,6 +72,8 @@ void run_side_by_side(std::vector<Row>& rows) {
       verdict = trials.front().verdict();
       trials.pop_front();
     }
+    row.tested = trials.front().verdict();
+    trials.pop_front();
   }
 }
 
@@ -108,6 +112,15 @@ void check_against_expectation(const Row& row) {
   }
 }
 
+void check_test_stop(const Row& row) {
+  INFO("under --test-stop:\n", row.tested.output);
+  const Judged judged = row.workload.judged;
+  const bool passes = judged == Judged::rightly ? row.tested.finished : judged == Judged::too_kindly;
+  CHECK(row.tested.finished == row.podinit().finished);
+  CHECK(row.tested.status == (passes ? 0 : 1));
+  CHECK((judged == Judged::rightly) == (passes == row.tested.finished));
+}
+
 TEST_CASE("podinit finishes the long work of real programs, and all that tini does but for the stated price") {
   SKIP_UNLESS(support::is_real_root(), support::needs_root);
   for (const std::string tool : {"/usr/bin/tini", "/usr/bin/dumb-init", "/usr/bin/python3", "nsenter"}) {
@@ -121,6 +134,7 @@ TEST_CASE("podinit finishes the long work of real programs, and all that tini do
     INFO(row.workload.name, "\nunder podinit:\n", row.podinit().output);
     check_against_tini(row);
     check_against_expectation(row);
+    check_test_stop(row);
   }
 }
 

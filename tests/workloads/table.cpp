@@ -26,18 +26,19 @@ std::string markdown_table(const std::vector<Row>& rows) {
   std::ostringstream table;
   table << "| workload |";
   for (const Entrant& entrant : entrants) table << " " << entrant.name << " |";
-  table << "\n| --- |";
+  table << " `--test-stop` |\n| --- | --- |";
   for (std::size_t column = 0; column < entrants.size(); ++column) table << " --- |";
   for (const Row& row : rows) {
     table << "\n| " << label(row.workload) << " |";
     for (const Verdict& verdict : row.verdicts) table << " " << cell(verdict) << " |";
+    table << (row.tested.status == 0 ? " passes" : " fails") << (row.tested.finished ? ", done |" : ", **lost** |");
   }
   table << "\n| **finished, of " << rows.size() << "** |";
   for (std::size_t column = 0; column < entrants.size(); ++column) {
     const auto finished = [&](const Row& row) { return row.verdicts[column].finished; };
     table << " **" << std::count_if(rows.begin(), rows.end(), finished) << "** |";
   }
-  table << "\n\nA time is from the stop signal to the container's end. \"killed\": it was still running after "
+  table << " |\n\nA time is from the stop signal to the container's end. \"killed\": it was still running after "
         << grace_period.count()
         << " s.\npodinit has no option, but for `--stop-signal` where a row has a `STOPSIGNAL`.\n";
   return table.str();

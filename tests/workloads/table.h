@@ -25,6 +25,7 @@ inline constexpr std::array<Entrant, 5> entrants{{
 struct Row {
   Workload workload;
   std::array<Verdict, entrants.size()> verdicts = {};
+  Verdict tested = {};  // under --test-stop
 
   [[nodiscard]] const Verdict& podinit() const { return verdicts[0]; }
   [[nodiscard]] const Verdict& tini() const { return verdicts[1]; }

@@ -27,7 +27,7 @@ support::Container as_docker_runs(const std::string& command, const fs::path& fo
 // Some workloads change to another user, who may have no way into the source tree.
 fs::path with_programs(const fs::path& folder) {
   fs::copy(fs::path(std::getenv("TEST_SOURCE")) / "tests/workloads/programs", folder, fs::copy_options::recursive);
-  support::must("chmod -R a+rwX " + support::shell_quote(folder));
+  support::must(enter(folder) + " && mkfifo cue && chmod -R a+rwX .");
   return folder;
 }
 
@@ -36,7 +36,13 @@ fs::path with_programs(const fs::path& folder) {
 Trial::Trial(const Workload& workload, const std::string& init, const fs::path& folder)
     : workload_(workload),
       folder_(with_programs(folder)),
+      stops_itself_(init.starts_with(testing_init())),
+      cue_(folder_ / "cue"),
       container_(as_docker_runs(init + " " + workload.command, folder_)) {}
+
+std::string Trial::testing_init() {
+  return "podinit --test-stop \"exec:sh -c 'read line <cue'\" --test-limit " + std::to_string(grace_period.count());
+}
 
 Trial::Stage Trial::advance() {
   static_cast<void>(container_.output());  // so that its pipe never fills
@@ -56,7 +62,8 @@ void Trial::advance_start() {
     client_.emplace(enter(folder_) + " && exec nsenter --net=" + (proc() / "ns/net").string() + " " + workload_.client);
   }
   if (!work_is_in_flight()) return;
-  container_.send(workload_.stop_signal);
+  // Several lines, since an attempt that has had its time may take one with it.
+  stops_itself_ ? void(cue_ << "\n\n\n" << std::flush) : container_.send(workload_.stop_signal);
   stage_ = Stage::stopping;
   since_ = Clock::now();
   support::write_file(folder_ / "stopping", "");
@@ -65,8 +72,9 @@ void Trial::advance_start() {
 void Trial::advance_stop() {
   if (!container_.alive()) {
     stage_ = Stage::ended;
+    verdict_.status = container_.finish();
     verdict_.seconds = std::chrono::duration<double>(Clock::now() - since_).count();
-  } else if (!verdict_.killed && Clock::now() >= since_ + grace_period) {
+  } else if (!verdict_.killed && Clock::now() >= since_ + (stops_itself_ ? 3 : 1) * grace_period) {
     container_.send(SIGKILL);
     verdict_.killed = true;
   }

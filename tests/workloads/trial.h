@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 
@@ -15,8 +16,9 @@ inline constexpr std::chrono::seconds grace_period{14};
 
 struct Verdict {
   bool finished = false;  // by the workload's own result
-  bool killed = false;    // the container outlived the grace period
-  double seconds = 0;     // from the stop signal to the container's end
+  int status = 0;
+  bool killed = false;  // the container outlived the grace period
+  double seconds = 0;   // from the stop signal to the container's end
   std::string output;
 };
 
@@ -26,6 +28,9 @@ class Trial {
 
   // Starts the container in a new `folder`. `init` is the start of its command line, and is empty for no init.
   Trial(const Workload& workload, const std::string& init, const std::filesystem::path& folder);
+
+  // An `init` that stops the workload by itself, at the moment when the others get their signal.
+  static std::string testing_init();
 
   // Takes the next step, if its time has come, and never waits. Call it often: it notes the times.
   Stage advance();
@@ -43,6 +48,8 @@ class Trial {
 
   Workload workload_;
   std::filesystem::path folder_;
+  bool stops_itself_;
+  std::fstream cue_;  // a FIFO
   support::Container container_;
   std::optional<support::Child> client_;
   Stage stage_ = Stage::starting;

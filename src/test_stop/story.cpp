@@ -1,0 +1,100 @@
+#include "test_stop/story.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace podinit {
+
+void Story::use_storage(std::span<std::byte> storage) {
+  actors = Vector(carve<Actor>(storage, most_actors));
+  moments = Vector(carve<Moment>(storage, 4 * most_actors));
+}
+
+// A scan may show an end before podinit reaps it, but after that the pid is free.
+Actor* Story::find(Pid pid) const {
+  for (Actor* actor = actors.end(); actor != actors.begin();) {
+    if ((--actor)->facts.pid == pid) return actor->end ? nullptr : actor;
+  }
+  return nullptr;
+}
+
+Actor* Story::add(const Facts& facts) {
+  return actors.push({facts, find(facts.parent_pid), signal}) ? actors.end() - 1 : nullptr;
+}
+
+void Story::note(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
+  if (requested_at == never) return;
+  first_met_at_ = std::min(first_met_at_, process.met_at);
+  const bool at_request = process.met_at == first_met_at_;
+  const bool is_killed = notice == StopNotice::killed;
+  const bool is_signalled = notice == StopNotice::signalled;
+  Actor* actor = find(process.seen.pid);
+  if (actor != nullptr && actor->has_ended) actor = nullptr;
+  const bool has_room = actors.size() < most_actors - kept_for_faults;
+  if (actor == nullptr && (is_killed || (has_room && (at_request || is_signalled)))) actor = add(process.seen);
+  if (actor == nullptr) return;
+  actor->at_request = at_request;
+  actor->is_command |= process.seen.pid == terms.command;
+  actor->is_bystander = !process.is_work;
+  if (const int meant = signal_for(process, terms)) actor->signal = meant;
+  actor->handles = process.handled(actor->signal);
+  actor->ignores = ignores(process, terms);
+  actor->signalled = process.sent != 0 || is_signalled;
+  actor->reason = process.reason;
+  actor->left |= is_killed;
+  if (is_signalled) moments.push({terms.now - requested_at, actor, verdict.signal, verdict.reason});
+}
+
+// One that podinit does not reap had ended before its parent did, or podinit would have adopted it.
+void Story::note_gone(Actor& actor, Micros now) {
+  if (std::exchange(actor.has_ended, true) || !moments.push({now - requested_at, &actor})) return;
+  Moment* const last = moments.end() - 1;
+  for (Moment* moment = last; moment != moments.begin() && (--moment)->actor != &actor;) {
+    if (moment->actor != actor.parent || moment->signal != 0) continue;
+    std::copy_backward(moment, last, last + 1);
+    moment->actor = &actor;
+    return;
+  }
+}
+
+void Story::note_scan(const ProcessTable& table, Micros now) {
+  if (requested_at == never) return;
+  is_blind |= table.sight != Sight::whole;
+  for (Actor& actor : actors) {
+    const Process* process = table.find(actor.facts.pid);
+    const bool lives = process != nullptr && process->started == actor.facts.started;
+    if (!lives && table.sight == Sight::whole) note_gone(actor, now);
+  }
+}
+
+void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<Str> failed, Micros now) {
+  if (is_command) command_status = end.status;
+  if (requested_at == never) return;
+  Actor* actor = find(end.pid);
+  if (actor == nullptr && failed) {
+    Facts facts;
+    facts.pid = end.pid;
+    Text(facts.name).add(*failed);
+    actor = add(facts);
+  }
+  // After the kill, a process may well fail for want of another.
+  has_failure |= failed && time_up_after == never;
+  if (actor == nullptr) return;
+  actor->failed = failed && time_up_after == never;
+  actor->end = end;
+  actor->has_ended = true;
+  const auto is_its_end = [&](const Moment& moment) { return moment.actor == actor && moment.signal == 0; };
+  moments.cut_to(
+      static_cast<std::size_t>(std::remove_if(moments.begin(), moments.end(), is_its_end) - moments.begin()));
+  moments.push({now - requested_at, actor});
+}
+
+void Story::note_time_up(Micros now) {
+  if (requested_at == never || time_up_after != never) return;
+  time_up_after = now - requested_at;
+  for (Actor& actor : actors) actor.left = !actor.has_ended;
+}
+
+}  // namespace podinit

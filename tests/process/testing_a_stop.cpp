@@ -1,0 +1,206 @@
+// --test-stop. Each command makes the file "ready" once its processes are as they are to be stopped.
+#include <regex>
+#include <sstream>
+
+#include "process/hold.h"
+#include "process/outcomes.h"
+
+using namespace support;
+
+namespace {
+
+// Shell code for a script that waits with no child.
+constexpr const char* then_idle = "; mkfifo idle$$; exec 3<>idle$$; : >ready; read -r line <&3";
+
+// A moment for --test-stop: once a process of that name runs.
+std::string cue_when(const std::string& name) {
+  return "\"exec:sh -c 'cat /proc/[0-9]*/comm | grep -qx " + name + "'\"";
+}
+
+Outcome tested(const std::string& arguments, const std::string& when = "$PWD/ready", const std::string& first = "") {
+  must("rm -f ready idle*");
+  Outcome outcome = run_as_init("podinit -q --test-stop " + when + " " + arguments, first);
+  std::istringstream lines(outcome.output);
+  std::string last;
+  for (std::string line; std::getline(lines, line); last = line) CHECK_MESSAGE(line.size() <= 100, line);
+  CHECK_MESSAGE(last.starts_with(outcome.status == 0 ? "verdict: PASS" : "verdict: FAIL"), outcome.output);
+  // Pids, times and padding vary.
+  outcome.output = std::regex_replace(outcome.output, std::regex(R"(\[\d+\])"), "");
+  outcome.output = std::regex_replace(outcome.output, std::regex(R"(\b[\d.]+m?s\b)"), "T");
+  outcome.output = std::regex_replace(outcome.output, std::regex(R"((\S) +)"), "$1 ");
+  return outcome;
+}
+
+void check_fails(const Outcome& outcome, const std::string& fault, const std::string& mend) {
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE(occurrences(outcome.output, "\nfault: ") == 1, outcome.output);
+  CHECK_MESSAGE(
+      std::regex_search(outcome.output, std::regex("\nfault: " + fault + "\nmend: [^\n]*" + mend + "[^\n]*\nverdict")),
+      outcome.output);
+}
+
+std::string script(const std::string& name, const std::string& text) {
+  write_file(name, "#!/bin/sh\n" + text + "\n", 0755);
+  return "./" + name;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("testing a stop");
+
+TEST_CASE("a clean stop behind a wrapper is told from the tree to the verdict, and exits 0") {
+  const Outcome outcome = tested(sh(script("app", std::string("trap 'echo saved; exit 0' TERM") + then_idle) + "; :"));
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == R"(saved
+podinit: test stop by SIGTERM
+processes:
+  sh has no handler for SIGTERM
+    app has a trap for SIGTERM
+timeline:
+  T sh gets SIGTERM: it is the command
+  T sh dies of SIGTERM
+  T app gets SIGTERM: its parent has ended
+  T app exits with 0
+note: with no init, sh would sit out the grace period: it has no handler
+verdict: PASS, a clean stop in T
+)");
+}
+
+TEST_CASE("a duration counts from the launch, and the limit from the request") {
+  const Stopwatch watch;
+  const Outcome outcome =
+      tested("--test-limit 300ms --wait-for 'exec:sleep 0.3' " + std::string(ignoring_sleeper), "0.3");
+  CHECK(watch.seconds() >= 0.9);
+  CHECK_HAS(outcome.output, "processes:");
+}
+
+TEST_CASE("a stuck trap and a program with no handler pass, and are named") {
+  const Outcome stuck = tested(sh("trap 'exit 0' TERM; while :; do sleep 60; done 2>/dev/null"), cue_when("sleep"));
+  CHECK(stuck.status == 0);
+  CHECK_ORDER(stuck.output, "sleep gets SIGTERM: it only waits", "T sleep ends\n  T sh exits with 0\n");
+  CHECK_HAS(stuck.output, "with no init, sh would sit out the grace period: its trap was stuck");
+  CHECK_LACKS(stuck.output, "saved nothing");
+  const Outcome bare = tested(sh("mkfifo idle; exec sort idle"), cue_when("sort"));
+  CHECK(bare.status == 0);
+  CHECK_HAS(bare.output, "sort has no handler, and so saved nothing");
+  CHECK_LACKS(tested(sh(std::string("trap 'exit 0' TERM") + then_idle)).output, "note:");
+}
+
+TEST_CASE("a process that fails in its handler fails the test, as the command or behind a wrapper") {
+  for (const auto& [on_term, end] :
+       {std::pair{"exit 3", "app exits with 3"}, {"kill -USR1 $$", "app dies of SIGUSR1"}}) {
+    const std::string app = script("app", "trap '" + std::string(on_term) + "' TERM" + then_idle);
+    for (const std::string& command : {app, sh(app + "; :")}) {
+      const Outcome outcome = tested(command);
+      check_fails(outcome, "app failed in the stop by SIGTERM", "handler");
+      CHECK_HAS(outcome.output, end);
+    }
+  }
+  CHECK(tested("-e 3 " + sh(std::string("trap 'exit 3' TERM") + then_idle)).status == 0);
+}
+
+TEST_CASE("what is left at the limit is killed with no last call, and its cause has a mend") {
+  const std::string limit = "--test-limit 300ms ";
+  const std::string job = script("job", std::string(":") + then_idle);
+  const Outcome silent = tested(limit + bash("trap : TERM; " + job + " & while :; do wait; done"));
+  check_fails(silent, "bash never passed SIGTERM on to job", "-g");
+  CHECK_HAS(silent.output, "job is killed (left alone: its parent is trusted to stop it)");
+  check_fails(tested(limit + sh("trap : TERM; " + job + "; :")), "sh cannot run its trap for SIGTERM while job runs",
+              "exec");
+  check_fails(tested(limit + sh(std::string("trap '' TERM") + then_idle)), "sh ignores SIGTERM", "handler");
+  check_fails(tested(limit + sh(std::string("trap 'sleep 999' TERM") + then_idle)),
+              "sh had not ended in time after SIGTERM", "longer grace period");
+  CHECK(tested("-g " + bash("trap 'wait; exit 0' TERM; " + job + " & wait")).status == 0);
+}
+
+TEST_CASE("a kill by --drain fails the test, well within the limit") {
+  const Outcome outcome =
+      tested("--test-limit 1h --drain 100ms " + sh(script("app", std::string("trap '' TERM") + then_idle) + "; :"));
+  check_fails(outcome, "app ignores SIGTERM", "handler");
+}
+
+TEST_CASE("a command that ends first, or a target that stays down, fails the test") {
+  for (const std::string when : {"1h", "/none"}) {
+    check_fails(tested("true", when), "the command ended with 0 before the stop was due", "sooner");
+  }
+  check_fails(tested("--wait-timeout 100ms sleep 999", "/none"), "the target did not come up", "--wait-timeout");
+  check_one_line(run_as_init("podinit --test-stop 1s none"), 127, {"not found"});
+}
+
+TEST_CASE("a request from outside is no test, and is followed by none of podinit's own") {
+  Container container = start("--test-stop $PWD/cue actor app app gate");
+  container.send(SIGTERM);
+  container.await(got("app", SIGTERM));
+  open_gate("cue");
+  watch_for_a_while(1500);
+  open_gate();
+  CHECK(container.finish() == 1);
+  check_saved(container, "app");
+  CHECK_HAS(container.output(), "before the stop was due");
+}
+
+TEST_CASE("the request is the first --stop-signal, and is rewritten and delayed as any other") {
+  const std::string app = sh(std::string("trap 'exit 0' USR1") + then_idle);
+  CHECK_HAS(tested("--stop-signal USR1,HUP " + app).output, "sh gets SIGUSR1");
+  CHECK_HAS(tested("-r TERM:USR1 " + app).output, "sh gets SIGUSR1");
+  const Outcome delayed = tested("--stop-signal USR1 --stop-delay 1h --test-limit 200ms " + app);
+  CHECK(delayed.status == 1);
+  CHECK_LACKS(delayed.output, " gets ");
+}
+
+TEST_CASE("the variables do the same, and do not reach the command") {
+  const Outcome outcome = run_as_init("podinit " + sh(std::string("env | grep PODINIT; trap '' TERM") + then_idle),
+                                      "export PODINIT_TEST_STOP=$PWD/ready PODINIT_TEST_LIMIT=100ms");
+  CHECK(outcome.status == 1);
+  CHECK_HAS(outcome.output, "ignores SIGTERM");
+  CHECK_LACKS(outcome.output, "PODINIT_");
+}
+
+TEST_CASE("the target is tried in the command's directory, and keeps its secret") {
+  const Outcome outcome = run_as_init("podinit --test-stop 'exec:test -e ready -o -e hunter2' " +
+                                      sh(std::string("cat /proc/1/cmdline") + then_idle));
+  CHECK(outcome.status == 0);
+  CHECK_HAS(outcome.output, "exec:test ");
+  CHECK_LACKS(outcome.output, "hunter2");
+}
+
+TEST_CASE("a name stays text, in the report and in its JSON, which is one object a line") {
+  const std::string app =
+      sh(std::string(R"(printf '\033[2J"\n\377\1\1\1\1\1\1\1\1' >/proc/$$/comm; trap 'exit 3' TERM)") + then_idle);
+  const Outcome text = tested(app);
+  CHECK_HAS(text.output, R"(\x1b[2J"\n\xff)");
+  CHECK_LACKS(text.output, "\x1b");
+  must("rm -f ready idle*");
+  CHECK(run_as_init("podinit -q --log-format json --test-stop $PWD/ready " + app + " 2>report").status == 1);
+  CHECK(must(R"(jq -Rr 'fromjson | [.level, .kind, .signal, .status, .clean, .mend != null] | join(" ")' report)") ==
+        "info process    false\ninfo signal 15   false\ninfo end  3  false\nerror fault    true\nerror verdict   false "
+        "false\n");
+  CHECK(must("jq -j 'select(.kind == \"fault\").name' report").starts_with("\x1b[2J\"\n"));
+}
+
+TEST_CASE("a crowd is cut short in the report, and a fault in it is not") {
+  const std::string app = script("app", std::string("trap 'exit 3' TERM") + then_idle);
+  const Outcome outcome = tested(sh("for i in $(seq 1100); do sleep 999 & done; " + app + "; :"));
+  check_fails(outcome, "app failed in the stop by SIGTERM", "handler");
+  CHECK(occurrences(outcome.output, "\n") < 100);
+  CHECK_HAS(outcome.output, " more\n");
+}
+
+TEST_CASE("with no /proc the verdict still stands, and the report says what it lacks") {
+  // The whole group gets the signal at once, and a wrapper that has not died yet would take the status with it.
+  const std::string app =
+      script("app", std::string("trap 'while kill -0 $PPID; do :; done 2>&-; exit 3' TERM") + then_idle);
+  const Outcome failing = tested(sh(app + "; :"), "$PWD/ready", hide_proc);
+  CHECK(failing.status == 1);
+  CHECK_HAS(failing.output, "/proc does not show");
+  CHECK(tested(sh(std::string("trap 'exit 0' TERM") + then_idle), "$PWD/ready", hide_proc).status == 0);
+  CHECK(tested("--test-limit 100ms " + sh(std::string("trap '' TERM") + then_idle), "$PWD/ready", hide_proc).status ==
+        1);
+}
+
+TEST_CASE("a bad moment, or none to stop, is refused") {
+  check_options_refused("--test-stop soon", {"--test-stop", "'soon'", "a duration", "a target"});
+  check_options_refused("--test-stop redis://:hunter2@db:0", {"'redis://...'", "port"});
+  check_options_refused("--test-stop 1s --test-limit x", {"--test-limit"});
+  check_one_line(run_as_init("podinit --test-stop 1s --pause"), 125, {"needs a command"});
+}
