@@ -113,7 +113,7 @@ class Writer {
     Words lead("  {t} ", {moment.at});
     pad(lead, 9);
     lead.format("{}  ", {Name(&actor).view()});
-    pad(lead, column_ + 5);
+    pad(lead, column_ + 7);
     Words keys(R"(,"ms":{})", {moment.at / millisecond});
     if (moment.signal != 0 || actor.end) {
       keys.format(moment.signal != 0 ? R"(,"signal":{})" : R"(,"status":{})",

@@ -72,6 +72,7 @@ void Story::note_scan(const ProcessTable& table, Micros now) {
 void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<Str> failed, Micros now) {
   if (is_command) command_status = end.status;
   if (requested_at == never) return;
+  if (time_up_after != never) failed.reset();  // it may well fail for want of one that was killed
   Actor* actor = find(end.pid);
   if (actor == nullptr && failed) {
     Facts facts;
@@ -79,10 +80,9 @@ void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<S
     Text(facts.name).add(*failed);
     actor = add(facts);
   }
-  // After the kill, a process may well fail for want of another.
-  has_failure |= failed && time_up_after == never;
+  has_failure |= failed.has_value();
   if (actor == nullptr) return;
-  actor->failed = failed && time_up_after == never;
+  actor->failed = failed.has_value();
   actor->end = end;
   actor->has_ended = true;
   const auto is_its_end = [&](const Moment& moment) { return moment.actor == actor && moment.signal == 0; };

@@ -1,4 +1,6 @@
 // --test-stop by one `docker run`, on images that know nothing of podinit.
+#include <utility>
+
 #include "e2e/engines.h"
 
 using namespace support;

@@ -80,9 +80,9 @@ TEST_CASE("a stuck trap and a program with no handler pass, and are named") {
   CHECK_ORDER(stuck.output, "sleep gets SIGTERM: it only waits", "T sleep ends\n  T sh exits with 0\n");
   CHECK_HAS(stuck.output, "with no init, sh would sit out the grace period: its trap was stuck");
   CHECK_LACKS(stuck.output, "saved nothing");
-  const Outcome bare = tested(sh("mkfifo idle; exec sort idle"), cue_when("sort"));
+  const Outcome bare = tested(sh("mkfifo idle; exec wc idle"), cue_when("wc"));
   CHECK(bare.status == 0);
-  CHECK_HAS(bare.output, "sort has no handler, and so saved nothing");
+  CHECK_HAS(bare.output, "wc has no handler, and so saved nothing");
   CHECK_LACKS(tested(sh(std::string("trap 'exit 0' TERM") + then_idle)).output, "note:");
 }
 

@@ -11,6 +11,7 @@ unit_tests = executable('unit-tests',
   'stop_rules.cpp',
   'supervisor.cpp',
   'targets.cpp',
+  'test_stop.cpp',
   'values.cpp',
   link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])
 

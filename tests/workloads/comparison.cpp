@@ -112,13 +112,14 @@ void check_against_expectation(const Row& row) {
   }
 }
 
+// Its verdict is that of the work, with the two exceptions that the manual states.
 void check_test_stop(const Row& row) {
   INFO("under --test-stop:\n", row.tested.output);
-  const Judged judged = row.workload.judged;
-  const bool passes = judged == Judged::rightly ? row.tested.finished : judged == Judged::too_kindly;
+  const Expected expected = row.workload.expected;
+  const bool passes =
+      expected == Expected::price_cut_short || (row.tested.finished && expected != Expected::done_then_killed);
   CHECK(row.tested.finished == row.podinit().finished);
   CHECK(row.tested.status == (passes ? 0 : 1));
-  CHECK((judged == Judged::rightly) == (passes == row.tested.finished));
 }
 
 TEST_CASE("podinit finishes the long work of real programs, and all that tini does but for the stated price") {

@@ -20,13 +20,6 @@ enum class Expected {
   price_cut_short,  // podinit ends it early
 };
 
-// How the verdict of --test-stop stands to what became of the work.
-enum class Judged {
-  rightly,      // it passes the stop if the work was finished, and fails it otherwise
-  too_kindly,   // it cannot see the loss
-  too_harshly,  // the work is finished, but a process fails or has to be killed
-};
-
 struct Workload {
   std::string name;                     // its row in the table, in Markdown
   std::string command;                  // the container's command
@@ -38,7 +31,6 @@ struct Workload {
   int stop_signal = SIGTERM;            // the image's STOPSIGNAL
   bool names_stop_signal = true;        // whether podinit gets any other than SIGTERM as --stop-signal
   Expected expected = Expected::done;
-  Judged judged = Judged::rightly;
 };
 
 std::vector<Workload> catalogue();

@@ -1,0 +1,105 @@
+// The story of a tested stop, as the state machine tells it, and its report.
+#include "test_stop/report.h"
+#include "unit/stage.h"
+
+namespace {
+
+// Hands on to a story what the loop does.
+struct Rehearsed : Stage {
+  Rehearsed() { told.use_storage(room); }
+
+  void begin() {
+    told.start = Story::Start::on_cue;
+    told.requested_at = now + epoch;
+    request();
+  }
+  static Facts& named(Facts& process, Str name) {
+    Text(process.name).add(name);
+    return process;
+  }
+  void reap(Pid pid, int status) {
+    const auto name = core.is_failure(status) ? core.name_in_stop(pid) : std::nullopt;
+    told.note_reaped({ChildChange::Kind::ended, pid, status, std::max(status - 128, 0)}, pid == 2, name, now + epoch);
+    end(pid, status);
+  }
+  void scan(bool finds_listeners) override {
+    Stage::scan(finds_listeners);
+    told.note_scan(memory.table(), now + epoch);
+  }
+  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
+    told.note(notice, process, verdict, terms);
+  }
+  void report_time_up(bool /*shows_who*/) override { told.note_time_up(now + epoch); }
+  std::string text() {
+    told.took = now;
+    FixedText<8192> out;
+    write_report(told, LogFormat::text, out);
+    return out.c_str();
+  }
+
+  std::vector<std::byte> room = std::vector<std::byte>(Story::storage_size);
+  Story told;
+};
+
+}  // namespace
+
+TEST_CASE("a child that its parent reaped ends before that parent, though podinit notices later") {
+  Rehearsed stage;
+  Rehearsed::named(stage.command(), "pool").caught = Stage::term;
+  Rehearsed::named(stage.add(3, 2), "worker");
+  stage.begin();
+  stage.run_until(2 * second);
+  stage.world.erase(3);
+  stage.reap(2, 0);
+  CHECK(stage.text() == R"(podinit: test stop by SIGTERM
+processes:
+  pool[2]      catches SIGTERM
+    worker[3]  has no handler for SIGTERM
+timeline:
+  0s     pool[2]      gets SIGTERM: it is the command
+  2s     worker[3]    ends (left alone: its parent is trusted to stop it)
+  2s     pool[2]      exits with 0
+verdict: PASS, a clean stop in 2s
+)");
+}
+
+TEST_CASE("at the limit nobody gets a last call, and of all who are left only the cause is a fault") {
+  Rehearsed stage;
+  Rehearsed::named(stage.command(), "parent").caught = Stage::term;
+  for (const Pid pid : {3, 4}) Rehearsed::named(stage.add(pid, 2), "worker");
+  Rehearsed::named(stage.add(5, 1), "daemon");
+  stage.notes_slow = false;
+  stage.begin();
+  stage.run_until(10 * second);
+  stage.send({Stage::Kind::out_of_time});
+  CHECK(stage.story == "0:SIGTERM>2 10000:SIGKILL>2 ");
+  CHECK(stage.text().ends_with(R"(
+fault:   parent[2] never passed SIGTERM on to worker[3]
+mend:    pass it on, or use -g; if the child was finishing a job, allow a longer grace period
+verdict: FAIL, podinit had to kill what was left after 10s
+)"));
+  CHECK(stage.text().find("fault:") == stage.text().rfind("fault:"));
+}
+
+TEST_CASE("to fail is to end otherwise than with 0 or by the stop's signal") {
+  Rehearsed stage;
+  stage.config.stop_signals |= signal_bit(SIGQUIT);
+  stage.request(SIGQUIT);
+  for (const int status : {0, 128 + SIGQUIT, 128 + SIGTERM}) CHECK_FALSE(stage.core.is_failure(status));
+  for (const int status : {1, 128, 128 + SIGINT, 128 + SIGKILL, 128 + SIGSEGV, 255}) {
+    CHECK(stage.core.is_failure(status));
+  }
+}
+
+TEST_CASE("no line of a report is over 100 columns, however deep the tree and odd the names") {
+  Rehearsed stage;
+  const std::string odd(15, '\1');
+  Rehearsed::named(stage.command(), odd).caught = Stage::term;
+  for (Pid pid = 3; pid < 9; ++pid) Rehearsed::named(stage.add(4000000 + pid, pid == 3 ? 2 : 3999999 + pid), odd);
+  stage.begin();
+  stage.send({Stage::Kind::out_of_time});
+  stage.reap(4000008, 137);
+  const std::string text = stage.text();
+  CHECK(text.find("never passed") != std::string::npos);
+  for (Str rest = text; !rest.empty();) CHECK(take_until(rest, '\n').size() <= 100);
+}
