@@ -1,5 +1,5 @@
 # A GitHub Actions job that fails unless the image stops cleanly within its grace period. The image needs no podinit.
-# Set PODINIT_STOP_SIGNAL to its STOPSIGNAL, if it has one. PODINIT_TEST_STOP may be a URL to wait for instead.
+# Set PODINIT_STOP_SIGNAL to its STOPSIGNAL, if it has one.
 name: stop
 on: push
 jobs:

@@ -93,8 +93,8 @@ void Loop::return_to_directory() {
 }
 
 Status Loop::status() const {
-  return {config_,         core_.state(), memory_, prober_, directory_.empty() ? "" : directory_.as().data(),
-          log_.failures(), now_};
+  const Str directory = directory_.empty() ? "" : directory_.as().data();
+  return {config_, core_.state(), memory_, prober_, directory, log_.failures(), now_};
 }
 
 void Loop::turn() {
@@ -111,7 +111,7 @@ Micros Loop::time_left(Micros deadline) const { return deadline <= now_ ? 0 : ti
 
 // The state machine cannot tell this request from a runtime's.
 void Loop::rehearse() {
-  switch (rehearsal_->take_cue(core_.state().accepts(Verb::ready))) {
+  switch (rehearsal_->take_cue(core_.state())) {
     case Rehearsal::Cue::request: return dispatch({Kind::signal, rehearsal_->story.signal});
     case Rehearsal::Cue::kill: return dispatch({Kind::out_of_time});
     case Rehearsal::Cue::none: return;
@@ -195,8 +195,10 @@ void Loop::on_child(const ChildChange& change) {
 void Loop::on_ended_in_stop(const ChildChange& end) {
   const bool is_command = end.pid == core_.command();
   const bool is_bad = core_.is_failure(end.status) && !(is_command && config_.is_ok(end.status));
-  const std::optional<Str> name = is_bad ? core_.name_in_stop(end.pid) : std::nullopt;
+  std::optional<Str> name = is_bad ? core_.name_in_stop(end.pid) : std::nullopt;
+  if (name && end.status == 1 && is_one_of("grep egrep fgrep rg", *name)) name.reset();  // a log filter with no match
   if (name && !is_command) stop_messages_.report_failure(*name, end);
+  if (is_bad && is_command) name = base_name(program_name(config_.command));  // also within a --stop-delay
   if (rehearsal_ != nullptr) rehearsal_->story.note_reaped(end, is_command, name, read_clock());
 }
 
@@ -221,7 +223,7 @@ void Loop::on_command_ended(const ChildChange& change) {
 }
 
 void Loop::on_prompt_shell(const ChildChange& change) {
-  if (change.kind == ChildChange::Kind::suspended) return signal(change.pid, SIGCONT);
+  if (change.kind == ChildChange::Kind::suspended) return signal(-change.pid, SIGCONT);
   control_.prompt.on_shell_ended(change.status);
   // A retry from inside the shell began in the background.
   if (core_.command() == 0) return;

@@ -14,6 +14,9 @@ struct Fault {
 // No `what` if the actor did nothing wrong, or was only kept waiting by another.
 Fault fault_of(const Actor& actor, const Story& story);
 
+// Its parent reaped it, so that it may have failed for all that podinit knows.
+bool ended_unseen(const Actor& actor);
+
 // A program that podinit's signal ended on the spot. Shells and idlers have nothing to save.
 bool saved_nothing(const Actor& actor);
 

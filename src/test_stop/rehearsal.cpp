@@ -45,13 +45,15 @@ bool Rehearsal::on_reaped(Pid child) {
 
 void Rehearsal::report_dependency(std::size_t index) { prober_.report(index, log_); }
 
-Rehearsal::Cue Rehearsal::take_cue(bool runs) {
+Rehearsal::Cue Rehearsal::take_cue(const RunState& state) {
   const Micros now = read_clock();
   if (story.requested_at != never) {
     if (now < cue_at_) return Cue::none;
     cue_at_ = never;
     return Cue::kill;
   }
+  if (state.stop_requested || (state.stopping && state.command != 0)) story.start = Story::Start::interrupted;
+  const bool runs = state.accepts(Verb::ready);
   const bool is_up = has_target() && wait_.all_met();
   if (runs && !is_up && now < cue_at_) {
     wait_.on_time(now);

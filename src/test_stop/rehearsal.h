@@ -1,6 +1,7 @@
 // --test-stop plays the runtime: it says when to ask for the stop and when the grace period is over, and then reports.
 #pragma once
 
+#include "control/state.h"
 #include "os/log.h"
 #include "test_stop/story.h"
 #include "wait/prober.h"
@@ -20,8 +21,8 @@ class Rehearsal final : private WaitActions {
 
   // When a cue may next be due.
   [[nodiscard]] Micros deadline() const { return std::min(cue_at_, wait_.deadline()); }
-  // After every turn of the loop. `runs` says that the command does, with no stop under way.
-  Cue take_cue(bool runs);
+  // After every turn of the loop.
+  Cue take_cue(const RunState& state);
 
   // Writes the report, and returns the exit status. `status` is the run's, which stands if nothing was launched.
   int conclude(int status);

@@ -29,6 +29,12 @@ void pad(Text& text, std::size_t width) {
   while (text.size() < width) text.add(' ');
 }
 
+void add_end(Text& words, const Actor& actor) {
+  if (actor.left || !actor.end) return words.add(actor.left ? "is killed" : "ends");
+  const ChildChange& end = *actor.end;
+  words.format(end.signal != 0 ? "dies of {s}" : "exits with {}", {end.signal != 0 ? end.signal : end.status});
+}
+
 class Writer {
  public:
   Writer(const Story& story, LogFormat format, Text& out) : story_(story), json_(format == LogFormat::json), out_(out) {
@@ -87,7 +93,8 @@ class Writer {
       pad(lead, indent_of(actor));
       lead.format("{}  ", {Name(&actor).view()});
       pad(lead, column_);
-      const char* handling = actor.facts.is_script() ? "has a trap for" : "catches";
+      // bash catches SIGINT with no trap.
+      const char* handling = actor.facts.is_script() && actor.signal != SIGINT ? "has a trap for" : "catches";
       if (!actor.handles) handling = actor.ignores ? "ignores" : "has no handler for";
       const Words words("{} {s}{}", {handling, actor.signal, actor.is_bystander ? "; a bystander" : ""});
       row("process", &actor, lead.view(), words.view(),
@@ -101,13 +108,8 @@ class Writer {
     Words words;
     if (moment.signal != 0) {
       words.format("gets {s}: {}", {moment.signal, words_for(moment.reason)});
-    } else if (actor.left) {
-      words.add("is killed");
-    } else if (actor.end) {
-      words.format(actor.end->signal != 0 ? "dies of {s}" : "exits with {}",
-                   {actor.end->signal != 0 ? actor.end->signal : actor.end->status});
     } else {
-      words.add("ends");
+      add_end(words, actor);
     }
     if (!actor.signalled && actor.reason) words.format(" (left alone: {})", {words_for(*actor.reason)});
     Words lead("  {t} ", {moment.at});
@@ -135,6 +137,12 @@ class Writer {
       }
       if (saved_nothing(actor)) note(&actor, "{} has no handler, and so saved nothing", {Name(&actor).view()});
     }
+    const auto unseen = std::ranges::count_if(story_.actors, ended_unseen);
+    if (unseen == 0) return;
+    const Actor* first = std::ranges::find_if(story_.actors, ended_unseen);
+    note(first,
+         unseen == 1 ? "only its parent saw whether {} failed" : "only their parents saw whether {} and {} more failed",
+         {Name(first).view(), unseen - 1});
   }
 
   void fault(const Actor* actor, Str what, Str mend) {
@@ -148,15 +156,20 @@ class Writer {
       fault(nullptr, Words("the command ended with {} before the stop was due", {story_.command_status}).view(),
             "test sooner, or give the command what it needs to keep running");
     }
+    if (story_.start == Story::Start::interrupted) {
+      fault(nullptr, "a signal or --timeout ended the run before the stop was due", "let the test run to its end");
+    }
     if (story_.start == Story::Start::unmet) fault(nullptr, "the target did not come up", "raise --wait-timeout");
     for (const Actor& actor : story_.actors) {
       const Fault found = fault_of(actor, story_);
       if (found.what == nullptr) continue;
-      fault(&actor, Words(found.what, {Name(&actor).view(), actor.signal, Name(found.child).view()}).view(),
-            found.mend);
+      Words what(found.what, {Name(&actor).view(), actor.signal, Name(found.child).view()});
+      if (actor.failed) what.add(": it "), add_end(what, actor);
+      fault(&actor, what.view(), found.mend);
     }
     if (faults_ == 0 && story_.time_up_after != never) {
-      fault(nullptr, "the stop had not ended in time", "allow a longer grace period");
+      fault(nullptr, "the stop had not ended in time",
+            "allow a longer grace period, or check --stop-delay and --rewrite");
     }
   }
 

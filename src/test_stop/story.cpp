@@ -27,6 +27,7 @@ Actor* Story::add(const Facts& facts) {
 void Story::note(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
   if (requested_at == never) return;
   first_met_at_ = std::min(first_met_at_, process.met_at);
+  if (terms.group != 0) command_group = terms.group;
   const bool at_request = process.met_at == first_met_at_;
   const bool is_killed = notice == StopNotice::killed;
   const bool is_signalled = notice == StopNotice::signalled;

@@ -34,7 +34,8 @@ struct Moment {
 class Story {
  public:
   enum class Start : std::uint8_t {
-    missed,  // the command had ended, or was being stopped
+    missed,       // the command had ended
+    interrupted,  // by another stop
     on_cue,
     unmet,  // the target did not come up in time
   };
@@ -60,6 +61,7 @@ class Story {
   Micros requested_at = never;
   Micros took = 0;
   Micros time_up_after = never;
+  Pid command_group = 0;
   int command_status = 0;
   bool has_failure = false;
   bool is_blind = false;

@@ -6,6 +6,7 @@ namespace podinit {
 namespace {
 
 using Kind = ProbeResult::Kind;
+using Tls = Target::Tls;
 
 void add_base64(Text& out, Str bytes) {
   constexpr Str alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -108,6 +109,30 @@ void add_redirect_url(Text& out, const Target& from, Str location) {
                {from.authority, base, location.starts_with('#') ? from.query : ""});
   }
   for (const char c : location) c == ' ' ? out.add("%20") : out.add(c);
+}
+
+const char* follow_redirect(const Text& url, bool verifies, Target& target) {
+  Target next;
+  if (url.overflowed() || parse_target(url.view(), next) != nullptr || next.kind != Target::Kind::http) {
+    return "it names no HTTP URL";
+  }
+  // A server that builds the URL from the Host header names itself so, and not always with the port that was asked.
+  const HostAndPort named = split_host(target.sends_headers ? target.http->header("Host") : "").value_or(HostAndPort{});
+  if (!named.host.empty() && equal_any_case(next.host(), named.host)) {
+    const bool as_named =
+        next.authority == target.http->header("Host") && (next.tls == Tls::none) == (target.tls == Tls::none);
+    next.endpoints[0] = {target.host(), as_named ? target.port() : next.port()};
+  }
+  if (!equal_any_case(next.host(), target.host())) return "that is another host";
+  if (next.tls != Tls::none) next.tls = verifies ? Tls::verified : Tls::unverified;
+  // Another port may be another program's.
+  const bool enters_tls = target.tls == Tls::none && next.tls != Tls::none;
+  const bool is_same_server = next.port() == target.port() && (target.tls == Tls::none || next.tls != Tls::none);
+  if (next.userinfo.empty() && (is_same_server || enters_tls)) next.userinfo = target.userinfo;
+  next.sends_headers = target.sends_headers && is_same_server;
+  next.http = target.http;
+  target = next;
+  return nullptr;
 }
 
 }  // namespace podinit

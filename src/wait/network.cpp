@@ -73,29 +73,12 @@ void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& ne
   if (result.kind == Kind::redirected && !location.empty()) add_redirect_url(next, target, location);
 }
 
-// Null if `target` has become the redirect's. Otherwise, why it is not followed.
-const char* follow(const Text& url, Target& target, bool verifies) {
-  Target next;
-  if (url.overflowed() || parse_target(url.view(), next) != nullptr || next.kind != Target::Kind::http) {
-    return "it names no HTTP URL";
-  }
-  // A server that builds the URL from the Host header names itself so, and not always with the port that was asked.
-  const HostAndPort named = split_host(target.sends_headers ? target.http->header("Host") : "").value_or(HostAndPort{});
-  if (!named.host.empty() && equal_any_case(next.host(), named.host)) {
-    const bool as_named =
-        next.authority == target.http->header("Host") && (next.tls == Tls::none) == (target.tls == Tls::none);
-    next.endpoints[0] = {target.host(), as_named ? target.port() : next.port()};
-  }
-  if (!equal_any_case(next.host(), target.host())) return "that is another host";
-  if (next.tls != Tls::none) next.tls = verifies ? Tls::verified : Tls::unverified;
-  // Another port may be another program's.
-  const bool enters_tls = target.tls == Tls::none && next.tls != Tls::none;
-  const bool is_same_server = next.port() == target.port() && (target.tls == Tls::none || next.tls != Tls::none);
-  if (next.userinfo.empty() && (is_same_server || enters_tls)) next.userinfo = target.userinfo;
-  next.sends_headers = target.sends_headers && is_same_server;
-  next.http = target.http;
-  target = next;
-  return next.tls != Tls::none && tls_notice().empty() ? "only podinit-tls has TLS" : nullptr;
+ProbeResult ask_for_listener(Target target, Micros reply_limit) {
+  ProbeResult result;
+  FixedText<1> no_redirect;
+  target.kind = Target::Kind::tcp;
+  ask(target, reply_limit, result, no_redirect);
+  return result;
 }
 
 }  // namespace
@@ -110,14 +93,13 @@ void probe_network(Target target, Micros reply_limit, ProbeResult& result) {
     if (result.kind != Kind::redirected) break;
     shown.cut_to(0);
     add_shown(shown, url.view());
-    not_followed = follow(url, target, verifies);
-    if (not_followed == nullptr) continue;
+    not_followed = follow_redirect(url, verifies, target);
+    const bool lacks_tls = target.tls != Tls::none && tls_notice().empty();
+    if (not_followed == nullptr && !lacks_tls) continue;
     // --http-status has not named this status, so it cannot stand in for the one that was not seen.
     result.kind = target.http->has_statuses() ? Kind::http : Kind::met;
-    if (!result.is_met() || target.tls == Tls::none || !tls_notice().empty()) break;
-    target.kind = Target::Kind::tcp;  // whether anyone listens there
-    ask(target, reply_limit, result, url);
-    if (!result.is_met()) not_followed = nullptr;
+    if (lacks_tls && result.is_met()) result = ask_for_listener(target, reply_limit);
+    if (lacks_tls && (result.is_met() || result.kind == Kind::http)) not_followed = "only podinit-tls has TLS";
     break;
   }
   if (result.kind == Kind::redirected) {

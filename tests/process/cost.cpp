@@ -16,8 +16,10 @@ TEST_CASE("a plain run as PID 1 opens nothing in /proc") {
   Container container(traced + std::string("podinit actor listen app"));
   container.await("ready");
   eventually("podinit sleeps", [] { return has(read_file("trace"), "rt_sigtimedwait(~[]"); });
-  CHECK_HAS(read_file("trace"), "vfork");
-  CHECK_LACKS(read_file("trace"), "\"/proc");
+  // From main's first call: before it, a static glibc looks for its own path.
+  const std::string trace = must("sed -n '/^rt_sigprocmask(SIG_SETMASK, ~/,$p' trace");
+  CHECK_HAS(trace, "vfork");
+  CHECK_LACKS(trace, "\"/proc");
 }
 
 TEST_CASE("a child that a second thread started in another group is stopped before a detached daemon") {

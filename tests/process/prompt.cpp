@@ -166,3 +166,12 @@ TEST_CASE("run at the prompt runs the command on the terminal, tells its status,
   CHECK_ORDER(mended, "attempt", "exit status 0");
   CHECK(state_of(container) == "held");
 }
+
+TEST_CASE("Ctrl-Z during run resumes the whole job, since nobody else could") {
+  Container container = start_held("--hold before " + sh("actor listen app; :"), on_terminal);
+  container.await(prompt);
+  container.type("run\n");
+  container.await("app ready");
+  container.type("\x1a");
+  container.await(got("app", SIGCONT));
+}

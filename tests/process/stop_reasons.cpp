@@ -44,6 +44,13 @@ TEST_CASE("an exit with 0 or 143, and the command's own failure, get no warning"
   CHECK(container.output() + read_file("message") == "ready\n");
 }
 
+TEST_CASE("a grep that has found nothing in the log has not failed") {
+  Container container = start(sh("actor app app 0 | tee /dev/stderr | grep ERROR; :"));
+  await_process(container, "grep");
+  CHECK(container.stop() == 143);
+  CHECK_LACKS(container.output(), "podinit:");
+}
+
 TEST_CASE("an orphan that fails while no stop is under way gets no warning") {
   CHECK(output_of("podinit " +
                   sh("(sh -c 'exit 3' & echo $! >pid); while kill -0 $(cat pid); do :; done 2>/dev/null")) == "");

@@ -87,13 +87,12 @@ TEST_CASE("a stuck trap and a program with no handler pass, and are named") {
 }
 
 TEST_CASE("a process that fails in its handler fails the test, as the command or behind a wrapper") {
-  for (const auto& [on_term, end] :
-       {std::pair{"exit 3", "app exits with 3"}, {"kill -USR1 $$", "app dies of SIGUSR1"}}) {
+  for (const auto& [on_term, end] : {std::pair{"exit 3", "exits with 3"}, {"kill -USR1 $$", "dies of SIGUSR1"}}) {
     const std::string app = script("app", "trap '" + std::string(on_term) + "' TERM" + then_idle);
     for (const std::string& command : {app, sh(app + "; :")}) {
       const Outcome outcome = tested(command);
-      check_fails(outcome, "app failed in the stop by SIGTERM", "handler");
-      CHECK_HAS(outcome.output, end);
+      check_fails(outcome, std::string("app failed in the stop by SIGTERM: it ") + end, "handler");
+      CHECK_HAS(outcome.output, std::string("T app ") + end);
     }
   }
   CHECK(tested("-e 3 " + sh(std::string("trap 'exit 3' TERM") + then_idle)).status == 0);
@@ -111,6 +110,25 @@ TEST_CASE("what is left at the limit is killed with no last call, and its cause 
   check_fails(tested(limit + sh(std::string("trap 'sleep 999' TERM") + then_idle)),
               "sh had not ended in time after SIGTERM", "longer grace period");
   CHECK(tested("-g " + bash("trap 'wait; exit 0' TERM; " + job + " & wait")).status == 0);
+}
+
+TEST_CASE("the cause is the script that kept a server waiting, and -g is no mend for a child in another group") {
+  const std::string server = script("server", std::string("trap 'sleep 999' TERM") + then_idle);
+  check_fails(tested("--head-start 100ms --test-limit 2s " + sh("trap : TERM; " + server + "; :")),
+              "sh cannot run its trap for SIGTERM while server runs", "exec");
+  const Outcome apart =
+      tested("-g --test-limit 300ms " + bash("trap : TERM; setsid " + server + " & while :; do wait; done"));
+  check_fails(apart, "bash may never have passed SIGTERM on to server", "pass it on");
+  CHECK_LACKS(apart.output, "-g");
+}
+
+TEST_CASE("an end that only a parent saw is noted, and a kill by another hand is no fault of the handler") {
+  const std::string app = script("app", std::string("trap 'exit 3' TERM") + then_idle);
+  const Outcome hidden = tested(sh("trap 'kill $!; wait; exit 0' TERM; " + app + " & wait"));
+  CHECK(hidden.status == 0);
+  CHECK_HAS(hidden.output, "only its parent saw whether app failed");
+  check_fails(tested(sh(std::string("trap 'kill -KILL $$' TERM") + then_idle)),
+              "sh failed in the stop by SIGTERM: it dies of SIGKILL", "su ");
 }
 
 TEST_CASE("a kill by --drain fails the test, well within the limit") {
@@ -136,7 +154,7 @@ TEST_CASE("a request from outside is no test, and is followed by none of podinit
   open_gate();
   CHECK(container.finish() == 1);
   check_saved(container, "app");
-  CHECK_HAS(container.output(), "before the stop was due");
+  CHECK_HAS(container.output(), "a signal or --timeout ended the run before the stop was due");
 }
 
 TEST_CASE("the request is the first --stop-signal, and is rewritten and delayed as any other") {
@@ -146,6 +164,12 @@ TEST_CASE("the request is the first --stop-signal, and is rewritten and delayed 
   const Outcome delayed = tested("--stop-signal USR1 --stop-delay 1h --test-limit 200ms " + app);
   CHECK(delayed.status == 1);
   CHECK_LACKS(delayed.output, " gets ");
+}
+
+TEST_CASE("a command that fails within --stop-delay fails the test") {
+  const std::string until_stopping = "until podinit ctl status | grep -q '^state: *stopping'; do :; done; exit 3";
+  check_fails(tested("--control --stop-delay 1h --test-limit 1h " + sh(until_stopping), "0"),
+              "sh failed in the stop by SIGTERM: it exits with 3", "handler");
 }
 
 TEST_CASE("the variables do the same, and do not reach the command") {
@@ -181,7 +205,7 @@ TEST_CASE("a name stays text, in the report and in its JSON, which is one object
 TEST_CASE("a crowd is cut short in the report, and a fault in it is not") {
   const std::string app = script("app", std::string("trap 'exit 3' TERM") + then_idle);
   const Outcome outcome = tested(sh("for i in $(seq 1100); do sleep 999 & done; " + app + "; :"));
-  check_fails(outcome, "app failed in the stop by SIGTERM", "handler");
+  check_fails(outcome, "app failed in the stop by SIGTERM: it exits with 3", "handler");
   CHECK(occurrences(outcome.output, "\n") < 100);
   CHECK_HAS(outcome.output, " more\n");
 }

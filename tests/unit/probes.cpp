@@ -98,6 +98,22 @@ TEST_CASE("a redirect's location is taken from the URL that was asked") {
   }
 }
 
+TEST_CASE("headers stay with their port and their TLS, and a password also follows a redirect into TLS") {
+  const auto sent_on = [](Str from, const char* to) -> std::string {
+    Target target = parsed(from);
+    const FixedText<64> url(to, {});
+    if (const char* reason = follow_redirect(url, true, target)) return reason;
+    return std::string(target.sends_headers ? "headers " : "") + (target.userinfo.empty() ? "" : "password");
+  };
+  CHECK(sent_on("http://u:p@h/", "http://H:80/x") == "headers password");
+  CHECK(sent_on("http://u:p@h/", "http://h:81/") == "");
+  CHECK(sent_on("http://u:p@h/", "https://h/") == "password");
+  CHECK(sent_on("https://u:p@h:81/", "http://h:81/") == "");
+  CHECK(sent_on("https://u:p@h/", "https://h:81/") == "");
+  CHECK(sent_on("http://u:p@h/", "http://other/") == "that is another host");
+  CHECK(sent_on("http://u:p@h/", "exec:true") == "it names no HTTP URL");
+}
+
 TEST_CASE("PostgreSQL is told the user and the database, and no password") {
   CHECK(request_to("postgres://a%40b:secret@db/app?password=secret") ==
         "\0\0\0\x1f\0\3\0\0user\0a@b\0database\0app\0\0"s);

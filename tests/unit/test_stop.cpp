@@ -59,6 +59,7 @@ timeline:
   0s     pool[2]      gets SIGTERM: it is the command
   2s     worker[3]    ends (left alone: its parent is trusted to stop it)
   2s     pool[2]      exits with 0
+note:    only its parent saw whether worker[3] failed
 verdict: PASS, a clean stop in 2s
 )");
 }
