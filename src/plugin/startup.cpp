@@ -1,6 +1,8 @@
 #include "plugin/startup.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "plugin/pod.h"
 
@@ -20,6 +22,8 @@ bool is_on_its_way(const std::string& waiting) {
 }
 
 Obstacle obstacle_in_events(const Kubectl& kubectl, const Json& pod, Obstacle obstacle) {
+  std::set<std::string> pulling;
+  std::set<std::string> pulled;
   for (const Json& event : events_of(kubectl, pod)) {
     const std::string reason = text_at(event, "/reason");
     const std::string message = text_at(event, "/message");
@@ -28,9 +32,12 @@ Obstacle obstacle_in_events(const Kubectl& kubectl, const Json& pod, Obstacle ob
     if (message.find("failed to sync") != std::string::npos) continue;  // a busy kubelet's cache, which catches up
     if (reason == "FailedMount" || reason == "FailedAttachVolume") obstacle = {"its volumes", message, 15s};
     if (reason == "FailedCreatePodSandBox") obstacle = {"its sandbox", message, 30s};
-    if (reason == "Pulling" || reason == "Pulled") return {"its image"};
+    if (reason == "Pulling") pulling.insert(text_at(event, "/involvedObject/fieldPath"));
+    if (reason == "Pulled") pulled.insert(text_at(event, "/involvedObject/fieldPath"));
   }
-  return obstacle;
+  // The kubelet turns to the images once the volumes and the sandbox are there. One that it has already is Pulled too.
+  if (!std::ranges::includes(pulled, pulling)) return {"its image"};
+  return pulled.empty() ? obstacle : Obstacle{""};
 }
 
 Obstacle obstacle_of(const Json& pod, const std::string& wanted) {
