@@ -31,6 +31,7 @@ if plugin_found
     'wrapping.cpp',
     '../base/signals.cpp',
     '../base/strings.cpp',
+    '../base/text.cpp',
     kwargs: plugin_settings)
   plugin = executable('kubectl-podinit', 'main.cpp', version_header, link_with: plugin_core, install: true,
                       kwargs: plugin_settings)

@@ -2,16 +2,20 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 #include <iostream>
 #include <memory>
 #include <random>
 #include <thread>
+
+#include "base/text.h"
 
 extern char** environ;  // NOLINT: POSIX declares it in no header
 
@@ -34,8 +38,12 @@ class Scratch {
     }
   }
   [[nodiscard]] int fd() const { return fileno(file_.get()); }
-  [[nodiscard]] std::string read() const {
-    std::string content(static_cast<std::size_t>(lseek(fd(), 0, SEEK_END)), '\0');
+  [[nodiscard]] std::size_t size() const {
+    struct stat facts {};
+    return fstat(fd(), &facts) == 0 ? static_cast<std::size_t>(facts.st_size) : 0;
+  }
+  [[nodiscard]] std::string read(std::size_t most) const {
+    std::string content(std::min(size(), most), '\0');
     if (pread(fd(), content.data(), content.size(), 0) < 0) throw Failure("cannot read a temporary file");
     return content;
   }
@@ -68,10 +76,10 @@ pid_t start(Words command, const std::vector<int>& streams, bool own_group) {
   return error == 0 ? child : 0;
 }
 
-int finish(pid_t child, Clock::time_point give_up_at, bool shielded) {
+int finish(pid_t child, const std::function<bool()>& is_over_limit, bool shielded) {
   int status = 0;
   for (bool stopped = false; waitpid(child, &status, WNOHANG) == 0;) {
-    if (Clock::now() > give_up_at) kill(child, SIGKILL);
+    if (is_over_limit()) kill(child, SIGKILL);
     if (interrupt != 0 && !shielded && !stopped) stopped = kill(child, SIGTERM) == 0;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -89,8 +97,15 @@ std::optional<Output> run(const Words& command, const RunOptions& options) {
   const pid_t child = start(command, {in.fd(), out.fd(), err.fd()}, options.shielded);
   if (child == 0) return std::nullopt;
   const Clock::time_point give_up_at = Clock::now() + options.limit;
-  Output output{finish(child, give_up_at, options.shielded), out.read(), err.read()};
-  if (output.status == 128 + SIGKILL && Clock::now() > give_up_at) {
+  const auto is_late = [&] { return Clock::now() > give_up_at; };
+  const auto is_long = [&] { return std::max(out.size(), err.size()) > options.most_bytes; };
+  const auto is_over_limit = [&] { return is_late() || is_long(); };
+  Output output{finish(child, is_over_limit, options.shielded), out.read(options.most_bytes),
+                err.read(options.most_bytes)};
+  output.was_cut = is_long() || (output.status == 128 + SIGKILL && is_late());
+  if (is_long()) {
+    output.err = command[0] + " wrote more than " + std::to_string(options.most_bytes) + " bytes";
+  } else if (output.was_cut) {
     output.err = command[0] + " gave no answer in " + std::to_string(options.limit.count()) + " s";
   }
   return output;
@@ -100,7 +115,8 @@ int run_attached(const Words& command) {
   throw_if_interrupted();
   const pid_t child = start(command, {}, false);
   if (child == 0) throw Failure("cannot run " + command[0] + ": it is not on PATH");
-  return finish(child, Clock::time_point::max(), false);
+  const auto has_no_limit = [] { return false; };
+  return finish(child, has_no_limit, false);
 }
 
 void catch_interrupts() {
@@ -134,10 +150,17 @@ std::string random_suffix() {
   return suffix;
 }
 
+std::string printable(const std::string& text) {
+  std::vector<char> room(4 * text.size() + 1);
+  podinit::Text escaped(room);
+  escaped.format("{v}", {podinit::Str(text)});
+  return std::string(escaped.view());
+}
+
 void say(const std::string& text) {
   std::string line = "podinit: " + text.substr(0, text.find_last_not_of(" \r\n") + 1);
   for (char& c : line) c = static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
-  std::cerr << line + "\n";
+  std::cerr << printable(line) + "\n";
 }
 
 std::string quote(const Words& words) {

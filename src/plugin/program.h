@@ -25,6 +25,7 @@ struct Output {
   int status = 0;  // 128+N after signal N
   std::string out;
   std::string err;
+  bool was_cut = false;  // by the limit on its time or its bytes
 };
 
 // For a call that has nothing to wait for.
@@ -34,6 +35,7 @@ struct RunOptions {
   std::string input = {};
   std::chrono::seconds limit{120};  // then it is killed
   bool shielded = false;            // from Ctrl-C, so that it is known what it has done
+  std::size_t most_bytes = std::string::npos;  // of each stream; a program that writes more is killed
 };
 
 // Nothing if there is no such program.
@@ -50,6 +52,8 @@ std::string join(const Words& words, const std::string& separator);
 // Five characters, as Kubernetes adds to a name.
 std::string random_suffix();
 
+// With each control character, and each byte that is no UTF-8, written as an escape.
+std::string printable(const std::string& text);
 // One line on stderr, with control characters made harmless.
 void say(const std::string& text);
 // So that it can be pasted into a shell.
