@@ -27,10 +27,13 @@ Words likely_paths(const Kubectl& kubectl, const std::string& pod, const Json& c
 
 }  // namespace
 
+bool is_forbidden(const Output& output) {
+  return output.status != 0 && output.err.find("Forbidden") != std::string::npos &&
+         output.err.find("command terminated with exit code") == std::string::npos;
+}
+
 void require_permission(const Output& output, const std::string& pod) {
-  if (output.err.find("Forbidden") != std::string::npos) {
-    throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
-  }
+  if (is_forbidden(output)) throw Failure("cannot enter pod " + pod + ": " + reason_of(output));
 }
 
 Words stream_flags(bool is_script) {

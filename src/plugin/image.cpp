@@ -57,12 +57,12 @@ Image read_image(const std::string& name, std::chrono::seconds limit) {
   return {.why_unknown = why_unknown};
 }
 
-std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit) {
+std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit, Clock::time_point last_start) {
   std::map<std::string, Image> images;
   for (const std::string& name : names) images[name] = {};
   std::atomic<std::size_t> next = 0;
   const auto read_some = [&] {
-    for (std::size_t index = next++; index < names.size(); index = next++) {
+    for (std::size_t index = next++; index < names.size() && Clock::now() < last_start; index = next++) {
       images.at(names[index]) = read_image(names[index], limit);
     }
   };

@@ -20,8 +20,9 @@ struct Image {
 // Asks the three side by side, each for up to `limit`, and takes the first in that order that knows.
 Image read_image(const std::string& name, std::chrono::seconds limit);
 
-// Several at a time.
-std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit);
+// Several at a time. Those whose turn comes after `last_start` stay unknown.
+std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit,
+                                         Clock::time_point last_start = Clock::time_point::max());
 
 // The container's whole command, as a spec would have it. Nothing if that needs the image, which is unknown or has
 // none.

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "plugin/attach.h"
 #include "plugin/binaries.h"
+#include "plugin/check.h"
 #include "plugin/ctl.h"
 #include "plugin/debug.h"
 #include "plugin/inject.h"
@@ -86,6 +87,20 @@ void add_attach(CLI::App& command, AttachOptions& options) {
       ->type_name("SCRIPT");
 }
 
+void add_check(CLI::App& command, CheckOptions& options) {
+  CLI::Option* pod = command.add_option("pod", options.target, "POD or TYPE/NAME; by default every workload");
+  add_value(command, "-l,--selector", options.selector, "Only pods with these labels")
+      ->type_name("SELECTOR")
+      ->excludes(pod);
+  command.add_flag("-A,--all-namespaces", options.all_namespaces, "Look in every namespace")->excludes(pod);
+  const auto set_format = [&options](const std::string& format) {
+    if (format != "json") throw Failure("check has no output format '" + format + "'; give -o json, or no -o");
+    options.json = true;
+  };
+  add_value(command, "-o,--output", Setter(set_format), "JSON in place of the table")->type_name("json");
+  command.footer("It sends no signal, and exits 1 if a container hangs.");
+}
+
 struct CtlOptions {
   std::string target;
   std::string container;
@@ -120,17 +135,20 @@ void add_inject(CLI::App& command, InjectOptions& options) {
 }
 
 int run_plugin(const Words& words) {
-  CLI::App app("Get a shell in a pod, talk to a pod's podinit, or put podinit into manifests.", "kubectl podinit");
+  CLI::App app("Get a shell in a pod, find slow stops, talk to a pod's podinit, or put podinit into manifests.",
+               "kubectl podinit");
   app.set_version_flag("--version", "kubectl-podinit " PODINIT_VERSION);
   app.require_subcommand(1)->fallthrough();
   Kubectl kubectl;
   DebugOptions debugging;
   AttachOptions attaching;
+  CheckOptions checking;
   CtlOptions control;
   InjectOptions injecting;
   add_kubectl_flags(app, kubectl);
   add_debug(*app.add_subcommand("debug", "Open a shell in a held copy of a pod"), debugging);
   add_attach(*app.add_subcommand("attach", "Open a shell in a running container"), attaching);
+  add_check(*app.add_subcommand("check", "Say which containers will sit out their grace period"), checking);
   add_ctl(*app.add_subcommand("ctl", "Run a verb in a pod that has podinit"), control);
   add_inject(*app.add_subcommand("inject", "Put podinit into manifests"), injecting);
   app.footer("Every command takes kubectl's -n, --context, --as and its other connection flags.");
@@ -152,6 +170,10 @@ int run_plugin(const Words& words) {
     return debug(kubectl, debugging, own_path(words[0]));
   }
   if (app.got_subcommand("inject")) return inject(injecting), 0;
+  if (app.got_subcommand("check")) {
+    if (dashes != words.end()) throw Failure("check takes no command after --");
+    return check(kubectl, checking);
+  }
   if (dashes != words.end()) throw Failure("attach takes no command after --; give --exec SCRIPT");
   return attach(kubectl, attaching);
 }

@@ -33,8 +33,8 @@ inline constexpr std::chrono::seconds brief_limit{20};
 
 struct RunOptions {
   std::string input = {};
-  std::chrono::seconds limit{120};  // then it is killed
-  bool shielded = false;            // from Ctrl-C, so that it is known what it has done
+  std::chrono::seconds limit{120};             // then it is killed
+  bool shielded = false;                       // from Ctrl-C, so that it is known what it has done
   std::size_t most_bytes = std::string::npos;  // of each stream; a program that writes more is killed
 };
 

@@ -75,10 +75,20 @@ void make_first_replica(Json& pod, const Json& set) {
   pod["spec"]["volumes"] = volumes;
 }
 
+std::string with_type(const std::string& target) {
+  return target.find('/') == std::string::npos ? "pod/" + target : target;
+}
+
 }  // namespace
 
+std::vector<Json> find_pods(const Kubectl& kubectl, const std::string& target) {
+  const std::string name = with_type(target);
+  const Json object = kubectl.get("read " + name, {"--", name});
+  return text_at(object, "/kind") == "Pod" ? std::vector<Json>(1, object) : pods_of(kubectl, object, name);
+}
+
 Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_template) {
-  const std::string name = target.find('/') == std::string::npos ? "pod/" + target : target;
+  const std::string name = with_type(target);
   Json object = kubectl.get("read " + name, {"--", name});
   if (text_at(object, "/kind") == "Pod") return object;
   const std::vector<Json> pods = pods_of(kubectl, object, name);

@@ -1,0 +1,315 @@
+#include "plugin/verdict.h"
+
+#include <algorithm>
+
+#include "config/values.h"
+#include "plugin/inits.h"
+
+namespace plugin {
+namespace {
+
+using podinit::has_signal;
+using podinit::Micros;
+using podinit::signal_bit;
+using podinit::SignalSet;
+using Family = std::vector<const Seen*>;
+
+// For a sleep to count as outlasting the grace period: the deletion comes some time after the check.
+constexpr Micros shelf_life = 30 * podinit::second;
+
+constexpr const char* add_init = "run it under podinit";
+constexpr const char* add_grace = "give podinit --grace";
+constexpr const char* add_handler = "handle the signal";
+constexpr const char* try_it = "time a deletion";
+constexpr const char* free_trap = "exec it, or use & wait";
+
+bool has_all(SignalSet set, std::initializer_list<int> signals) {
+  return std::ranges::all_of(signals, [set](int signal) { return has_signal(set, signal); });
+}
+
+// By its masks too, since npm and many servers change their title.
+bool is_node(const Seen& process) {
+  return podinit::is_one_of("node nodejs", process.name.data()) ||
+         (process.threads > 4 && has_all(process.ignored, {SIGPIPE, SIGXFSZ}) &&
+          has_all(process.caught, {SIGINT, SIGUSR1, SIGTERM}));
+}
+
+// php or php8.2, but not php-fpm, which has handlers of its own.
+bool is_php(const Seen& process) {
+  podinit::Str program = process.arguments.empty() ? "" : podinit::base_name(process.arguments[0]);
+  return podinit::take_prefix(program, "php") && (program.empty() || podinit::is_digit(program[0]));
+}
+
+// These catch SIGTERM only for a trap, and run that after the foreground command. Others have ways of their own.
+bool is_plain_shell(const Seen& script) {
+  return podinit::is_one_of("sh dash ash bash busybox podinit-shell", podinit::base_name(script.arguments[0]));
+}
+
+// bash with an EXIT trap catches every deadly signal, and acts on it at once unless that has a trap of its own.
+bool surely_defers_trap(const Seen& script) { return is_plain_shell(script) && !has_signal(script.caught, SIGVTALRM); }
+
+// A script starts a job with SIGINT ignored, or under `set -m` in a group of its own. Some programs reset the signal.
+bool is_surely_job(const Seen& child, const Seen& script) {
+  return script.waits_for_jobs || (has_signal(child.ignored, SIGINT) && !has_signal(script.ignored, SIGINT));
+}
+bool may_be_job(const Seen& child, const Seen& script) {
+  return has_signal(child.ignored, SIGINT) || child.group != script.group;
+}
+
+// How long an idler runs in all. Nothing for other programs, and for those that input or an event can end.
+std::optional<Micros> lifetime_of(const Seen& process) {
+  if (!process.is_idler()) return std::nullopt;
+  const Words& words = process.arguments;
+  const auto is_named = [&](const char* name) {
+    return podinit::base_name(words[0]) == name || process.name.data() == podinit::Str(name);
+  };
+  if (is_named("sleep") && words.size() == 2) {
+    return words[1].starts_with("inf") ? podinit::never : podinit::parse_duration(words[1]);
+  }
+  const bool follows_process = std::ranges::any_of(words, [](const auto& word) { return word.starts_with("--pid"); });
+  return is_named("tail") && !follows_process ? std::optional(podinit::never) : std::nullopt;
+}
+
+class Judge {
+ public:
+  Judge(const Snapshot& snapshot, const StopTerms& terms) : snapshot_(snapshot), terms_(terms) {}
+
+  // What becomes of a process that gets the signal; with `to_group`, its process group gets it too.
+  [[nodiscard]] Verdict of_process(const Seen& process, int signal, bool to_group) const {
+    const std::string name = process.shown_name();
+    const std::string sent = signal_text(signal);
+    if (signal == SIGKILL) return {Fate::stops, name + " gets SIGKILL"};
+    if (process.suspended()) return {Fate::may_hang, name + " is suspended", "resume it"};
+    if (init_of(process) != Init::none) return of_init(process, signal);
+    if (has_signal(process.caught, signal)) {
+      return process.is_shell() ? of_trap(process, signal, to_group) : of_handler(process, signal);
+    }
+    if (has_signal(process.handled(), signal)) {
+      return {Fate::may_hang, name + " blocks " + sent + ", and may never read it", try_it};
+    }
+    if (!has_signal(process.ignored, signal) && process.pid != 1) return {Fate::stops, name + " dies of " + sent};
+    return of_deaf(process, signal, to_group);
+  }
+
+ private:
+  [[nodiscard]] static Verdict of_handler(const Seen& process, int signal) {
+    // Their own handlers raise the signal again, which the kernel drops for PID 1.
+    if (process.pid == 1 && (is_php(process) || is_node(process))) {
+      const std::string runtime = is_php(process) ? "PHP" : "Node";
+      return {Fate::may_hang, runtime + " shows a handler even if the app has none", add_init};
+    }
+    return {Fate::stops, process.shown_name() + " handles " + signal_text(signal)};
+  }
+
+  // It ignores the signal, or is PID 1 and has no handler.
+  [[nodiscard]] Verdict of_deaf(const Seen& process, int signal, bool to_group) const {
+    const bool ignores = has_signal(process.ignored, signal);
+    const std::string reason =
+        process.shown_name() + (ignores ? " ignores " : " has no handler for ") + signal_text(signal);
+    const Verdict hangs{Fate::hangs, reason, ignores ? add_handler : add_init};
+    const auto unless = [&](const std::string& doubt) { return Verdict{Fate::may_hang, reason + doubt, hangs.mend}; };
+    if (!ignores && process.hides_wait && !process.is_shell() && !process.is_idler()) {
+      return unless(", but may be in sigwait");
+    }
+    if (to_group && (snapshot_.is_partial || has_hearing_child(process, signal))) {
+      return unless(", but may end with its child");
+    }
+    const std::optional<Micros> lifetime = lifetime_of(process);
+    return lifetime && !outlasts_grace(process, *lifetime) ? unless(", but ends soon") : hangs;
+  }
+
+  [[nodiscard]] Verdict of_trap(const Seen& script, int signal, bool to_group) const {
+    const std::string name = script.shown_name();
+    if (script.is_interactive()) return {Fate::may_hang, name + " is an interactive shell", add_init};
+    if (signal == SIGINT || (script.pid == 1 && !is_plain_shell(script))) {
+      return {Fate::may_hang, name + " may catch " + signal_text(signal) + " with no trap", try_it};
+    }
+    if (snapshot_.is_partial) return unseen_children(script);
+    const Family children = snapshot_.children_of(script);
+    const Family commands = foreground_of(script);
+    if (children.empty()) return between_commands(script);
+    Verdict verdict{Fate::stops, name + " has a trap that can run"};
+    for (const Seen* child : children) {
+      if (std::ranges::count(commands, child) != 0) {
+        verdict = worse(verdict, of_foreground(*child, script, signal, to_group));
+      } else if (const Verdict job = of_process(*child, signal, to_group); job.fate != Fate::stops) {
+        verdict = worse(verdict, {Fate::may_hang, "a trap may wait, and " + job.reason, job.mend});
+      }
+    }
+    return verdict;
+  }
+
+  // A shell runs its trap only when the foreground command has ended.
+  [[nodiscard]] Verdict of_foreground(const Seen& command, const Seen& script, int signal, bool to_group) const {
+    const std::string name = command.shown_name();
+    const std::optional<Micros> lifetime = lifetime_of(command);
+    if (lifetime && *lifetime < terms_.time_left()) return {Fate::stops, "a trap runs after a short sleep"};
+    const bool is_signalled = to_group && command.group == script.group;
+    if (is_signalled && of_process(command, signal, true).fate == Fate::stops) {
+      return {Fate::stops, "a trap runs when " + name + " has stopped"};
+    }
+    const bool is_sure = lifetime && outlasts_grace(command, *lifetime) && surely_defers_trap(script) &&
+                         !may_be_job(command, script) && foreground_of(script).size() == 1;
+    if (is_sure) return {Fate::hangs, "a trap is stuck behind " + name, "use & wait, or podinit"};
+    return {Fate::may_hang, "a trap may be stuck behind " + name, free_trap};
+  }
+
+  [[nodiscard]] Verdict of_init(const Seen& init, int signal) const {
+    const InitPlan plan = plan_of_init(init, signal, terms_.environment);
+    const std::string name = init.shown_name();
+    const Family children = snapshot_.children_of(init);
+    if (plan.sends == 0) return {Fate::may_hang, name + " drops " + signal_text(signal), "remove --rewrite"};
+    if (plan.is_request) return of_podinit(init, plan);
+    if (plan.pauses && (signal == SIGTERM || signal == SIGINT)) return {Fate::stops, name + " only pauses"};
+    if (snapshot_.is_partial || children.empty()) return unseen_children(init);
+    Verdict verdict = of_process(*children[0], plan.sends, plan.to == podinit::SignalTo::group_all);
+    if (init_of(init) == Init::podinit && verdict.fate != Fate::stops) {
+      return {Fate::may_hang, signal_text(signal) + " is no stop request to podinit", "set PODINIT_STOP_SIGNAL"};
+    }
+    return verdict;
+  }
+
+  [[nodiscard]] Verdict of_podinit(const Seen& init, const InitPlan& plan) const {
+    if (plan.kills_after < terms_.time_left()) return {Fate::stops, "podinit's --grace ends in time"};
+    if (snapshot_.is_partial) return unseen_children(init);
+    const Family children = snapshot_.children_of(init);
+    if (children.empty()) return {Fate::stops, "podinit runs no command now"};
+    if (plan.delay >= terms_.time_left()) {
+      return {Fate::may_hang, "--stop-delay fills the grace period", "shorten the delay"};
+    }
+    const Seen& command = *children[0];
+    if (is_deaf_to_podinit(command, plan) && !plan.pauses) {
+      const Verdict deaf = of_deaf(command, SIGTERM, true);
+      return {deaf.fate, deaf.reason, add_grace};
+    }
+    Verdict verdict = under_podinit(command, plan);
+    for (const Seen* orphan : children) verdict = worse(verdict, under_podinit(*orphan, plan));
+    return verdict;
+  }
+
+  // podinit trusts a program with a handler, reaches past a shell, and kills what is left and ignores the signal.
+  [[nodiscard]] Verdict under_podinit(const Seen& process, const InitPlan& plan) const {
+    const int signal = has_signal(process.ignored, plan.sends) ? SIGTERM : plan.sends;
+    const std::string name = process.shown_name();
+    Verdict verdict{Fate::stops, "podinit stops " + name};
+    if (is_deaf_to_podinit(process, plan)) {
+      if (!is_in_time(plan.drain, plan)) return {Fate::may_hang, name + " ignores SIGTERM", "shorten --drain"};
+    } else if (!process.is_shell() && (has_signal(process.handled(), signal) || init_of(process) != Init::none)) {
+      return of_process(process, signal, false);
+    }
+    const bool has_trap = process.is_script() && has_signal(process.caught, signal);
+    const Family commands = has_trap ? foreground_of(process) : Family{};
+    for (const Seen* child : snapshot_.children_of(process)) {
+      if (has_trap && is_deaf_to_podinit(*child, plan)) {
+        return {Fate::may_hang, "a trap may wait, and " + child->shown_name() + " ignores SIGTERM", add_grace};
+      }
+      if (std::ranges::count(commands, child) != 0 && !is_freed_by_podinit(*child, process, plan)) {
+        return {Fate::may_hang, "a trap may be stuck behind " + child->shown_name(), free_trap};
+      }
+      verdict = worse(verdict, under_podinit(*child, plan));
+    }
+    return verdict;
+  }
+
+  // An idler gets the signal at once, and a server when the head start ends.
+  [[nodiscard]] bool is_freed_by_podinit(const Seen& command, const Seen& script, const InitPlan& plan) const {
+    if (plan.to == podinit::SignalTo::group_all && command.group == script.group) return true;
+    if (command.program == podinit::Program::short_sleep) return is_in_time(lifetime_of(command).value_or(0), plan);
+    if (plan.to == podinit::SignalTo::child) return false;
+    const bool is_server =
+        has_signal(command.handled(), SIGTERM) && !command.is_shell() && 2 * command.age > script.age;
+    return command.is_idler() || (is_server && is_in_time(plan.head_start, plan));
+  }
+
+  [[nodiscard]] static bool is_deaf_to_podinit(const Seen& process, const InitPlan& plan) {
+    return has_all(process.ignored, {plan.sends, SIGTERM}) && !process.is_interactive();
+  }
+
+  [[nodiscard]] bool is_in_time(Micros wait, const InitPlan& plan) const {
+    return podinit::after(plan.delay, wait) < terms_.time_left();
+  }
+
+  [[nodiscard]] bool outlasts_grace(const Seen& idler, Micros lifetime) const {
+    return lifetime - idler.age > terms_.grace + shelf_life;
+  }
+
+  [[nodiscard]] bool has_hearing_child(const Seen& process, int signal) const {
+    return std::ranges::any_of(snapshot_.children_of(process), [&](const Seen* child) {
+      return !has_signal(child->ignored, signal) || has_hearing_child(*child, signal);
+    });
+  }
+
+  // A script starts nothing while it waits for a command, so only the children after its last job can be that.
+  [[nodiscard]] Family foreground_of(const Seen& script) const {
+    Family commands;
+    for (const Seen* child : snapshot_.children_of(script)) {
+      commands.push_back(child);
+      if (is_surely_job(*child, script)) commands.clear();
+    }
+    return commands;
+  }
+
+  static Verdict unseen_children(const Seen& parent) {
+    return {Fate::unknown, "not all children of " + parent.shown_name() + " are seen", try_it, true};
+  }
+  static Verdict between_commands(const Seen& script) {
+    return {Fate::may_hang, script.shown_name() + " has a trap, and runs nothing now", try_it, true};
+  }
+  static Verdict worse(const Verdict& one, const Verdict& other) { return other.fate < one.fate ? other : one; }
+
+  const Snapshot& snapshot_;
+  const StopTerms& terms_;
+};
+
+// One that it catches on purpose, and that images name as their STOPSIGNAL; 0 if there is none.
+// Shells and Python always catch SIGINT, and bash SIGHUP and SIGWINCH.
+int other_stop_signal(const Seen& process) {
+  const bool is_python =
+      podinit::Str(process.name.data()).starts_with("python") || has_signal(process.ignored, SIGXFSZ);
+  for (const int signal : {SIGQUIT, SIGINT, SIGUSR1, SIGUSR2, SIGHUP, SIGWINCH, podinit::first_realtime_signal + 3}) {
+    const bool is_usual = signal == SIGINT ? process.is_shell() || is_python
+                                           : process.is_shell() && (signal == SIGHUP || signal == SIGWINCH);
+    if (has_signal(process.caught, signal) && !is_usual) return signal;
+  }
+  return 0;
+}
+
+Verdict judge_processes(const Snapshot& snapshot, const StopTerms& terms) {
+  const Seen* first = snapshot.first(terms.shares_pids);
+  if (first == nullptr) return {Fate::unknown, snapshot.why_unread, try_it};
+  if (!first->shows_masks) return {Fate::unknown, "its /proc shows no signal handlers", try_it};
+  Verdict verdict = Judge(snapshot, terms).of_process(*first, terms.signal, false);
+  if (verdict.fate != Fate::hangs) return verdict;
+  if (terms.hook == Hook::other) return {Fate::may_hang, verdict.reason + ", but has a preStop hook", verdict.mend};
+  const int other = terms.signal_is_assumed && !has_signal(first->caught, SIGTERM) ? other_stop_signal(*first) : 0;
+  if (other == 0) return verdict;
+  return {Fate::may_hang, "it stops only if its STOPSIGNAL is " + signal_text(other), "let crane read the image"};
+}
+
+}  // namespace
+
+Verdict judge(const Snapshot& snapshot, const StopTerms& terms) {
+  if (terms.grace == 0) return {Fate::stops, "it has no grace period"};
+  Verdict verdict = judge_processes(snapshot, terms);
+  if (terms.hook_sleeps >= terms.grace && verdict.fate != Fate::hangs) {
+    // A hook whose program is missing ends at once.
+    const bool is_sure = terms.hook == Hook::sleep_action || (snapshot.has_shell && !snapshot.processes.empty());
+    return {is_sure ? Fate::hangs : Fate::may_hang, "preStop sleeps the whole grace period", "shorten the sleep"};
+  }
+  if (terms.hook == Hook::other && verdict.fate == Fate::stops) {
+    return {Fate::may_hang, "it stops once its preStop hook has ended", "time the hook"};
+  }
+  return verdict;
+}
+
+const char* word_for(Fate fate) {
+  switch (fate) {
+    case Fate::hangs: return "hangs";
+    case Fate::may_hang: return "may hang";
+    case Fate::unknown: return "unknown";
+    case Fate::stops: return "stops";
+  }
+  return "";
+}
+
+}  // namespace plugin
