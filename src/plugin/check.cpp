@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <future>
 #include <iostream>
 #include <mutex>
@@ -50,8 +51,8 @@ class Progress {
 
  private:
   void show() const {
-    if (is_shown_)
-      std::cerr << "\rpodinit: read " + std::to_string(done_) + " of " + std::to_string(total_) + " containers";
+    if (!is_shown_) return;
+    std::cerr << "\rpodinit: read " + std::to_string(done_) + " of " + std::to_string(total_) + " containers";
   }
 
   std::mutex mutex_;
@@ -89,7 +90,7 @@ std::vector<Json> chosen_pods(const Kubectl& kubectl, const CheckOptions& option
 
 std::string why_idle(const Json& pod) {
   for (const Json& container : containers_of(pod)) {
-    const std::string waiting = text_at(status_of(pod, text_at(container, "/name")), "/state/waiting/reason");
+    std::string waiting = text_at(status_of(pod, text_at(container, "/name")), "/state/waiting/reason");
     if (!waiting.empty()) return waiting;
   }
   return text_at(pod, "/status/phase");
@@ -121,7 +122,15 @@ void read_subject(const Kubectl& kubectl, Subject& subject, Refusals& refusals) 
   }
 }
 
+// A kubectl that lives for one small answer spends a quarter of its time on collecting garbage and on idle threads.
+void lighten_kubectl() {
+  setenv("GOGC", "off", 0);
+  setenv("GOMEMLIMIT", "256MiB", 0);
+  setenv("GOMAXPROCS", "1", 0);
+}
+
 void read_subjects(const Kubectl& kubectl, std::vector<Subject>& subjects, Refusals& refusals) {
+  lighten_kubectl();
   Progress progress(subjects.size());
   std::atomic<std::size_t> next = 0;
   const auto read_some = [&] {

@@ -77,11 +77,15 @@ pid_t start(Words command, const std::vector<int>& streams, bool own_group) {
 }
 
 int finish(pid_t child, const std::function<bool()>& is_over_limit, bool shielded) {
+  using std::chrono::milliseconds;
+  const Clock::time_point began = Clock::now();
   int status = 0;
   for (bool stopped = false; waitpid(child, &status, WNOHANG) == 0;) {
     if (is_over_limit()) kill(child, SIGKILL);
     if (interrupt != 0 && !shielded && !stopped) stopped = kill(child, SIGTERM) == 0;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    // Dozens of threads may wait here, so the pause grows with the wait.
+    const auto tenth = std::chrono::duration_cast<milliseconds>(Clock::now() - began) / 10;
+    std::this_thread::sleep_for(std::clamp(tenth, milliseconds(10), milliseconds(50)));
   }
   throw_if_interrupted();
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

@@ -150,8 +150,9 @@ class Judge {
     }
     const bool is_sure = lifetime && outlasts_grace(command, *lifetime) && surely_defers_trap(script) &&
                          !may_be_job(command, script) && foreground_of(script).size() == 1;
-    if (is_sure) return {Fate::hangs, "a trap is stuck behind " + name, "use & wait, or podinit"};
-    return {Fate::may_hang, "a trap may be stuck behind " + name, free_trap};
+    const char* mend = command.is_idler() ? "use & wait, or podinit" : free_trap;
+    if (is_sure) return {Fate::hangs, "a trap is stuck behind " + name, mend};
+    return {Fate::may_hang, "a trap may be stuck behind " + name, mend};
   }
 
   [[nodiscard]] Verdict of_init(const Seen& init, int signal) const {

@@ -13,7 +13,7 @@ std::string running(const std::string& command, const std::string& image = "busy
          "]}]";
 }
 
-const std::string sleeper = running("sleep, '1000'");
+const std::string only_sleeps = running("sleep, '1000'");
 
 // Its sh is this script, and its PID 1 a sleep.
 void add_pod_with_false_shell(const Namespace& space, const std::string& name, const std::string& script) {
@@ -40,14 +40,14 @@ void check_fails_with(const std::string& command, const std::string& cause) {
 
 TEST_CASE("check has one row for a workload, worst first, and leaves nothing in a pod") {
   const Namespace space("counted");
-  space.apply(web_deployment(" {" + sleeper + "}"));
+  space.apply(web_deployment(" {" + only_sleeps + "}"));
   must(space.kubectl("rollout status deployment/web"));
   // The new ReplicaSet's pod never gets ready, so the old one stays.
-  space.apply(web_deployment(" {readinessGates: [{conditionType: example.com/never}], " + sleeper + "}"));
+  space.apply(web_deployment(" {readinessGates: [{conditionType: example.com/never}], " + only_sleeps + "}"));
   space.apply(
       "apiVersion: batch/v1\nkind: CronJob\nmetadata: {name: nightly}\nspec: {schedule: '@yearly', suspend: true, "
       "jobTemplate: {spec: {template: {spec: {restartPolicy: Never, " +
-      sleeper + "}}}}}");
+      only_sleeps + "}}}}}");
   for (const std::string job : {"one", "two"}) must(space.kubectl("create job " + job + " --from cronjob/nightly"));
   space.add_pod("calm", running("/podinit, --pause", "example-app:1"));
   await_all_ready(space, 5);
@@ -95,7 +95,7 @@ TEST_CASE("check shows a container's text as text, none of its arguments, and no
 
 TEST_CASE("check names a permission that it lacks and a pod that does not run, and ends on Ctrl-C") {
   const Namespace space("barred");
-  space.add_pod("plain", sleeper);
+  space.add_pod("plain", only_sleeps);
   space.add_pod("unpulled", running("sleep, '1000'", "127.0.0.1:5000/absent:1"));
   add_pod_with_false_shell(space, "mute", "echo entered >/proc/1/fd/1; exec busybox sleep 1000");
   await_all_ready(space, 2);

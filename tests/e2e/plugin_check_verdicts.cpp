@@ -37,7 +37,7 @@ std::string node_after(const std::string& line) {
   return "/usr/bin/node, -e, \"" + line + "; setInterval(() => {}, 1e6); console.log('ready')\"";
 }
 
-const std::string shell_loop = script("sh", "echo ready; while :; do sleep 1; done");
+const std::string looping_shell = script("sh", "echo ready; while :; do sleep 1; done");
 const std::string stuck_trap = script("sh", "trap 'exit 0' TERM; echo ready; while :; do sleep 1000; done");
 const std::string quit_trap = script("sh", "trap 'exit 0' QUIT; echo ready; while :; do sleep 1; done");
 const std::string trap_and_wait = "trap 'exit 0' TERM; echo ready; sleep 1000 & wait";
@@ -50,7 +50,7 @@ std::string pre_stop(const std::string& action) { return "lifecycle: {preStop: {
 
 std::vector<Kind> plain_kinds() {
   return {
-      {"shell-loop", "hangs", true, shell_loop},
+      {"shell-loop", "hangs", true, looping_shell},
       {"sh-c-cat", "hangs", true, "sh, -c, cat", "programs:1", "stdin: true,"},
       {"sleep-infinity", "hangs", true, "/usr/bin/sleep, infinity"},
       {"stuck-trap", "hangs", true, stuck_trap},
@@ -78,7 +78,7 @@ std::vector<Kind> kinds_with_an_init() {
       {"tini-deaf", "hangs", true, "/usr/bin/tini, --, " + python_deaf},
       {"tini-stuck-trap", "hangs", true, "/usr/bin/tini, --, " + stuck_trap},
       {"dumb-init-stuck-trap", "stops", false, "/usr/bin/dumb-init, " + stuck_trap},
-      {"podinit-loop", "stops", false, "/podinit, --, " + shell_loop},
+      {"podinit-loop", "stops", false, "/podinit, --, " + looping_shell},
       {"podinit-deaf", "hangs", true, "/podinit, --, " + python_deaf},
       {"podinit-grace-deaf", "stops", false, "/podinit, --grace, 1s, --, " + python_deaf},
       {"podinit-stuck-trap", "stops", false, "/podinit, --, " + stuck_trap},
@@ -99,17 +99,18 @@ std::vector<Kind> kinds_by_pod_or_image() {
        pre_stop("sleep: {seconds: " + std::to_string(grace_seconds) + "}")},
       {"hook-ends-it", "may hang", false, script("sh", "echo ready; until [ -e /dev/shm/end ]; do sleep 1; done"),
        plain, pre_stop("exec: {command: [touch, /dev/shm/end]}")},
-      {"shared-loop", "stops", false, shell_loop, plain, "", shared},
+      {"shared-loop", "stops", false, looping_shell, plain, "", shared},
       {"shared-deaf", "hangs", true, python_deaf, plain, "", shared + first},
       {"stopsignal-quit-trap", "stops", false, quit_trap, "quits:1"},
       {"stopsignal-quit-python", "hangs", true, python_handler, "quits:1"},
-      {"stopsignal-int-loop", "may hang", false, shell_loop, "interrupted:1"},
+      {"stopsignal-int-loop", "may hang", false, looping_shell, "interrupted:1"},
       {"stopsignal-int-python", "stops", false, python_after("pass"), "interrupted:1"},
-      {"init-container", "hangs", true, shell_loop, plain, "", other, "initContainers"},
-      {"sidecar", "hangs", true, shell_loop, plain, "restartPolicy: Always,", other, "initContainers"},
+      {"init-container", "hangs", true, looping_shell, plain, "", other, "initContainers"},
+      {"sidecar", "hangs", true, looping_shell, plain, "restartPolicy: Always,", other, "initContainers"},
       {"cat-only", "hangs", true, "sleep, '1000'", "no-shell:1"},
       {"cat-only-tini", "stops", false, "/usr/bin/tini-static, --, sleep, '1000'", "no-shell:1"},
       {"podinit-only", "unknown", false, "/podinit, --pause", "podinit:0.1.0"},
+      {"podinit-and-its-shell", "stops", false, "/podinit, --, /podinit-shell, sleep, '1000'", "equipped:1"},
       {"nothing", "unknown", true, "/sleep, '1000'", "sleep-alone:1"},
   };
 }
@@ -126,7 +127,9 @@ void stock_programs() {
   must("printf 'FROM programs:1\\nSTOPSIGNAL SIGINT' | docker build -t interrupted:1 -");
   must("mkdir root && cp /bin/busybox root/sleep");
   import_root("docker", "sleep-alone:1");
-  load_into_cluster("programs:1 quits:1 interrupted:1 sleep-alone:1");
+  must("mkdir root && cp $(dirname " + plugin_path() + ")/podinit-shell $TEST_TOOLS/podinit root/");
+  import_root("docker", "equipped:1");
+  load_into_cluster("equipped:1 programs:1 quits:1 interrupted:1 sleep-alone:1");
 }
 
 // The finalizer keeps its last status readable. It is confined as far as a pod can be.
@@ -183,8 +186,9 @@ TEST_CASE("check calls no container stops that hangs in a deletion, and none han
   const Namespace space("judged");
   stock_programs();
   std::vector<Kind> kinds = plain_kinds();
-  for (const auto& more : {kinds_with_an_init(), kinds_by_pod_or_image()})
+  for (const auto& more : {kinds_with_an_init(), kinds_by_pod_or_image()}) {
     kinds.insert(kinds.end(), more.begin(), more.end());
+  }
   std::string manifests;
   for (const Kind& kind : kinds) manifests += manifest_of(kind);
   space.apply(manifests);
