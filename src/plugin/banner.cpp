@@ -93,6 +93,7 @@ void show_banner(const Plan& plan, const Words& command, bool keep) {
                  "COMMAND\n\n";
   } else {
     std::cerr << "Its command has not run yet:\n\n  " << quote(command) << "\n\n"
+              << "  podinit ctl run        run it on this terminal, as often as you like\n"
               << "  podinit ctl continue   start it, the first time; its output goes to the copy's log\n"
               << "  podinit ctl retry      run it again once it has ended; a second continue would end the container\n";
   }

@@ -55,7 +55,8 @@ std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod
 }
 
 int Podinit::run(const Kubectl& kubectl, const Words& words) const {
-  const Words flags = words[0] == "shell" ? stream_flags(words.size() > 1 && words[1] != "--") : Words{};
+  const Words flags =
+      words[0] == "shell" || words[0] == "run" ? stream_flags(words.size() > 1 && words[1] != "--") : Words{};
   return run_attached(kubectl.command(exec(flags, words)));
 }
 

@@ -113,7 +113,7 @@ void add_ctl(CLI::App& command, CtlOptions& options) {
   const CLI::Option* verb =
       command
           .add_option("verb", options.verb,
-                      "status, shell [-c SCRIPT | -- COMMAND], retry, continue, exit CODE, ready or live")
+                      "status, shell [-c SCRIPT | -- COMMAND], run, retry, continue, exit CODE, ready or live")
           ->required();
   const auto set = [&options, verb](const std::string& value) {
     if (!verb->empty() && verb->results().front() == "shell") {

@@ -35,6 +35,7 @@ void await_exit_status(Child& terminal, int status) {
 
 // The command fails until /data/orders.conf is there.
 void repair(Child& terminal) {
+  CHECK_HAS(ask(terminal, "podinit ctl run; echo status $?"), "No such file or directory\r\nstatus 1");
   ask(terminal, "podinit ctl continue");
   await_exit_status(terminal, 1);
   ask(terminal, "echo mended >/data/orders.conf; podinit ctl retry");
@@ -184,6 +185,7 @@ TEST_CASE("debug holds a pod that has podinit already once, whether its spec or 
   CHECK(space.leftovers() == "");
   for (const std::string pod : {"spec", "image"}) {
     CHECK_HAS(must(space.plugin("ctl", pod + " status --json")), R"("exit_status":1)");
+    CHECK_HAS(run(space.plugin("ctl", pod + " run")).output, "No such file");
   }
 }
 

@@ -142,6 +142,9 @@ TEST_CASE("a command that ends first, or a target that stays down, fails the tes
     check_fails(tested("true", when), "the command ended with 0 before the stop was due", "sooner");
   }
   check_fails(tested("--wait-timeout 100ms sleep 999", "/none"), "the target did not come up", "--wait-timeout");
+}
+
+TEST_CASE("a command that cannot start keeps its status, and gets no report") {
   check_one_line(run_as_init("podinit --test-stop 1s none"), 127, {"not found"});
 }
 
