@@ -5,14 +5,14 @@ using namespace support;
 
 namespace {
 
-struct Scene {
+struct Serving {
   std::string chain = "good middle";  // as the server sends it
   std::string host = "localhost";
   std::string bundle = "cat ca.crt";  // shell code that prints it
   std::string variables = "SSL_CERT_FILE=bundle";
 };
 
-void make_certificates() { must("bash $TEST_SOURCE/tests/servers/make-certificates all"); }
+void make_all_certificates() { must("bash $TEST_SOURCE/tests/servers/make-certificates all"); }
 
 // What the clients say, each followed by its status, for one version of TLS.
 struct Verdicts {
@@ -21,16 +21,16 @@ struct Verdicts {
   std::string insecure;
 };
 
-std::vector<Verdicts> ask(const Scene& scene) {
+std::vector<Verdicts> ask(const Serving& served) {
   write_file("hosts", "127.0.0.1 localhost shop.test shop.test. api.shop.test api.shop.test. a.b.shop.test\n");
-  must("{ " + scene.bundle + "; } >bundle; set -- " + scene.chain +
+  must("{ " + served.bundle + "; } >bundle; set -- " + served.chain +
        "; { cat $1.key; for name; do cat $name.crt; done; } >served");
   const auto listening = [](const std::string& port, const std::string& version) {
     return "listen 127.0.0.1:" + port + " ssl; listen [::1]:" + port + " ssl; ssl_protocols " + version +
            "; ssl_ciphers DEFAULT:@SECLEVEL=0; ssl_certificate served; ssl_certificate_key served; return 200;";
   };
   const std::string script =
-      "export " + scene.variables + "; for port in 12 13; do place=" + shell_quote(scene.host) + R"(:$port/
+      "export " + served.variables + "; for port in 12 13; do place=" + shell_quote(served.host) + R"(:$port/
     { curl -qsS --noproxy '*' "https://$place"; echo $?; } >curl$port 2>&1
     { podinit-tls --probe "https://$place"; echo $?; } >podinit$port 2>&1
     { podinit-tls --probe "https+insecure://$place"; echo $?; } >insecure$port 2>&1
@@ -48,10 +48,11 @@ enum class Curl : bool { refuses, accepts };
 enum class Insecure : bool { fails, passes };
 
 // With no `reason`, podinit is to accept.
-void check(const Scene& scene, Curl curl, const std::string& reason, Insecure insecure = Insecure::passes) {
-  const std::string label = scene.chain + " as " + scene.host + ", with " + scene.variables + " and " + scene.bundle;
+void check(const Serving& served, Curl curl, const std::string& reason, Insecure insecure = Insecure::passes) {
+  const std::string label =
+      served.chain + " as " + served.host + ", with " + served.variables + " and " + served.bundle;
   const auto is_refusal = [&](const std::string& said) { return has(said, reason) && said.ends_with("\n1\n"); };
-  for (const Verdicts& said : ask(scene)) {
+  for (const Verdicts& said : ask(served)) {
     // 60 is for the certificate, and 77 for the bundle.
     const bool curl_refused = said.curl.ends_with("\n60\n") || said.curl.ends_with("\n77\n");
     CHECK_MESSAGE((curl == Curl::accepts ? said.curl == "0\n" : curl_refused), label, ": curl: ", said.curl);
@@ -61,10 +62,10 @@ void check(const Scene& scene, Curl curl, const std::string& reason, Insecure in
   }
 }
 
-void both_accept(const Scene& scene) { check(scene, Curl::accepts, ""); }
-void both_refuse(const Scene& scene, const std::string& reason) { check(scene, Curl::refuses, reason); }
-void only_curl_accepts(const Scene& scene, const std::string& reason, Insecure insecure = Insecure::passes) {
-  check(scene, Curl::accepts, reason, insecure);
+void both_accept(const Serving& served) { check(served, Curl::accepts, ""); }
+void both_refuse(const Serving& served, const std::string& reason) { check(served, Curl::refuses, reason); }
+void only_curl_accepts(const Serving& served, const std::string& reason, Insecure insecure = Insecure::passes) {
+  check(served, Curl::accepts, reason, insecure);
 }
 
 }  // namespace
@@ -72,7 +73,7 @@ void only_curl_accepts(const Scene& scene, const std::string& reason, Insecure i
 TEST_SUITE_BEGIN("certificates");
 
 TEST_CASE("each fault of a certificate has words of its own, and https+insecure passes it") {
-  make_certificates();
+  make_all_certificates();
   both_refuse({"expired"}, "the certificate expired on 2021-03-04 05:06 UTC\n");
   both_refuse({"early"}, "the certificate is not valid before 2098-02-03 04:05 UTC\n");
   both_refuse({"behind-expired old-middle"}, "the CA certificate 'Test old-middle' expired on 2021-03-04");
@@ -86,7 +87,7 @@ TEST_CASE("each fault of a certificate has words of its own, and https+insecure 
 }
 
 TEST_CASE("a certificate and its CAs must be meant for servers") {
-  make_certificates();
+  make_all_certificates();
   both_accept({"both-uses"});
   for (const char* chain : {"client", "any-use", "netscape-client"}) {
     both_refuse({chain}, "the certificate is not meant for a server");
@@ -98,7 +99,7 @@ TEST_CASE("a certificate and its CAs must be meant for servers") {
 }
 
 TEST_CASE("intermediates serve in any order, and among others") {
-  make_certificates();
+  make_all_certificates();
   for (const char* chain :
        {"below2 step2 step1", "below2 step1 step2", "below3 step2 step1 step3", "below3 ca step1 step2 step3",
         "below2 below2 step1 step1 step2 step2", "below2 stranger step1 other step2 ca", "good middle ca",
@@ -109,7 +110,7 @@ TEST_CASE("intermediates serve in any order, and among others") {
 }
 
 TEST_CASE("no order mends a bad chain") {
-  make_certificates();
+  make_all_certificates();
   both_refuse({"good"}, "unknown issuer: 'Test middle'");
   both_refuse({"below3 step1 step3"}, "'Test step3' has an unknown issuer: 'Test step2'");
   both_refuse({"below2 step1-expired step2"}, "'Test step1' expired");
@@ -122,7 +123,7 @@ TEST_CASE("no order mends a bad chain") {
 }
 
 TEST_CASE("a root may be cross-signed or renewed, and any certificate of the chain may be the trusted one") {
-  make_certificates();
+  make_all_certificates();
   both_accept({.chain = "good middle ca-by-old-root", .bundle = "cat old-root.crt ca.crt"});
   both_refuse({.chain = "good middle ca-by-old-root", .bundle = "cat old-root.crt"}, "'Test old-root' expired");
   both_accept({.chain = "good ca-by-stranger middle", .bundle = "cat stranger.crt"});
@@ -140,36 +141,36 @@ TEST_CASE("a root may be cross-signed or renewed, and any certificate of the cha
 }
 
 TEST_CASE("a name matches a DNS name, an address an IP address, and either a common name where there are none") {
-  make_certificates();
-  for (const Scene& scene : std::vector<Scene>{{"good middle", "127.0.0.1"},
-                                               {"v6", "[::1]"},
-                                               {"good middle", "api.shop.test"},
-                                               {"good middle", "api.shop.test."},
-                                               {"dotted", "api.shop.test"},
-                                               {"cn"},
-                                               {"cn-address", "127.0.0.1"},
-                                               {"cn-wildcard", "api.shop.test"},
-                                               {"cn-twice", "api.shop.test"},
-                                               {"cn-and-mail"}}) {
-    both_accept(scene);
+  make_all_certificates();
+  for (const Serving& served : std::vector<Serving>{{"good middle", "127.0.0.1"},
+                                                    {"v6", "[::1]"},
+                                                    {"good middle", "api.shop.test"},
+                                                    {"good middle", "api.shop.test."},
+                                                    {"dotted", "api.shop.test"},
+                                                    {"cn"},
+                                                    {"cn-address", "127.0.0.1"},
+                                                    {"cn-wildcard", "api.shop.test"},
+                                                    {"cn-twice", "api.shop.test"},
+                                                    {"cn-and-mail"}}) {
+    both_accept(served);
   }
-  for (const Scene& scene : std::vector<Scene>{{"other", "127.0.0.1"},
-                                               {"address-as-name", "127.0.0.1"},
-                                               {"good middle", "[::1]"},
-                                               {"good middle", "shop.test"},
-                                               {"good middle", "a.b.shop.test"},
-                                               {"wide", "shop.test"},
-                                               {"wide", "api.shop.test"},
-                                               {"uri"},
-                                               {"cn", "127.0.0.1"},
-                                               {"cn-twice"},
-                                               {"cn-and-address"}}) {
-    both_refuse(scene, "the certificate is for another name");
+  for (const Serving& served : std::vector<Serving>{{"other", "127.0.0.1"},
+                                                    {"address-as-name", "127.0.0.1"},
+                                                    {"good middle", "[::1]"},
+                                                    {"good middle", "shop.test"},
+                                                    {"good middle", "a.b.shop.test"},
+                                                    {"wide", "shop.test"},
+                                                    {"wide", "api.shop.test"},
+                                                    {"uri"},
+                                                    {"cn", "127.0.0.1"},
+                                                    {"cn-twice"},
+                                                    {"cn-and-address"}}) {
+    both_refuse(served, "the certificate is for another name");
   }
 }
 
 TEST_CASE("where Mbed TLS cannot do what curl does, podinit refuses and says so") {
-  make_certificates();
+  make_all_certificates();
   only_curl_accepts({"huge"}, "more than the 16 kB", Insecure::fails);
   only_curl_accepts({"good middle bulky bulky"}, "more than the 16 kB", Insecure::fails);
   only_curl_accepts({"below9 step9 step8 step7 step6 step5 step4 step3 step2 step1"}, "more than the 8 intermediate");
@@ -181,7 +182,7 @@ TEST_CASE("where Mbed TLS cannot do what curl does, podinit refuses and says so"
 }
 
 TEST_CASE("a bundle serves as people save it, and with certificates that the library cannot parse") {
-  make_certificates();
+  make_all_certificates();
   for (const char* bundle :
        {"cat /etc/ssl/certs/ca-certificates.crt ca.crt", "cat edwards.crt ca.crt", "cat other.key ca.crt",
         "sed '/-----/s/$/  /' stranger.crt; cat ca.crt", "sed '$s/$/  /' stranger.crt; cat ca.crt",
@@ -194,7 +195,7 @@ TEST_CASE("a bundle serves as people save it, and with certificates that the lib
 }
 
 TEST_CASE("a bundle that cannot serve is named for why") {
-  make_certificates();
+  make_all_certificates();
   for (const char* bundle : {":", "iconv -t UTF-16 ca.crt", "openssl x509 -outform der -in ca.crt"}) {
     both_refuse({.bundle = bundle}, "holds no certificate; it has to be a PEM file");
   }
@@ -208,7 +209,7 @@ TEST_CASE("a bundle that cannot serve is named for why") {
 }
 
 TEST_CASE("a TRUSTED CERTIFICATE serves unless its settings leave servers out") {
-  make_certificates();
+  make_all_certificates();
   const std::string marked = "openssl x509 -trustout -in ca.crt ";
   for (const char* settings : {"", "-setalias ours", "-addtrust serverAuth", "-addtrust anyExtendedKeyUsage",
                                "-addreject clientAuth", "-addtrust emailProtection -addtrust serverAuth"}) {
@@ -225,7 +226,7 @@ TEST_CASE("a TRUSTED CERTIFICATE serves unless its settings leave servers out") 
 }
 
 TEST_CASE("SSL_CERT_DIR gives the certificates that are filed under their hashes") {
-  make_certificates();
+  make_all_certificates();
   must(
       "mkdir hashed plain misfiled rejecting && cp ca.crt impostor.crt spelled.crt hashed && cp ca.crt plain && "
       "cp ca.crt misfiled/0123abcd.0 && openssl x509 -addreject serverAuth -in ca.crt -out rejecting/ca.pem && "

@@ -115,7 +115,8 @@ TEST_CASE("a malformed target is refused with its cause") {
                                       {"dns://h:1", "no port"},
                                       {"unix://s", "/PATH"},
                                       {"exec:'a", "quote"}}) {
-    CHECK_MESSAGE(where(target).find(cause) != std::string::npos, Str(target), ": ", where(target));
+    const std::string said = target + ": "s + where(target);
+    CHECK_MESSAGE(where(target).find(cause) != std::string::npos, said);
   }
 }
 
