@@ -53,10 +53,11 @@ Url split_url(Str text, Syntax syntax) {
     url.userinfo = first(text, text.size() - rest.size() - 1);
   }
   url.is_ambiguous = contains(rest, '@') || may_hold_settings(url.userinfo);
+  if (syntax != Syntax::properties) rest = take_until(rest, '#');
+  url.authority = first(rest, url.authority.size());
   rest = skip(rest, url.authority.size());
   url.path = first(rest, rest.find_first_of(skip(ends, 1)));
-  rest = skip(rest, url.path.size());
-  url.query = syntax == Syntax::web ? take_until(rest, '#') : rest;
+  url.query = skip(rest, url.path.size());
   return url;
 }
 

@@ -10,7 +10,7 @@ namespace podinit {
 // What ends the authority and the path.
 enum class Syntax : std::uint8_t {
   web,         // ? and #
-  database,    // ? alone, as for libpq
+  database,    // the same, but as for libpq a password may hold a #
   properties,  // ? and ;, as for SQL Server
 };
 

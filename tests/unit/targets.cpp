@@ -35,6 +35,8 @@ TEST_CASE("a URL is split as RFC 3986 has it") {
                                    {"http://u:1234/x@db/", "u 1234"},
                                    {"redis://db:6380?password=p@x", "db 6380"},
                                    {"http://d%62#@x", "db 80"},
+                                   {"redis://db:1#name", "db 1"},
+                                   {"postgres://db?port=1#name", "db 1"},
                                    {"redis://:p@[::1]/0", "::1 6379"},
                                    {"tcp://db:1/", "db 1"}}) {
     CHECK(where(url) == place);
