@@ -45,6 +45,7 @@ void Story::note(StopNotice notice, const Record& process, const Verdict& verdic
   actor->signalled = process.sent != 0 || is_signalled;
   actor->reason = process.reason;
   actor->left |= is_killed;
+  if (is_killed) note_time_up(terms.now);
   if (is_signalled) moments.push({terms.now - requested_at, actor, verdict.signal, verdict.reason});
 }
 
@@ -92,8 +93,10 @@ void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<S
   moments.push({now - requested_at, actor});
 }
 
+// The last process may have ended just before the scan, and then the kill finds nobody.
 void Story::note_time_up(Micros now) {
   if (requested_at == never || time_up_after != never) return;
+  if (!is_blind && std::ranges::all_of(actors, &Actor::has_ended)) return;
   time_up_after = now - requested_at;
   for (Actor& actor : actors) actor.left = !actor.has_ended;
 }

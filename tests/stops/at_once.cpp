@@ -12,8 +12,13 @@ Plans with_and_without_timers(const std::string& script) {
 
 void require_prompt_end(Trial& trial, int status) {
   INFO(trial.story());
-  eventually("it ends, or podinit speaks", [&] { return trial.ended() || trial.said("podinit: "); });
-  REQUIRE_FALSE(trial.said("podinit: "));
+  // A child that its script has just killed may die in the stop, and is then named.
+  const auto has_spoken = [&] {
+    const std::string& output = trial.container().output();
+    return occurrences(output, "podinit: ") > occurrences(output, "failed during the stop: it died of SIGKILL");
+  };
+  eventually("it ends, or podinit speaks", [&] { return trial.ended() || has_spoken(); });
+  REQUIRE_FALSE(has_spoken());
   REQUIRE(trial.status() == status);
 }
 

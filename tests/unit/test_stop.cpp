@@ -24,6 +24,7 @@ struct Rehearsed : Stage {
   }
   void scan(bool finds_listeners) override {
     Stage::scan(finds_listeners);
+    memory.table().presence.children |= has_zombie;
     told.note_scan(memory.table(), now + epoch);
   }
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
@@ -39,6 +40,7 @@ struct Rehearsed : Stage {
 
   std::vector<std::byte> room = std::vector<std::byte>(Story::storage_size);
   Story told;
+  bool has_zombie = false;
 };
 
 }  // namespace
@@ -80,6 +82,20 @@ mend:    pass it on, or use -g; if the child was finishing a job, allow a longer
 verdict: FAIL, podinit had to kill what was left after 10s
 )"));
   CHECK(stage.text().find("fault:") == stage.text().rfind("fault:"));
+}
+
+TEST_CASE("a long save that has ended, and only waits to be reaped, was not killed") {
+  Rehearsed stage;
+  Rehearsed::named(stage.command(), "sh");
+  Rehearsed::named(stage.add(3, 2), "app").caught = Stage::term;
+  stage.begin();
+  stage.reap(2, 128 + SIGTERM);
+  stage.run_until(7 * second);
+  stage.world.erase(3);
+  stage.has_zombie = true;
+  stage.run_until(7 * second + 100 * millisecond);
+  stage.told.note_reaped({ChildChange::Kind::ended, 3}, false, std::nullopt, stage.now + Stage::epoch);
+  CHECK(stage.told.is_clean());
 }
 
 TEST_CASE("to fail is to end otherwise than with 0 or by the stop's signal") {
