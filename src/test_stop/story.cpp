@@ -49,9 +49,10 @@ void Story::note(StopNotice notice, const Record& process, const Verdict& verdic
   if (is_signalled) moments.push({terms.now - requested_at, actor, verdict.signal, verdict.reason});
 }
 
-// One that podinit does not reap had ended before its parent did, or podinit would have adopted it.
+// podinit hears of its own children at once, and of others by the next scan. One that no scan showed as an orphan is
+// put before its parent's end.
 void Story::note_gone(Actor& actor, Micros now) {
-  if (std::exchange(actor.has_ended, true) || !moments.push({now - requested_at, &actor})) return;
+  if (std::exchange(actor.has_ended, true) || !moments.push({now - requested_at, &actor}) || actor.is_orphan) return;
   Moment* const last = moments.end() - 1;
   for (Moment* moment = last; moment != moments.begin() && (--moment)->actor != &actor;) {
     if (moment->actor != actor.parent || moment->signal != 0) continue;
@@ -67,6 +68,7 @@ void Story::note_scan(const ProcessTable& table, Micros now) {
   for (Actor& actor : actors) {
     const Process* process = table.find(actor.facts.pid);
     const bool lives = process != nullptr && process->started == actor.facts.started;
+    if (lives) actor.is_orphan = actor.parent != nullptr && actor.parent->has_ended;
     if (!lives && table.sight == Sight::whole) note_gone(actor, now);
   }
 }
@@ -86,11 +88,7 @@ void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<S
   if (actor == nullptr) return;
   actor->failed = failed.has_value();
   actor->end = end;
-  actor->has_ended = true;
-  const auto is_its_end = [&](const Moment& moment) { return moment.actor == actor && moment.signal == 0; };
-  moments.cut_to(
-      static_cast<std::size_t>(std::remove_if(moments.begin(), moments.end(), is_its_end) - moments.begin()));
-  moments.push({now - requested_at, actor});
+  if (!std::exchange(actor->has_ended, true)) moments.push({now - requested_at, actor});
 }
 
 // The last process may have ended just before the scan, and then the kill finds nobody.

@@ -18,6 +18,7 @@ struct Actor {
   bool ignores = false;
   bool signalled = false;
   std::optional<Reason> reason;
+  bool is_orphan = false;
   bool has_ended = false;
   bool left = false;  // when the time was up
   bool failed = false;

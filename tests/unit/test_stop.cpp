@@ -66,6 +66,21 @@ verdict: PASS, a clean stop in 2s
 )");
 }
 
+TEST_CASE("an end that a scan has shown keeps its place when the status comes later") {
+  Rehearsed stage;
+  Rehearsed::named(stage.command(), "sh");
+  Rehearsed::named(stage.add(3, 2), "app").caught = Stage::term;
+  stage.begin();
+  stage.world.erase(2);
+  stage.world.at(3).parent_pid = 1;
+  stage.run_until(10 * millisecond);
+  stage.told.note_reaped({ChildChange::Kind::ended, 2, 128 + SIGTERM, SIGTERM}, true, std::nullopt,
+                         stage.now + Stage::epoch);
+  const std::string text = stage.text();
+  REQUIRE(text.find("its parent has ended") != std::string::npos);
+  CHECK(text.find("dies of SIGTERM") < text.find("its parent has ended"));
+}
+
 TEST_CASE("at the limit nobody gets a last call, and of all who are left only the cause is a fault") {
   Rehearsed stage;
   Rehearsed::named(stage.command(), "parent").caught = Stage::term;
