@@ -103,7 +103,7 @@ void Text::add_escaped(Str text, bool json) {
     text.remove_prefix(character.size());
     // U+0080 to U+009F are controls too, and their last byte is their code.
     const auto code = static_cast<unsigned char>(character.back());
-    const bool control = length == 1 ? code < ' ' || code == 0x7f : character.front() == '\xc2' && code < 0xa0;
+    const bool control = length == 1 ? is_control(character.front()) : character.front() == '\xc2' && code < 0xa0;
     if (length == 0 && json) {
       add("\\ufffd");
     } else if (const std::size_t known = Str("\n\r\t").find(character.front()); known != Str::npos) {

@@ -157,7 +157,7 @@ class Reader {
       const TargetList::Item item = list.take();
       const Expected expected = option.apply(config_, item.text);
       if (expected != nullptr) refuse("{}: bad value '...' as target {}; expected {}", {name, index + 1, expected});
-      if (expected == nullptr && item.may_be_secret) config_.unshown_targets |= std::uint64_t{1} << index;
+      if (expected == nullptr && item.may_be_secret) config_.unshown_targets.add(index);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/bit_set.h"
 #include "base/signals.h"
 #include "base/time.h"
 #include "base/vector.h"
@@ -51,7 +52,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   bool drain_given = false;
   Micros timeout = never;
   bool wait_all = false;
-  std::array<std::uint8_t, 256 / 8> ok_statuses{};  // a bit each
+  BitSet<256> ok_statuses;
 
   bool tests_stop = false;
   Micros test_after = 0;
@@ -63,8 +64,8 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   Micros hold_timeout = hour;
   bool control = false;
 
-  Vector<Str> targets;                // as they were written
-  std::uint64_t unshown_targets = 0;  // a bit for each that may be a piece of another's secret
+  Vector<Str> targets;                   // as they were written
+  BitSet<most_targets> unshown_targets;  // those that may be a piece of another's secret
   Micros wait_timeout = never;
   HttpOptions http;
 
@@ -106,9 +107,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
     if (to == dropped) return 0;
     return to == 0 ? signal : to;
   }
-  [[nodiscard]] bool is_ok(int status) const {
-    return (ok_statuses[static_cast<std::size_t>(status / 8)] >> status % 8 & 1) != 0;
-  }
+  [[nodiscard]] bool is_ok(int status) const { return ok_statuses.has(static_cast<std::size_t>(status)); }
 };
 
 }  // namespace podinit

@@ -31,9 +31,7 @@ const char* HttpOptions::add_statuses(Str range) {
   const std::uint64_t from = read(take_until(range, '-'));
   const std::uint64_t to = is_range ? read(range) : from;
   if (from < 100 || to < from) return "statuses from 100 to 599 or rising ranges of them, as in 200,401,500-599";
-  for (auto status = static_cast<std::size_t>(from); status <= to; ++status) {
-    statuses_[status / 8] |= static_cast<std::uint8_t>(1U << status % 8);
-  }
+  for (auto status = static_cast<std::size_t>(from); status <= to; ++status) statuses_.add(status);
   has_statuses_ = true;
   return nullptr;
 }
@@ -43,11 +41,6 @@ Str HttpOptions::header(Str name) const {
     if (equal_any_case(take_until(line, ':'), name)) return trim(line);
   }
   return "";
-}
-
-bool HttpOptions::names(int status) const {
-  const auto index = static_cast<std::size_t>(status);
-  return index <= last_status && (statuses_[index / 8] >> index % 8 & 1) != 0;
 }
 
 }  // namespace podinit

@@ -1,8 +1,7 @@
 // --http-header and --http-status.
 #pragma once
 
-#include <array>
-
+#include "base/bit_set.h"
 #include "base/strings.h"
 #include "base/vector.h"
 
@@ -23,14 +22,14 @@ class HttpOptions {
   [[nodiscard]] Str header(Str name) const;
   // Whether --http-status was given, and whether it names this status.
   [[nodiscard]] bool has_statuses() const { return has_statuses_; }
-  [[nodiscard]] bool names(int status) const;
+  [[nodiscard]] bool names(int status) const { return statuses_.has(static_cast<std::size_t>(status)); }
   // What it names, or without it 200 to 399.
   [[nodiscard]] bool accepts(int status) const { return has_statuses_ ? names(status) : status >= 200 && status < 400; }
 
  private:
   static constexpr std::size_t last_status = 599;
 
-  std::array<std::uint8_t, last_status / 8 + 1> statuses_{};  // a bit each
+  BitSet<last_status + 1> statuses_;
   bool has_statuses_ = false;
 };
 

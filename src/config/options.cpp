@@ -81,7 +81,7 @@ Expected add_stop_signal(Config& config, Str value) {
 Expected add_ok_status(Config& config, Str value) {
   const auto status = parse_unsigned(value, 255);
   if (!status) return "an exit status from 0 to 255";
-  config.ok_statuses[static_cast<std::size_t>(*status) / 8] |= static_cast<std::uint8_t>(1U << *status % 8);
+  config.ok_statuses.add(static_cast<std::size_t>(*status));
   return nullptr;
 }
 

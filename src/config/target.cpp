@@ -86,7 +86,7 @@ void replace_ports(Str list, const Scheme& scheme, Target& target) {
 }
 
 const char* check_endpoints(const Target& target) {
-  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+  for (const Endpoint& endpoint : target.hosts()) {
     FixedText<255> host;
     endpoint.add_host(host);
     const bool is_name = is_made_of(host.view(), std::ranges::count(host.view(), ':') > 1 ? ":.%-_" : ".-_");

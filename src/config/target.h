@@ -32,6 +32,7 @@ struct Target : Url {
   const HttpOptions* http = nullptr;
   bool sends_headers = true;
 
+  [[nodiscard]] std::span<const Endpoint> hosts() const { return std::span(endpoints).first(host_count); }
   // For the kinds that have one host.
   [[nodiscard]] Str host() const { return endpoints[0].host; }
   [[nodiscard]] std::uint16_t port() const { return endpoints[0].port; }

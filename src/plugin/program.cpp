@@ -163,7 +163,7 @@ std::string printable(const std::string& text) {
 
 void say(const std::string& text) {
   std::string line = "podinit: " + text.substr(0, text.find_last_not_of(" \r\n") + 1);
-  for (char& c : line) c = static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
+  for (char& c : line) c = podinit::is_control(c) ? ' ' : c;
   std::cerr << printable(line) + "\n";
 }
 

@@ -18,7 +18,7 @@ Result<> Rehearsal::prepare() {
   story.use_storage(storage_.as<std::byte>());
   if (config_.first_stop_signal != 0) story.signal = config_.first_stop_signal;
   config_.targets = Vector(std::span(&config_.test_target, 1));
-  config_.unshown_targets = 0;
+  config_.unshown_targets = {};
   if (has_target()) config_.targets.push(config_.test_target);
   TRY_LET(dependencies, prober_.prepare());
   wait_.use_storage(dependencies);
@@ -28,7 +28,6 @@ Result<> Rehearsal::prepare() {
 
 void Rehearsal::on_launched(const Launch& terms) {
   terms_ = terms;
-  was_launched_ = true;
   cue_at_ = after(read_clock(), has_target() ? config_.wait_timeout : config_.test_after);
   wait_.begin(false);
 }
@@ -69,7 +68,7 @@ Rehearsal::Cue Rehearsal::take_cue(const RunState& state) {
 }
 
 int Rehearsal::conclude(int status) {
-  if (!was_launched_) return status;
+  if (terms_.arguments == nullptr) return status;
   story.took = story.requested_at != never ? read_clock() - story.requested_at : 0;
   Text report(storage_.as().last(longest_report));
   write_report(story, config_.log_format, report);

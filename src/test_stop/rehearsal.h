@@ -39,10 +39,9 @@ class Rehearsal final : private WaitActions {
   Log& log_;
   Prober prober_{config_};
   Wait wait_{*this};
-  Launch terms_;
+  Launch terms_;  // with no arguments until the launch
   Pages storage_;
   Micros cue_at_ = never;
-  bool was_launched_ = false;
 };
 
 }  // namespace podinit

@@ -64,7 +64,7 @@ std::size_t begin_exchanges(const Target& target, const Endpoint& endpoint, std:
 void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& next) {
   std::array<Exchange, Addresses::most> exchanges;
   std::size_t count = 0;
-  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+  for (const Endpoint& endpoint : target.hosts()) {
     const std::span room = std::span(exchanges).subspan(count, exchanges.size() / target.host_count);
     count += begin_exchanges(target, endpoint, room, result);
   }

@@ -91,7 +91,7 @@ void targets(Str input) {
   Target target;
   if (parse_target(input, target) != nullptr) return;
   require(lies_in(target.userinfo, input) && lies_in(target.path, input) && lies_in(target.query, input));
-  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+  for (const Endpoint& endpoint : target.hosts()) {
     FixedText<256> host;
     endpoint.add_host(host);
     require(lies_in(endpoint.host, input) && !host.empty() && (endpoint.port != 0 || target.kind == Target::Kind::dns));

@@ -19,16 +19,19 @@ class Redis : public Container {
   void fill() const { REQUIRE(exec("seq 2000 | sed 's/.*/set key& &/' | redis-cli && redis-cli save").status == 0); }
 };
 
+// For the next server to load.
+void leave_data() {
+  const Redis first;
+  first.await_up();
+  first.fill();
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("redis");
 
 TEST_CASE("a wait lasts while the data is loaded, though the port is open") {
-  {
-    const Redis first;
-    first.await_up();
-    first.fill();
-  }
+  leave_data();
   const Redis redis("--key-load-delay 1500 --loading-process-events-interval-bytes 1024");
   Child wait = redis.enter("podinit --wait-for redis://localhost/0 redis-cli dbsize");
   CHECK(wait.finish() == 0);
@@ -50,11 +53,7 @@ TEST_CASE("a server that is shutting down is not ready") {
 }
 
 TEST_CASE("behind a password too, a wait lasts while the data is loaded") {
-  {
-    const Redis first;
-    first.await_up();
-    first.fill();
-  }
+  leave_data();
   const Redis redis("--requirepass 'hun@ter/2' --key-load-delay 1500 --loading-process-events-interval-bytes 1024");
   Child wait = redis.enter("podinit --wait-for redis://:hun%40ter%2F2@localhost redis-cli -a hun@ter/2 dbsize");
   CHECK(wait.finish() == 0);

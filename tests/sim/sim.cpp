@@ -50,7 +50,7 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   config.wait_all = dice.one_in(8);
   if (dice.one_in(4)) config.holds = static_cast<HoldSet>(dice.below(8));
   config.hold_timeout = dice.up_to(2 * second);
-  if (dice.one_in(4)) config.ok_statuses[0] = 1 << 3;
+  if (dice.one_in(4)) config.ok_statuses.add(3);
   if (dice.one_in(10) && !config.pause) config.targets.push("/file");
   if (dice.one_in(2)) config.wait_timeout = dice.up_to(300 * millisecond);
   return config;

@@ -8,7 +8,7 @@ std::string where(Str text) {
   Target target;
   if (const char* expected = parse_target(text, target)) return expected;
   FixedText<512> places;
-  for (const Endpoint& endpoint : std::span(target.endpoints).first(target.host_count)) {
+  for (const Endpoint& endpoint : target.hosts()) {
     if (!places.empty()) places.add(", ");
     endpoint.add_host(places);
     places.format(" {}", {endpoint.port});
