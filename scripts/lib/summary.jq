@@ -3,13 +3,18 @@
 
 def failure($name): {outcome: "failed", $name};
 
+# The start of what doctest said of one case.
+def complaint($name):
+  [.stderr // "" | split("TEST CASE:  \($name)\n")[1] // empty | split("\n=====")[0] | split("\n")[] | select(. != "")][:12];
+
 # A test that speaks TAP stands for its cases. One that ended badly has failed, whatever they say.
 def outcomes:
   . as $test
   | if .command | any(. == "--tap") then
       [.stdout // "" | split("\n")[]
        | capture("^(?<bad>not )?ok [0-9]+ - (?<name>[^#]*?)( # SKIP (?<why>.*))?$")
-       | .outcome = (if .bad then "failed" elif .why then "skipped" else "passed" end)]
+       | .outcome = (if .bad then "failed" elif .why then "skipped" else "passed" end)
+       | select(.bad) |= (.name as $name | .words = ($test | complaint($name)) | .name = "\($test.name): \($name)")]
       | if any(.outcome == "failed") or (length > 0 and ($test.result | IN("OK", "SKIP"))) then .[]
         else .[], failure("\($test.name) (\($test.result))") end
     elif .result == "OK" then {outcome: "passed"}
@@ -29,5 +34,5 @@ map(outcomes_of_suite) as $all
   (.[].tests[] | select(.result | IN("OK", "SKIP") | not) | {name, text: (.stderr // .stdout // "")}
    | select(.text | split("\n") | length > 100) | "== all that \(.name) said\n\(.text)"),
   (those("skipped") | group_by(.why)[] | "SKIPPED \(length): \(.[0].why)"),
-  (those("failed")[] | "FAILED: \(.name)"),
+  (those("failed")[] | "FAILED: \(.name)", "    \(.words[]?)"),
   "\(those("passed") | length) passed, \(those("failed") | length) failed, \(those("skipped") | length) skipped"
