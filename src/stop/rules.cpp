@@ -9,6 +9,8 @@ constexpr Micros hang_up_again_after = 250 * millisecond;
 constexpr Micros longest_settling = 20 * millisecond;
 // What a script may take before its main command, however short its life has been.
 constexpr Micros script_start_up = 250 * millisecond;
+// A program that takes its signals by sigwait or signalfd has one blocked and pending until its thread gets a CPU.
+constexpr Micros time_to_take_signal = second;
 
 Verdict later_of(Verdict one, Verdict other) { return other.at > one.at ? other : one; }
 
@@ -17,7 +19,8 @@ bool has_trap(const Record& process, const Terms& terms) {
 }
 
 bool keeps_blocked(const Record& process, int signal) {
-  return has_signal(process.sent & process.before.blocked & process.seen.pending, signal);
+  return has_signal(process.sent & process.before.blocked & process.seen.pending, signal) &&
+         process.seen_at >= process.signalled_at + time_to_take_signal;
 }
 
 // Its script has taken the signal, and sleeps where it did, behind the same foreground command.
@@ -146,7 +149,7 @@ bool cannot_get(const Record& process, int signal) {
   return process.seen.no_permission || process.seen.is_interactive() || process.discards(signal);
 }
 
-// One that reads a signalfd has the signal pending for a moment, and one in a critical section for longer.
+// One that has blocked the signal for a critical section may yet take it.
 bool ignores(const Record& process, const Terms& terms) {
   const int signal = signal_for(process, terms);
   return cannot_get(process, signal) ||

@@ -68,10 +68,25 @@ TEST_CASE("the command's exit cuts the delay short, and its group is signalled")
 
 TEST_CASE("after a request, --drain is no limit for the command or its group") {
   for (const std::string command : {"actor app app", "sh -c 'actor app app; echo done'"}) {
-    Container container = start("--drain 100ms " + command);
+    Container container = start("--drain 10ms " + command);
     container.stop();
     check_only_saved(container, "app");
   }
+}
+
+// It stands for a thread in sigwait on a busy machine.
+TEST_CASE("a program that is slow to take a blocked SIGTERM saves, even under --drain 0") {
+  write_file("app.py", R"(import signal, time
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+print("ready", flush=True)
+while not signal.sigpending(): time.sleep(0.01)
+time.sleep(0.1)
+signal.sigwait({signal.SIGTERM})
+time.sleep(1.2)
+print("saved"))");
+  Container container = start("--drain 0 " + sh("python3 app.py; :"));
+  CHECK(container.stop() == 128 + SIGTERM);
+  CHECK(container.output() == "ready\nsaved\n");
 }
 
 TEST_CASE("a --stop-signal gives the group unlimited time too, and no SIGTERM") {

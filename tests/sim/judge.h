@@ -24,6 +24,7 @@ struct Due {
 // A task as the last scan showed it, and its part in the stop.
 struct Seen : Task {
   Micros met_at = never;  // by the stop
+  Micros read_at = 0;
   Micros gone_at = never;
   bool work = false;
   bool newcomer = false;        // of rule 3

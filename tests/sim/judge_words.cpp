@@ -18,7 +18,8 @@ bool Judge::is_immune(const Seen& one) const {
 }
 
 bool Judge::keeps_blocked(const Seen& one) const {
-  return one.at_request.manner == Manner::blocks && has_signal(one.got & one.pending, signal_for(one));
+  return one.at_request.manner == Manner::blocks && has_signal(one.got & one.pending, signal_for(one)) &&
+         one.read_at >= one.signalled_at + second;
 }
 
 bool Judge::ignores_it(const Seen& one) const {

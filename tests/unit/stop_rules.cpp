@@ -301,6 +301,36 @@ TEST_CASE_FIXTURE(Rules, "SIGKILL is for those who take no notice, and for what 
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 5000:SIGKILL>-1 ");
 }
 
+TEST_CASE_FIXTURE(Rules, "however short --drain is, a process has a second to take a signal that it blocks") {
+  config.drain = 0;
+  config.drain_given = true;
+  add(3, 2).blocked = term;
+  request();
+  end(2);
+  world[3].pending = term;
+  run_until(990 * millisecond);
+  SUBCASE("it takes it, and saves") {
+    world[3].pending = 0;
+    CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
+  }
+  SUBCASE("it never does") {
+    run_until(1050 * millisecond);
+    CHECK(story.ends_with(":SIGKILL>-1 "));
+  }
+}
+
+TEST_CASE_FIXTURE(Rules,
+                  "a parent that was last seen about to take its signal leaves its child all the time it needs") {
+  command().blocked = term;
+  request();
+  command().pending = term;
+  run_until(10 * millisecond);
+  add(3, 2).caught = term;
+  run_until(20 * millisecond);
+  end(2);
+  CHECK(rest() == "0:SIGTERM>2 5020:SIGTERM>3 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "a signal waits up to 20 ms for a running script with a trap") {
   make_trap(command()).state = 'R';
   request();
