@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
-#include <future>
 #include <iostream>
 #include <mutex>
 
 #include "plugin/census.h"
 #include "plugin/looking.h"
+#include "plugin/parallel.h"
 #include "plugin/pod.h"
 #include "plugin/report.h"
 #include "plugin/workload.h"
@@ -132,16 +131,10 @@ void lighten_kubectl() {
 void read_subjects(const Kubectl& kubectl, std::vector<Subject>& subjects, Refusals& refusals) {
   lighten_kubectl();
   Progress progress(subjects.size());
-  std::atomic<std::size_t> next = 0;
-  const auto read_some = [&] {
-    for (std::size_t index = next++; index < subjects.size(); index = next++) {
-      read_subject(kubectl, subjects[index], refusals);
-      progress.step();
-    }
-  };
-  std::vector<std::future<void>> readers(std::min(subjects.size(), execs_at_once));
-  for (std::future<void>& reader : readers) reader = std::async(std::launch::async, read_some);
-  for (std::future<void>& reader : readers) reader.get();
+  in_parallel(subjects.size(), execs_at_once, [&](std::size_t index) {
+    read_subject(kubectl, subjects[index], refusals);
+    progress.step();
+  });
 }
 
 // Those first whose containers would not stop on SIGTERM, in case time runs out.

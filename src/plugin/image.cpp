@@ -1,12 +1,14 @@
 #include "plugin/image.h"
 
-#include <atomic>
 #include <future>
 
+#include "plugin/parallel.h"
 #include "plugin/pod.h"
 
 namespace plugin {
 namespace {
+
+constexpr std::size_t images_at_once = 8;
 
 // skopeo refuses a name that has both a tag and a digest.
 std::string without_tag_beside_digest(const std::string& name) {
@@ -60,15 +62,9 @@ Image read_image(const std::string& name, std::chrono::seconds limit) {
 std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit, Clock::time_point last_start) {
   std::map<std::string, Image> images;
   for (const std::string& name : names) images[name] = {};
-  std::atomic<std::size_t> next = 0;
-  const auto read_some = [&] {
-    for (std::size_t index = next++; index < names.size() && Clock::now() < last_start; index = next++) {
-      images.at(names[index]) = read_image(names[index], limit);
-    }
-  };
-  std::vector<std::future<void>> readers(std::min<std::size_t>(names.size(), 8));
-  for (std::future<void>& reader : readers) reader = std::async(std::launch::async, read_some);
-  for (std::future<void>& reader : readers) reader.get();
+  in_parallel(names.size(), images_at_once, [&](std::size_t index) {
+    if (Clock::now() < last_start) images.at(names[index]) = read_image(names[index], limit);
+  });
   return images;
 }
 
