@@ -194,11 +194,8 @@ void Loop::on_child(const ChildChange& change) {
 // The command's own status is podinit's, and so needs no warning.
 void Loop::on_ended_in_stop(const ChildChange& end) {
   const bool is_command = end.pid == core_.command();
-  const bool is_bad = core_.is_failure(end.status) && !(is_command && config_.is_ok(end.status));
-  std::optional<Str> name = is_bad ? core_.name_in_stop(end.pid) : std::nullopt;
-  if (name && end.status == 1 && is_one_of("grep egrep fgrep rg", *name)) name.reset();  // a log filter with no match
+  const std::optional<Str> name = core_.name_if_failed(end.pid, end.status);
   if (name && !is_command) stop_messages_.report_failure(*name, end);
-  if (is_bad && is_command) name = base_name(program_name(config_.command));  // also within a --stop-delay
   if (rehearsal_ != nullptr) rehearsal_->story.note_reaped(end, is_command, name, read_clock());
 }
 

@@ -57,12 +57,16 @@ bool Supervisor::is_failure(int status) const {
 }
 
 // With no request, what a command has left may end as it likes until it gets a signal.
-std::optional<Str> Supervisor::name_in_stop(Pid pid) const {
+std::optional<Str> Supervisor::name_if_failed(Pid pid, int status) const {
+  if (!is_failure(status) || (pid == command() && config_.is_ok(status))) return std::nullopt;
+  if (pid == command()) return base_name(program_word(config_.command[0]));  // also within a --stop-delay
   if (!stopper_.has_begun() || retrying_) return std::nullopt;
   const Record* record = memory_.recall(pid);
   if (record == nullptr) return stopper_.sees() || stopper_.sent() == 0 ? std::nullopt : std::optional<Str>("unknown");
   if (record->met_at == never || (record->sent == 0 && !clock_.under_way())) return std::nullopt;
-  return record->seen.name.data();
+  const Str name = record->seen.name.data();
+  if (status == 1 && is_one_of("grep egrep fgrep rg", name)) return std::nullopt;  // a log filter with no match
+  return name;
 }
 
 void Supervisor::on_start(int signal) {

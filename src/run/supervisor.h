@@ -32,10 +32,9 @@ class Supervisor {
   [[nodiscard]] RunState state() const;
   // Whether podinit sent the command this signal.
   [[nodiscard]] bool was_sent(int signal) const { return has_signal(run_.sent | stopper_.sent(), signal); }
-  // Whether this status, at the end of a process in a stop, is neither 0 nor the effect of the stop's signals.
-  [[nodiscard]] bool is_failure(int status) const;
-  // Of a child that has just been reaped. Nothing if no stop concerned it.
-  [[nodiscard]] std::optional<Str> name_in_stop(Pid pid) const;
+  // Of a child that has just been reaped, and is the command or had a part in a stop. To fail is to end neither with 0
+  // nor by the stop's signals.
+  [[nodiscard]] std::optional<Str> name_if_failed(Pid pid, int status) const;
 
  private:
   // What belongs to one run of the command.
@@ -62,6 +61,7 @@ class Supervisor {
   void on_reaped(bool children_left);
   void on_scanned();
 
+  [[nodiscard]] bool is_failure(int status) const;
   [[nodiscard]] bool is_request(int received, int signal) const;
   void act_on_request(int signal);
   void scan();

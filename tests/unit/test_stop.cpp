@@ -18,7 +18,7 @@ struct Rehearsed : Stage {
     return process;
   }
   void reap(Pid pid, int status) {
-    const auto name = core.is_failure(status) ? core.name_in_stop(pid) : std::nullopt;
+    const auto name = core.name_if_failed(pid, status);
     told.note_reaped({ChildChange::Kind::ended, pid, status, std::max(status - 128, 0)}, pid == 2, name, now + epoch);
     end(pid, status);
   }
@@ -116,11 +116,15 @@ TEST_CASE("a long save that has ended, and only waits to be reaped, was not kill
 TEST_CASE("to fail is to end otherwise than with 0 or by the stop's signal") {
   Rehearsed stage;
   stage.config.stop_signals |= signal_bit(SIGQUIT);
+  Rehearsed::named(stage.add(3, 2), "app");
+  Rehearsed::named(stage.add(4, 2), "grep");
   stage.request(SIGQUIT);
-  for (const int status : {0, 128 + SIGQUIT, 128 + SIGTERM}) CHECK_FALSE(stage.core.is_failure(status));
+  for (const int status : {0, 128 + SIGQUIT, 128 + SIGTERM}) CHECK_FALSE(stage.core.name_if_failed(3, status));
   for (const int status : {1, 128, 128 + SIGINT, 128 + SIGKILL, 128 + SIGSEGV, 255}) {
-    CHECK(stage.core.is_failure(status));
+    CHECK(stage.core.name_if_failed(3, status) == "app");
   }
+  CHECK_FALSE(stage.core.name_if_failed(4, 1));
+  CHECK(stage.core.name_if_failed(4, 2) == "grep");
 }
 
 TEST_CASE("no line of a report is over 100 columns, however deep the tree and odd the names") {
