@@ -12,6 +12,7 @@ const char* words_for(Reason reason) {
     case Reason::left_behind: return "it was started after the request, and has --drain from its parent's end";
     case Reason::log_filter: return "it reads the output of others, and goes after them";
     case Reason::parent_ended: return "its parent has ended";
+    case Reason::exec_session: return "it is an exec session";
     case Reason::parent_ignores: return "its parent ignores the signal";
     case Reason::serves_foreground: return "it may serve its script's foreground command";
     case Reason::may_have_had_it: return "its script's trap may have passed the signal on";

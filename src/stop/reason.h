@@ -14,6 +14,7 @@ enum class Reason : std::uint8_t {
   left_behind,
   log_filter,
   parent_ended,
+  exec_session,
   parent_ignores,
   serves_foreground,
   may_have_had_it,

@@ -51,7 +51,8 @@ Verdict turn_of_newcomer(const Record& process, const Terms& terms) {
 Verdict turn_of_orphan(const Record& process, const Side& side, const Terms& terms) {
   const Record* parent = process.parent;
   const int signal = signal_for(process, terms);
-  Verdict turn{std::max(side.begins_at, parent != nullptr ? parent->ended_at : process.met_at), Reason::parent_ended};
+  Verdict turn{std::max(side.begins_at, parent != nullptr ? parent->ended_at : process.met_at),
+               process.seen.parent_pid == 0 ? Reason::exec_session : Reason::parent_ended};
   if (parent != nullptr && !process.foreground && parent->standing.foreground_at_work) {
     turn = later_of(turn, {side.head_start_ends_at(), Reason::serves_foreground});
   }

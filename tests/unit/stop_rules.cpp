@@ -290,6 +290,15 @@ TEST_CASE_FIXTURE(Rules, "bystanders get SIGTERM once the work has gone, and hav
   CHECK(rest() == "0:SIGQUIT>2 0:SIGQUIT>3 20000:SIGTERM>4 ");
 }
 
+TEST_CASE_FIXTURE(Rules, "an exec session, which never had a parent here, is not said to have lost one") {
+  add(3, 0).group = 3;
+  request();
+  end(2);
+  run_until(second);
+  CHECK(reasons[3] == Reason::exec_session);
+  CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "SIGKILL is for those who take no notice, and for what they start, after --drain") {
   Facts& deaf = add(3, 2);
   SUBCASE("ignored") { deaf.ignored = term; }
