@@ -1,5 +1,7 @@
 #include "control/connection.h"
 
+#include <sys/time.h>
+
 #include <algorithm>
 
 #include "os/clock.h"
@@ -34,8 +36,11 @@ std::int64_t rank_of(Pid pid, uid_t user) {
   return generations ? 3 * tier - *generations : trusted + birth;
 }
 
-Result<Fd> connect_to(Str name) {
-  TRY_LET(socket, Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)));
+// `wait` is below a second. A place in a full queue goes to whoever waits for it in the kernel, not to one who polls.
+Result<Fd> connect_to(Str name, Micros wait) {
+  TRY_LET(socket, Fd::adopt(SYS(socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (wait == 0 ? SOCK_NONBLOCK : 0), 0)));
+  const timeval limit{0, static_cast<suseconds_t>(wait)};
+  TRY(SYS(setsockopt, socket.get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit));
   TRY(ask_for_senders(socket.get()));
   const AbstractAddress address(name);
   TRY(SYS(connect, socket.get(), address.get(), address.size));
@@ -43,7 +48,7 @@ Result<Fd> connect_to(Str name) {
 }
 
 // Takes the socket in this line of /proc/net/unix if it is a better choice. True if it was only too busy.
-bool consider(Str line, Candidate& best) {
+bool consider(Str line, Micros wait, Candidate& best) {
   for (int field = 0; field < 3; ++field) take_word(line);
   if (take_word(line) != "00010000") return false;  // listening
   for (int field = 0; field < 3; ++field) take_word(line);
@@ -55,7 +60,7 @@ bool consider(Str line, Candidate& best) {
     (hidden ? best.listens_unseen : best.listens_elsewhere) = true;
     return false;
   }
-  Result<Fd> connected = connect_to(skip(line, 1));
+  Result<Fd> connected = connect_to(skip(line, 1), wait);
   Fd* const socket = connected.get();
   if (socket == nullptr) return connected.code() == EAGAIN;
   // Where the kernel names the listener, one that cannot win is not waited for.
@@ -77,7 +82,8 @@ bool consider(Str line, Candidate& best) {
 Result<Candidate> find_podinit(Micros give_up_at) {
   Candidate best;
   bool busy = true;
-  // Ever more slowly, so that those who wait for a place in the queue leave the processors to those who have one.
+  // The first pass waits for no queue, since anyone can keep one full under such a name. Later ones come ever more
+  // slowly, to leave the processors to the callers that have a place.
   for (Micros pause = 0; busy && best.pid == 0 && time_until(give_up_at) > 0;
        pause = std::min(2 * pause + millisecond, second / 4)) {
     sleep_for(pause);
@@ -89,7 +95,7 @@ Result<Candidate> find_podinit(Micros give_up_at) {
       for (const char c : text) {
         if (c != '\n') line.add(c);
         if (c != '\n') continue;
-        busy = consider(line.view(), best) || busy;
+        busy = consider(line.view(), pause, best) || busy;
         line.cut_to(0);
       }
     }

@@ -1,4 +1,8 @@
 // The control socket: when it exists, whom it serves, and what a bad peer can do.
+#include <sys/syscall.h>
+
+#include <algorithm>
+
 #include "process/hold.h"
 
 using namespace support;
@@ -153,13 +157,34 @@ TEST_CASE("a flood of clients delays neither ctl nor a stop, and leaks nothing")
   Container container = start("--control actor app app 0");
   Child flood = container.enter("exec peer flood " + socket_name(container) + " 'status\n'");
   flood.await("ready");
-  for (int round = 0; round < 10; ++round) CHECK(ctl(container, "ready").status == 0);
+  for (int round = 0; round < 10; ++round) {
+    const Outcome outcome = ctl(container, "ready");
+    CHECK_MESSAGE(outcome.status == 0, outcome.output);
+  }
   const pid_t flooder = await_process(container, "peer flood");
   kill(flooder, SIGSTOP);
   await_state(flooder, 'T');
   eventually("the clients are let go", [&] { return occurrences(descriptors_of(container.pid()), "socket:") <= 3; });
   kill(flooder, SIGCONT);
   CHECK(container.stop() == 0);
+}
+
+// One that only polled would find each free place taken, for as long as podinit is slower than the flood.
+TEST_CASE("ctl waits in line where a flood keeps the queue full") {
+  Container container = start("--control actor app app 0");
+  Child flood = container.enter("exec peer flood " + socket_name(container) + " 'status\n'");
+  flood.await("ready");
+  container.send(SIGSTOP);
+  await_state(container.pid(), 'T');
+  const auto is_in_line = [](pid_t pid) {
+    return read_file("/proc/" + std::to_string(pid) + "/syscall").starts_with(std::to_string(SYS_connect) + " ");
+  };
+  const auto in_line = [&] { return std::ranges::count_if(find_processes(container, ""), is_in_line); };
+  eventually("the flood waits in line", [&] { return in_line() == 1; });
+  Child caller = container.enter("exec podinit ctl ready");
+  eventually("ctl waits in line too", [&] { return in_line() == 2; });
+  container.send(SIGCONT);
+  CHECK(caller.finish() == 0);
 }
 
 TEST_CASE("300 callers at once are all served") {
