@@ -118,3 +118,21 @@ TEST_CASE("check names a permission that it lacks and a pod that does not run, a
   CHECK(terminal.finish() == 128 + SIGINT);
   CHECK_LACKS(terminal.output(), "VERDICT");
 }
+
+TEST_CASE("check -A reports the namespace that it may enter, and then names the refusal in another") {
+  const Namespace open("half-open");
+  const Namespace shut("half-shut");
+  for (const Namespace* space : {&open, &shut}) space->add_pod("half", only_sleeps);
+  must("kubectl create clusterrole guest-lists --verb list --resource pods");
+  must("kubectl create clusterrolebinding guest-lists --user guest --clusterrole guest-lists");
+  for (const Namespace* space : {&open, &shut}) space->allow_guest("get", "pods");
+  open.allow_guest("create", "pods/exec");
+  for (const Namespace* space : {&open, &shut}) await_all_ready(*space, 1);
+
+  const Outcome outcome = run(plugin_with_no_tools() + " check --context guest -A -l app=half -o json >report");
+  must("kubectl delete clusterrolebinding,clusterrole guest-lists");
+  CHECK(outcome.status == 125);
+  CHECK_HAS(notes_in(outcome.output), R"("pods/exec" in API group "" in the namespace "half-shut")");
+  CHECK(must(R"x(jq -r '.containers[] | "\(.namespace) \(.verdict)"' report)x") ==
+        "half-open hangs\nhalf-shut unknown\n");
+}

@@ -101,6 +101,8 @@ std::vector<Kind> kinds_by_pod_or_image() {
        plain, pre_stop("exec: {command: [touch, /dev/shm/end]}")},
       {"shared-loop", "stops", false, looping_shell, plain, "", shared},
       {"shared-deaf", "hangs", true, python_deaf, plain, "", shared + first},
+      {"node-pids-loop", "stops", false, looping_shell, plain, "", "hostPID: true,"},
+      {"node-pids-deaf", "hangs", true, python_deaf, plain, "", "hostPID: true,"},
       {"stopsignal-quit-trap", "stops", false, quit_trap, "quits:1"},
       {"stopsignal-quit-python", "hangs", true, python_handler, "quits:1"},
       {"stopsignal-int-loop", "may hang", false, looping_shell, "interrupted:1"},
