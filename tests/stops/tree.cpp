@@ -168,7 +168,8 @@ class Grower {
     const std::string pid = new_name("pid");
     all.starts += process(place.child(waits ? if_awaited : Fate::abandoned)) + " & " + pid + "=$!\n";
     if (kills) all.kills += "  kill $" + pid + " || :\n";
-    all.waits += "  wait $" + pid + " || :\n";
+    // bash forgets a job's end if a trapped signal breaks into `wait` just then, and would wait for it for ever.
+    all.waits += "  kill -0 $" + pid + " 2>/dev/null && wait $" + pid + " || :\n";
   }
 
   void add_daemon(Background& all, const Place& place) {
