@@ -27,6 +27,7 @@ const char* words_for(Reason reason) {
     case Reason::further_request: return "a further request came";
     case Reason::interactive_shell: return "it is an interactive shell";
     case Reason::jobs_are_saving: return "its end would hang up jobs that are saving";
+    case Reason::after_its_parent: return "a process above it is about to get the signal";
     case Reason::settling: break;
   }
   return "it may be about to start a program";

@@ -29,6 +29,7 @@ enum class Reason : std::uint8_t {
   further_request,
   interactive_shell,
   jobs_are_saving,
+  after_its_parent,
   settling,
 };
 

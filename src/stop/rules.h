@@ -13,7 +13,7 @@ struct Verdict {
   int signal = 0;  // 0 passes it over, so that its children's turn comes
 };
 
-// Needs a survey since the last scan.
+// Needs a survey since the last scan, and the reason that was just given for its parent.
 Verdict decide(const Record& process, const Terms& terms);
 // When it has had its time: `never` for no limit, and 0 where another process's limit covers it.
 Micros limit_of(const Record& process, const Verdict& verdict, const Terms& terms);

@@ -161,6 +161,12 @@ TEST_CASE("what a trap runs is not signalled while the script lives, whatever ti
   check_not_signalled_later(container, "app", "flush");
 }
 
+TEST_CASE("under -g, the app of a script that is busy at the request gets one SIGTERM") {
+  Container container = start("-g " + sh("trap exit TERM; actor once app & echo ready; while :; do :; done"), 2);
+  container.stop();
+  check_saved(container, "app");
+}
+
 TEST_CASE("a flush that a trap leaves behind finishes, in every mode") {
   write_file("flush", "#!/bin/sh\nsleep 0.3 && echo flushed\n", 0755);
   for (const std::string mode : {"-c ", "", "--signal-to auto ", "-g "}) {

@@ -149,6 +149,7 @@ class Judge final : public Kernel::Witness {
   // judge_rules.cpp: whose turn it is.
   void note_put_off_turns();
   [[nodiscard]] Due turn_of(const Seen& one) const;
+  [[nodiscard]] Due by_rules(const Seen& one) const;
   [[nodiscard]] Due in_order(const Seen& one) const;
   [[nodiscard]] Due by_parent(const Seen& one) const;
   [[nodiscard]] Due as_newcomer(const Seen& one) const;

@@ -99,19 +99,31 @@ Due Judge::settled(const Seen& one, const Due& turn) const {
   return one.is_script() ? Due{turn.at + 20 * millisecond, "a signal waits for a running script with a trap"} : turn;
 }
 
-Due Judge::in_order(const Seen& one) const {
+Due Judge::by_rules(const Seen& one) const {
   const Micros from = side_of(one).begins_at;
   if (from == never) return {never, "bystanders wait for the work"};
   if (now() < from) return {from, "what the command leaves may first end unasked"};
   if (has_had_it(one)) return {never, "each process gets the signal once"};
-  if (one.pid == run_.command) return settled(one, {from, "rule 1: the command gets it at once"});
+  if (one.pid == run_.command) return {from, "rule 1: the command gets it at once"};
   if (one.handler_gone_at != never) return {never, "rule 2: one that has removed its handler gets none"};
   Due due = by_parent(one);
   if (!one.newcomer || one.start_time() + start_time_step <= last_call()) {
     due = sooner(due, {last_call(), "all who have had no signal get a last call"});
   }
   if (one.unfed_at != 0) due = later(due, {after(one.unfed_at, tenth), "rule 4: a log filter outlives its writers"});
-  return settled(one, due);
+  return due;
+}
+
+Due Judge::in_order(const Seen& one) const {
+  for (const Seen* below = &one; !below->is_orphan() && below->handler_gone_at == never; below = below->elder) {
+    const Seen& above = *below->elder;
+    if (above.turn_at != never) break;
+    const Due turn = by_rules(above);
+    if (turn.at <= now() && now() < settled(above, turn).at) {
+      return {never, "those below a running script wait with it"};
+    }
+  }
+  return settled(one, by_rules(one));
 }
 
 Micros Judge::time_for_jobs(const Seen& one) const {

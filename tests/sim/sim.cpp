@@ -24,7 +24,8 @@ bool has_every_reason(const Tally& tally) {
   for (int number = 0; number <= static_cast<int>(Reason::settling); ++number) {
     const auto reason = static_cast<Reason>(number);
     const auto only_waits = {Reason::after_the_work,   Reason::has_had_it,      Reason::passed_on,
-                             Reason::work_of_stopping, Reason::job_behind_trap, Reason::left_to_parent};
+                             Reason::work_of_stopping, Reason::job_behind_trap, Reason::left_to_parent,
+                             Reason::after_its_parent};
     if (tally.contains(reason) || std::ranges::count(only_waits, reason) != 0) continue;
     std::cout << "no signal was sent for reason " << number << '\n';
     complete = false;

@@ -346,6 +346,20 @@ TEST_CASE_FIXTURE(Rules, "a signal waits up to 20 ms for a running script with a
   CHECK(rest() == "20:SIGTERM>2 ");
 }
 
+TEST_CASE_FIXTURE(Rules, "those below a running script wait with it, however short the head start") {
+  std::string expected = "20:SIGTERM>-2 ";
+  SUBCASE("-g") { config.signal_to = SignalTo::group_all; }
+  SUBCASE("1 ms") {
+    config.head_start = millisecond;
+    expected = "20:SIGTERM>2 20:SIGTERM>3 20:SIGTERM>4 ";
+  }
+  make_trap(command()).state = 'R';
+  add(3, 2).caught = term;
+  add(4, 3);
+  request();
+  CHECK(rest() == expected);
+}
+
 TEST_CASE_FIXTURE(Rules, "a signal waits up to 500 ms for a child that runs with its parent's handler") {
   add(3, 2).caught = term;
   world[3].forked = true;
