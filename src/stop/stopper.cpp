@@ -36,6 +36,8 @@ void Stopper::take_in(const Situation& situation, Micros now) {
   terms_.set_head_start(terms_.bystanders, terms_.drains_bystanders());
   if (table.sight != Sight::none) memory_->take_in(terms_);
   if (!has_begun() || blind_) return;
+  const auto is_original = [&](const Record& record) { return holds_back_bystanders(record) && !record.late; };
+  if (std::ranges::any_of(memory_->records(), is_original)) originals_seen_at_ = now;
   blind_from_ = table.sight == Sight::whole ? never : std::min(blind_from_, now + patience_with_proc);
   if (table.sight == Sight::partial || now >= blind_from_) blind_ = BlindStop{sent_ != 0 ? terms_.work.signal : 0};
 }
@@ -63,6 +65,10 @@ bool Stopper::round(Micros scan_took) {
 
 bool Stopper::concerns(const Record& record) const {
   return sees() && record.lives() && (!terms_.only_leftovers || record.leftover);
+}
+
+bool Stopper::holds_back_bystanders(const Record& record) const {
+  return concerns(record) && record.is_work && is_at_work(record, terms_);
 }
 
 // A child that /proc does not show has just ended or is hidden. It is waited for either way.
@@ -120,8 +126,7 @@ Micros Stopper::signal_in_order() {
 void Stopper::begin_bystanders() {
   Micros turn = std::max(terms_.work.begins_at, terms_.drain_began_at);
   for (const Record& record : memory_->records()) {
-    if (!concerns(record) || !record.is_work || !is_at_work(record, terms_)) continue;
-    if (!record.late) originals_seen_at_ = terms_.now;
+    if (!holds_back_bystanders(record)) continue;
     turn = std::max(turn, record.late ? terms_.drain_from(originals_seen_at_) : never);
   }
   if (terms_.drains_bystanders()) turn = std::min(turn, terms_.drain_from(terms_.drain_began_at));
@@ -157,6 +162,7 @@ Verdict Stopper::advance(Record& record) {
 // The command is not reaped yet, so its pid can name nobody else, as a process or as a group.
 void Stopper::signal_command(int signal, Reason reason) {
   out_->signal(terms_.signals_whole_group() ? -terms_.command : terms_.command, signal);
+  last_signal_at_ = terms_.now;
   for (Record& record : memory_->records()) {
     const Facts& seen = record.seen;
     const bool swallowed = seen.is_shell() && is_forking(seen, terms_.now) && has_signal(seen.caught, signal);

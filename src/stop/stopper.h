@@ -57,6 +57,7 @@ class Stopper {
 
  private:
   [[nodiscard]] bool concerns(const Record& record) const;
+  [[nodiscard]] bool holds_back_bystanders(const Record& record) const;
   [[nodiscard]] bool anyone_left() const;
   [[nodiscard]] bool may_signal() const;
   [[nodiscard]] bool kill();
