@@ -43,7 +43,7 @@ void Kernel::fork(Task& parent) {
   // A job's own jobs would bear no mark by which /proc tells them from its foreground command.
   const bool foreground = parent.is_script() && (parent.background || !dice_.one_in(3));
   parent.forks_at = !is_flush && !foreground && !dice_.one_in(4) ? now + dice_.up_to(300 * millisecond) : never;
-  parent.running = false;
+  parent.running = parent.is_script() && parent.forks_at != never && dice_.one_in(2);  // until its next fork
   ++parent.sleeps;
   if (now >= forking_ends_at && !is_flush) return;
   const Task from = parent;

@@ -161,7 +161,7 @@ void Judge::on_call(Pid target, int signal) {
 
 void Judge::check_turn(const Seen& one, int signal) {
   subject_ = one.pid;
-  note_put_off_turns();
+  note_put_off_turns(&one);
   require(signal != SIGTERM || !has_signal(one.got, SIGTERM), "nobody gets a second SIGTERM");
   const Due due = turn_of(one);
   require(kernel_.now >= due.at, due.rule, " (early)");
@@ -216,6 +216,7 @@ void Judge::on_hang_up(const Task& victim, const Task& whose_end) {
   const auto cause = seen_.find(whose_end.id);
   const auto job = seen_.find(victim.id);
   if (cause == seen_.end() || job == seen_.end() || cause->second.got == 0 || whose_end.status <= 128) return;
+  if (job->second.met_at > cause->second.signalled_at) return;  // no scan had shown it when that signal was sent
   require(!job->second.descends_from(cause->second) || !victim.suspended || !job->second.suspended ||
               victim.no_permission || is_spared(job->second),
           "a suspended job is resumed before its parent ends");

@@ -147,7 +147,7 @@ class Judge final : public Kernel::Witness {
   [[nodiscard]] const Side& side_of(const Seen& one) const { return one.work ? run_.work : run_.bystanders; }
 
   // judge_rules.cpp: whose turn it is.
-  void note_put_off_turns();
+  void note_put_off_turns(const Seen* below = nullptr);
   [[nodiscard]] Due turn_of(const Seen& one) const;
   [[nodiscard]] Due by_rules(const Seen& one) const;
   [[nodiscard]] Due in_order(const Seen& one) const;

@@ -141,9 +141,10 @@ bool Judge::shelters_jobs(const Seen& one) const {
   return one.has_terminal && one.group == one.session && one.pid != run_.command && would_die && one.jobs_have > 0;
 }
 
-// Such a turn shows only by the signals of those below.
-void Judge::note_put_off_turns() {
+// Such a turn shows only by the signals of those below. Within a round, a signal tells of none but its own elders'.
+void Judge::note_put_off_turns(const Seen* below) {
   for (Seen* one : present_) {
+    if (below != nullptr && one != below && !below->descends_from(*one)) continue;
     if (one->turn_at != never || is_spared(*one) || !shelters_jobs(*one) || in_order(*one).at > now()) continue;
     one->turn_at = now();
     (one->work ? run_.work : run_.bystanders).outlived = true;
