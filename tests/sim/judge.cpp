@@ -138,6 +138,7 @@ void Judge::on_reaped(const Task& task) {
   if (task.pid == run_.command) on_command_ended(task.status);
   const auto known = seen_.find(task.id);
   if (known == seen_.end() || known->second.gone() || run_.stop == Stop::none || run_.held) return;
+  if (has_proc_ && known->second.id == 0) return;  // it got a group's signal, and no scan has shown it
   expect_scan({kernel_.now, "a known child's end brings a scan at once"});
 }
 

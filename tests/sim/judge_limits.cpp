@@ -38,8 +38,9 @@ Due Judge::time_to_kill() const {
 
 void Judge::check_kill(Pid target) {
   if (run_.killing_at != never) return;
-  // With no /proc, the rest have their turn once the group is gone.
-  if (has_proc_ || target == everyone || run_.deadline != never) run_.killing_at = kernel_.now;
+  // With no /proc, the rest have their turn once the group is gone. Only PID 1 can reach them; else the group is all.
+  const bool is_last = self_.is_init() ? target == everyone : run_.has_killed;
+  if (has_proc_ || is_last || run_.deadline != never) run_.killing_at = kernel_.now;
   run_.listeners_due_at = never;
   if (std::exchange(run_.has_killed, true) && !has_proc_ && target != everyone) return;
   note_put_off_turns();

@@ -212,11 +212,11 @@ class Simulation final : Actions {
     table.begin(presence);
     if (!presence.anyone) table.finish(Sight::whole);
     if (presence.anyone && has_proc_) kernel_.scan(table, finds_listeners);
-    const Micros takes = dice_.one_in(3) ? dice_.up_to(dice_.pick({300, 3000})) : 0;
+    const Micros takes = 1 + (dice_.one_in(3) ? dice_.up_to(dice_.pick({300, 3000})) : 0);
     judge_.on_scan(takes, finds_listeners);
     if (narrate_ && std::exchange(last_told_, kernel_.tasks.size()) != kernel_.tasks.size()) tell("scan", takes);
     kernel_.now += takes;
-    if (takes != 0) kernel_.run_tasks();  // the world moves on between a scan and its signals
+    if (takes > 1) kernel_.run_tasks();  // the world moves on between a scan and its signals
     answer_ = {Kind::scanned};
   }
 
