@@ -52,7 +52,10 @@ void Memory::update(Record& record, const Facts* facts, Micros now) {
   if (facts->program == Program::unknown && !executed) record.seen.program = was.program;
   if (was.caught != facts->caught) record.masks_changed_at = now;
   const bool is_another = executed || was.program != record.seen.program || is_forking(was, record.seen_at);
-  if (is_another && record.sent == 0) record.before = record.seen;
+  if (is_another && (record.sent & ~record.before.ignored) == 0) {  // a signal that it ignored has not reached it
+    record.before = record.seen;
+    record.before.ignored |= record.sent;
+  }
   if (record.sent == 0) record.before.caught |= facts->caught;
   if (record.sent == 0) record.before.ignored &= facts->ignored;
   if (!record.had_turn()) record.before.waits_at = facts->waits_at;
@@ -134,7 +137,7 @@ void Memory::note_sent(Record& record, int signal, Micros now) {
   record.resumed = false;
   // What an interactive shell executes next is still to have the signal.
   if (signal == 0 || (record.seen.is_interactive() && !hangs_up && signal != SIGKILL)) return;
-  if (!has_signal(record.sent, signal)) record.signalled_at = now;
+  if (!has_signal(record.sent, signal) && signal != SIGKILL) record.signalled_at = now;
   if (record.discards(signal)) record.before.ignored |= signal_bit(signal);
   record.sent |= signal_bit(signal);
 }

@@ -40,7 +40,7 @@ struct Record {
   Facts before;         // as it was then, or after an exec since
 
   Micros turn_at = never;        // when it was first sent anything, or passed over for the sake of its jobs
-  Micros signalled_at = never;   // when it was last sent a signal that it had not had
+  Micros signalled_at = never;   // when it was last sent a signal that it had not had, but for SIGKILL
   Micros hung_up_at = never;     // the last time
   Micros masks_changed_at = 0;   // its handlers
   Micros input_ended_at = 0;     // `never` while it is fed

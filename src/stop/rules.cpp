@@ -114,9 +114,10 @@ Micros settles_at(const Facts& process, int signal, Micros turn, Micros now) {
 }
 
 // If its child ended first, a script would go on without its trap. And a signal to the group would be the child's
-// second.
-bool is_below_unsettled(const Record& process) {
-  if (process.orphan() || process.parent->had_turn()) return false;
+// second, also if the command's tree has lost it meanwhile.
+bool is_below_unsettled(const Record& process, const Terms& terms) {
+  if (process.orphan()) return process.is_work && process.seen.pid != terms.command && terms.command_settles;
+  if (process.parent->had_turn()) return false;
   return process.parent->reason == Reason::settling || process.parent->reason == Reason::after_its_parent;
 }
 
@@ -130,7 +131,7 @@ Verdict decide(const Record& process, const Terms& terms) {
   if ((process.sent & enough) != 0) return {never, Reason::has_had_it};
   Verdict turn = turn_of(process, terms);
   if (turn.reason == Reason::passed_on) return turn;
-  if (is_below_unsettled(process)) return {never, Reason::after_its_parent};
+  if (is_below_unsettled(process, terms)) return {never, Reason::after_its_parent};
   const Micros last_call = terms.last_call_at();
   const bool is_called = !process.late || process.seen.started + start_time_step <= last_call;
   if (is_called && last_call < turn.at) turn = {last_call, terms.now < last_call ? turn.reason : Reason::last_call};

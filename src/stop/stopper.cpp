@@ -30,6 +30,7 @@ void Stopper::take_in(const Situation& situation, Micros now) {
   static_cast<Situation&>(terms_) = situation;
   terms_.now = now;
   terms_.command = table.presence.command;
+  terms_.command_settles = false;
   if (is_first_round_ || terms_.group != 0) terms_.group = table.presence.group;  // once it is empty, its id is free
   if (terms_.in_hold()) terms_.bystanders.begins_at = never;  // a last call may have begun their turn
   terms_.set_head_start(terms_.work, terms_.drains_work());
@@ -152,6 +153,7 @@ Verdict Stopper::advance(Record& record) {
     Memory::note_reason(record, verdict.reason);
     out_->report(StopNotice::waits, record, verdict, terms_);
   }
+  if (record.seen.pid == terms_.command) terms_.command_settles = verdict.reason == Reason::settling;
   const bool may_be_server = verdict.reason == Reason::job_behind_trap;
   if (may_be_server) listeners_needed_at_ = std::min(listeners_needed_at_, record.side(terms_).head_start_ends_at());
   round_at(listeners_needed_at_);

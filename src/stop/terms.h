@@ -41,6 +41,7 @@ struct Terms : Situation {
   bool waits_for_group = false;  // a request began the stop, so a --drain is no limit for the command's group
   Pid command = 0;               // until it is reaped
   Pid group = 0;                 // the command's, while that has members
+  bool command_settles = false;  // in this round, its signal waits for it to go to sleep
   Micros now = 0;
 
   [[nodiscard]] Micros drain_from(Micros time) const { return after(time, config->drain); }

@@ -155,6 +155,7 @@ class Judge final : public Kernel::Witness {
   [[nodiscard]] Due as_newcomer(const Seen& one) const;
   [[nodiscard]] Due as_orphan(const Seen& one) const;
   [[nodiscard]] Due settled(const Seen& one, const Due& turn) const;
+  [[nodiscard]] bool is_settling(const Seen& one) const;
   [[nodiscard]] Micros time_for_jobs(const Seen& one) const;
   [[nodiscard]] bool shelters_jobs(const Seen& one) const;
   [[nodiscard]] bool head_start_reaches(const Seen& one) const;

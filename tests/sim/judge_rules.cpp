@@ -114,14 +114,19 @@ Due Judge::by_rules(const Seen& one) const {
   return due;
 }
 
+bool Judge::is_settling(const Seen& one) const {
+  const Due turn = by_rules(one);
+  return one.turn_at == never && turn.at <= now() && now() < settled(one, turn).at;
+}
+
 Due Judge::in_order(const Seen& one) const {
+  const auto is_settling_command = [&](const Seen& other) { return other.pid == run_.command && is_settling(other); };
+  if (one.work && one.pid != run_.command && anyone(is_settling_command)) {
+    return {never, "the rest of the work waits with the command"};
+  }
   for (const Seen* below = &one; !below->is_orphan() && below->handler_gone_at == never; below = below->elder) {
-    const Seen& above = *below->elder;
-    if (above.turn_at != never) break;
-    const Due turn = by_rules(above);
-    if (turn.at <= now() && now() < settled(above, turn).at) {
-      return {never, "those below a running script wait with it"};
-    }
+    if (below->elder->turn_at != never) break;
+    if (is_settling(*below->elder)) return {never, "those below a running script wait with it"};
   }
   return settled(one, by_rules(one));
 }

@@ -10,7 +10,8 @@ void read(Seen& one, const Task& task, Micros now) {
   const bool has_executed = one.in_gap;
   static_cast<Task&>(one) = task;
   one.read_at = now;
-  if (has_executed && one.got == 0) one.at_request = task;
+  const bool is_unreached = one.got == 0 || (one.background && !has_signal(one.got, SIGTERM));
+  if (has_executed && is_unreached) one.at_request = task;
   if (one.at_request.handles(SIGTERM) && !one.handles(SIGTERM)) {
     one.handler_gone_at = std::min(one.handler_gone_at, now);
   }

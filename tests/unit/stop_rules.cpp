@@ -58,6 +58,19 @@ TEST_CASE_FIXTURE(Rules, "2: a handler that goes with an exec was not dropped") 
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
 }
 
+TEST_CASE_FIXTURE(Rules, "2: nor was it by a job that ignored the group's signal just before its exec") {
+  config.signal_to = SignalTo::group_all;
+  make_trap(command());
+  Facts& job = in_background(make_trap(add(3, 2)));
+  job.forked = true;
+  job.state = 'R';
+  request(SIGINT);
+  job.forked = false;
+  job.caught = 0;
+  run_until(millisecond);
+  CHECK(story == "0:SIGINT>-2 1:SIGTERM>3 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "3: a process born after the request waits for its parent's end, and then for --drain") {
   config.head_start = second;
   make_trap(command());
@@ -360,6 +373,16 @@ TEST_CASE_FIXTURE(Rules, "those below a running script wait with it, however sho
   CHECK(rest() == expected);
 }
 
+TEST_CASE_FIXTURE(Rules, "under -g, one that is orphaned during that wait gets no signal ahead of its group") {
+  config.signal_to = SignalTo::group_all;
+  make_trap(command()).state = 'R';
+  add(3, 2);
+  add(4, 3).caught = term;
+  request();
+  end(3);
+  CHECK(rest() == "20:SIGTERM>-2 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "a signal waits up to 500 ms for a child that runs with its parent's handler") {
   add(3, 2).caught = term;
   world[3].forked = true;
@@ -378,6 +401,22 @@ TEST_CASE_FIXTURE(Rules, "an interactive shell is hung up once its jobs have sav
   run_until(9 * second + 100 * millisecond);
   CHECK(story.starts_with("0:SIGTERM>2 0:SIGTERM>3 90"));
   CHECK(story.ends_with(":SIGHUP>2 "));
+}
+
+TEST_CASE_FIXTURE(Rules, "a command that kept the signal blocked until it was killed counts as having ignored it") {
+  config.timeout = second;
+  config.head_start = never;
+  config.holds = hold_failure;
+  command().blocked = term;
+  start();
+  run_until(second);
+  command().pending = term;
+  add(3, 2);
+  run_until(6 * second);
+  world[3].parent_pid = 1;
+  send({Kind::ended, 128 + SIGKILL});
+  CHECK(story == "1000:SIGTERM>2 6000:SIGKILL>2 ");
+  CHECK(memory.find(3)->standing.of_deaf_parent);
 }
 
 TEST_CASE_FIXTURE(Rules, "a pid that comes round again is a new process") {
