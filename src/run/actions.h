@@ -11,7 +11,7 @@ enum class Notice : std::uint8_t {
   delaying,   // value: how long
   timed_out,
   lingering,
-  slow,       // value: how long the stop has taken; the processes follow
+  slow,       // value: how long the stop has taken at least; the processes follow
   named_all,  // after those
   hold_began,
   hold_ended,  // value: the signal of the request that ended it, or 0

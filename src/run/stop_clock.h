@@ -31,7 +31,8 @@ class StopClock {
   [[nodiscard]] std::optional<Micros> deadline() const { return deadline_; }
   [[nodiscard]] Micros release_at() const { return release_at_; }
   [[nodiscard]] Micros report_at() const { return report_at_; }
-  [[nodiscard]] Micros waiting_since() const { return waiting_since_; }
+  // 5 s, 10 s, 20 s and so on: the wait for which the last report was due, however late it came.
+  [[nodiscard]] Micros reported_wait() const { return (report_at_ - waiting_since_) / 2; }
 
  private:
   const Config* config_;

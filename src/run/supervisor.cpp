@@ -296,7 +296,7 @@ void Supervisor::suspend_if_owed() {
 void Supervisor::report_if_slow() {
   if (!clock_.take_report(now_)) return;
   if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
-  out_.say(Notice::slow, now_ - clock_.waiting_since());
+  out_.say(Notice::slow, clock_.reported_wait());
   stopper_.report_rest();
   out_.say(Notice::named_all);
 }

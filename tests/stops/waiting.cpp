@@ -73,7 +73,7 @@ TEST_CASE("a reader of a here-document is no log filter, even beside another use
 
 // The benchmark has the share of a core. A count of wake-ups does not grow with the machine's load.
 TEST_CASE("podinit seldom wakes during a long save beside 200 processes") {
-  Trial trial({sh("actor family workers 200 & exec mimic app app 11000"), 2});
+  Trial trial({sh("actor family workers 200 & exec mimic app app 14000"), 2});
   const auto wake_ups_until = [&](const std::string& slow_stop_line) {
     trial.container().await(slow_stop_line);
     return std::stol(status_field(trial.container().pid(), "voluntary_ctxt_switches"));

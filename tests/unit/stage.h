@@ -83,7 +83,8 @@ struct Stage : Actions {
     answer = {Kind::scanned};
   }
   bool refresh(Facts& /*child*/) override { return true; }
-  void say(Notice notice, std::int64_t /*value*/) override {
+  void say(Notice notice, std::int64_t value) override {
+    if (notice == Notice::slow) slow_after.push_back(value);
     if (notice == Notice::slow && notes_slow) note("slow");
   }
   void report(StopNotice /*notice*/, const Record& process, const Verdict& verdict, const Terms& /*terms*/) override {
@@ -113,6 +114,7 @@ struct Stage : Actions {
   Supervisor core{config, memory, *this};
   std::map<Pid, Facts> world;
   std::map<Pid, Reason> reasons;  // the last that podinit gave
+  std::vector<Micros> slow_after;
   std::optional<Event> answer;
   std::string story;
 };

@@ -15,6 +15,15 @@ TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow sto
   CHECK(core.exit_status() == 143);
 }
 
+TEST_CASE_FIXTURE(Stage, "a late report of a slow stop names the last of those intervals") {
+  scan_takes = 150 * millisecond;
+  request();
+  run_until(12 * second);
+  now = 45 * second;
+  run_until(now);
+  CHECK(slow_after == std::vector{5 * second, 10 * second, 40 * second});
+}
+
 TEST_CASE_FIXTURE(Stage,
                   "leftovers get 100 ms, bystanders follow the group by --drain at most, and each gets --drain") {
   config.drain = second;
