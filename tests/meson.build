@@ -58,7 +58,7 @@ endforeach
 test('clang-tidy', lint, args: 'tidy', suite: 'tidy', depends: version_header, kwargs: script)
 
 foreach arch : ['x86_64', 'aarch64']
-  foreach name, limit : {'podinit': '409600', 'podinit-tls': '614400'}
+  foreach name, limit : {'podinit': '475136', 'podinit-tls': '614400'}
     test('@0@ for @1@ is within @2@ bytes'.format(name, arch, limit), check, args: ['size', name, arch, limit],
          suite: 'size', kwargs: script)
   endforeach

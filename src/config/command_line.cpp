@@ -1,5 +1,7 @@
 #include "config/command_line.h"
 
+#include <bit>
+
 #include "config/options.h"
 #include "config/other_inits.h"
 #include "config/target_list.h"
@@ -9,6 +11,10 @@ namespace podinit {
 namespace {
 
 constexpr Str variable_prefix = "PODINIT_";
+// Those that have done their work by the launch.
+constexpr Str options_of_exec =
+    "exec wait-for wait-timeout http-header http-status user cap-keep cap-drop no-new-privs seccomp seccomp-deny "
+    "termination-log log-format quiet";
 
 const Option* option_of_letter(char letter) {
   for (const Option& option : options()) {
@@ -67,7 +73,7 @@ class Reader {
 
   // Leaves alone whatever has been set before.
   void read_variables(char* const* environment, bool of_other_inits) {
-    const std::uint64_t settled = settings_;
+    const std::uint64_t settled = settled_ | settings_;
     for (; *environment != nullptr; ++environment) {
       Str value = *environment;
       const Str name = take_until(value, '=');
@@ -81,8 +87,13 @@ class Reader {
   }
 
   // As if these options had been given, so that their variables are left alone.
-  void settle(Str names) { settings_ |= settings_of(names); }
-  [[nodiscard]] bool has_only(Str names) const { return (settings_ & ~settings_of(names)) == 0; }
+  void settle(Str names) { settled_ |= settings_of(names); }
+  void settle_all_but(Str names) { settled_ = ~settings_of(names); }
+  // The first option that has been given and is not among these; null if there is none.
+  [[nodiscard]] const Option* first_besides(Str names) const {
+    const std::uint64_t others = settings_ & ~settings_of(names);
+    return others != 0 ? &options()[static_cast<std::size_t>(std::countr_zero(others))] : nullptr;
+  }
 
   void refuse(const char* pattern, Args args = {}) {
     if (error_.empty()) error_.format(pattern, args);
@@ -164,8 +175,18 @@ class Reader {
   Config& config_;
   Text& error_;
   char** next_ = nullptr;
-  std::uint64_t settings_ = 0;
+  std::uint64_t settings_ = 0;  // that have been given
+  std::uint64_t settled_ = 0;
 };
+
+void check_exec(const Config& config, Reader& reader) {
+  if (const Option* option = reader.first_besides(options_of_exec)) {
+    const bool is_named = *option->name != '\0';
+    reader.refuse("{}{} needs an init, and --exec leaves none; give one or the other",
+                  {is_named ? "--" : "-", is_named ? Str(option->name) : Str(&option->letter, 1)});
+  }
+  if (config.command == nullptr) reader.refuse("--exec needs a command; give one after --");
+}
 
 }  // namespace
 
@@ -180,7 +201,8 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
     reader.refuse("--install takes one path, and no command");
   }
   if (config.job == Job::probe &&
-      (config.command != nullptr || !reader.has_only("probe wait-timeout http-header http-status log-format quiet"))) {
+      (config.command != nullptr ||
+       reader.first_besides("probe wait-timeout http-header http-status log-format quiet") != nullptr)) {
     reader.refuse("--probe takes no command, and no option but --wait-timeout, --http-*, --log-format, -q and -v");
   }
   if (config.job != Job::run) return;
@@ -191,7 +213,10 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   if (config.command == nullptr && is_beside_init()) {
     reader.settle("hold hold-file hold-timeout control pause test-stop");
   }
+  // In a script, the other variables are meant for the container's init.
+  if (config.exec) reader.settle_all_but(options_of_exec);
   reader.read_variables(environment, false);
+  if (config.exec) return check_exec(config, reader);
   reader.read_variables(environment, true);
   follow_job_control_of_alias(config);
   // An image brings its command along, so the variable has to be able to replace it.

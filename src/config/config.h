@@ -20,6 +20,8 @@ enum class SignalTo : std::uint8_t { group, group_all, child, automatic };
 // The other init whose name podinit runs under.
 enum class Alias : std::uint8_t { none, tini, catatonit, dumb_init };
 
+inline constexpr Micros usual_head_start = 5 * second;
+
 using HoldSet = unsigned;
 inline constexpr HoldSet hold_before = 1;
 inline constexpr HoldSet hold_failure = 2;
@@ -37,6 +39,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   Alias alias = Alias::none;
   char** command = nullptr;  // NULL-terminated; null with no command
   Str install_to;
+  bool exec = false;  // podinit becomes the command
   bool pause = false;
   bool pause_replaces_command = false;
 
@@ -45,6 +48,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   SignalSet stop_signals = signal_bit(SIGTERM) | signal_bit(SIGINT);
   int first_stop_signal = 0;
   bool declares_interrupt = false;  // as a --stop-signal
+  bool stops_on_outside = false;    // any signal from outside the PID namespace is a request
   Micros stop_delay = 0;
   std::optional<Micros> head_start;
   std::optional<Micros> grace;
@@ -94,6 +98,9 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   }
   [[nodiscard]] bool grace_ends_within_delay() const {
     return stop_delay > 0 && grace.value_or(never) != never && grace <= stop_delay;
+  }
+  [[nodiscard]] Micros head_start_within(Micros limit) const {
+    return head_start.value_or(std::min(usual_head_start, limit / 2));
   }
   [[nodiscard]] bool may_hold() const { return holds != 0 || !hold_file.empty(); }
   [[nodiscard]] bool may_retry() const { return (holds & ~hold_before) != 0 || !hold_file.empty(); }

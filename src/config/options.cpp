@@ -70,8 +70,12 @@ Expected add_rewrite(Config& config, Str value) {
 }
 
 Expected add_stop_signal(Config& config, Str value) {
+  if (equal_any_case(value, "outside")) {
+    config.stops_on_outside = true;
+    return nullptr;
+  }
   const auto signal = parse_forwardable(value);
-  if (!signal) return "a signal such as QUIT, sigquit, 3 or RTMIN+3, but not KILL, STOP or CHLD";
+  if (!signal) return "outside, or a signal such as QUIT, sigquit, 3 or RTMIN+3, but not KILL, STOP or CHLD";
   config.stop_signals |= signal_bit(*signal);
   if (config.first_stop_signal == 0) config.first_stop_signal = *signal;
   config.declares_interrupt = config.declares_interrupt || signal == SIGINT;
@@ -158,7 +162,7 @@ constexpr Option table[] = {
     {"single-child", "", "same as --signal-to child",
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
     {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Option::Kind::list},
-    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT", add_stop_signal, 0, Option::Kind::list},
+    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT; or outside", add_stop_signal, 0, Option::Kind::list},
     {"stop-delay", "DUR", "forward SIGTERM only this much later",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
     {"head-start", "DUR", "signal the rest of the group after this long",
@@ -181,6 +185,8 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_duration(c.test_limit, v); }},
     {"pause", "", "run no command: reap, and wait for a stop request",
      [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
+    {"exec", "", "wait and confine, then become COMMAND: no init",
+     [](Config& c, Str v) { return set_switch(c.exec, v); }},
     {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Option::Kind::list},
     {"hold-file", "PATH", "read more such words from this file, each time",
      [](Config& c, Str v) { return set_path(c.hold_file, v); }},

@@ -70,6 +70,17 @@ Result<> write_all(int fd, Str bytes) {
   return {};
 }
 
+Str Pieces::next() {
+  while (!contains(rest_, separator_)) {
+    const std::size_t kept = rest_.size();
+    std::memmove(buffer_.data(), rest_.data(), kept);
+    const int count = SYS(read, file_.get(), buffer_.data() + kept, buffer_.size() - kept).value_or(0);
+    if (count == 0) return "";
+    rest_ = {buffer_.data(), kept + static_cast<std::size_t>(count)};
+  }
+  return take_until(rest_, separator_);
+}
+
 // libc's readdir would bring in the heap.
 Result<> NumberedEntries::next() {
   // With 64-bit file offsets, libc's dirent is the kernel's linux_dirent64.

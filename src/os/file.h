@@ -43,6 +43,21 @@ Result<Str> read_file(const char* path, std::span<char> buffer, int folder = AT_
 Result<Str> read_link(const char* path, std::span<char> buffer, int folder = AT_FDCWD);
 Result<> write_all(int fd, Str bytes);
 
+// The lines or words of a file of any size. Each ends with the separator, and is shorter than the buffer.
+class Pieces {
+ public:
+  Pieces(Fd file, char separator) : file_(std::move(file)), separator_(separator) {}
+
+  // Empty at the end, and after an error.
+  Str next();
+
+ private:
+  Fd file_;
+  char separator_;
+  Str rest_ = "";
+  std::array<char, 1024> buffer_;
+};
+
 // The entries of a folder whose names are numbers, such as /proc.
 class NumberedEntries {
  public:

@@ -11,9 +11,7 @@
 namespace podinit {
 namespace {
 
-constexpr Str own_name = "podinit: ";
 constexpr std::size_t longest_message = 1024;
-constexpr std::size_t longest_termination_message = 1024;  // with both its line ends
 // For a reader that is merely behind. Once a line has been dropped, the next ones do not wait.
 constexpr Micros patience_for_reader = 50 * millisecond;
 
@@ -47,34 +45,23 @@ void Log::write(Level level, const char* pattern, Args args) {
 
 void Log::failure(Level level, const char* pattern, Args args) {
   write(level, pattern, args);
-  if (failures_.empty()) failures_ = Pages(longest_termination_message - 1 - own_name.size());
+  if (failures_.empty()) failures_ = Pages(longest_termination_message);
   if (failures_.empty()) return;
   const std::size_t used = Str(failures_.as().data()).size();
   Text rest(failures_.as().subspan(used));
   rest.format("{}{v}", {used == 0 ? "" : "; ", FixedText<longest_message>(pattern, args).view()});
 }
 
+void Log::warn_until_clean_exit(Str message) {
+  warning("{}", {message});
+  termination_log_.append(options_.termination_log, FixedText<longest_message>("{v}", {message}).view()).ignore();
+}
+
 void Log::write_termination_message() {
-  if (failures_.empty()) return;
-  const bool chosen = !options_.termination_log.empty();
-  const Path path(chosen ? options_.termination_log : "/dev/termination-log");
-  // In place: it is a mounted file, and the command may have written to it.
-  Result<Fd> opened = open_file(path.c_str(), O_WRONLY | O_APPEND | (chosen ? O_CREAT : 0));
-  if (!opened && chosen) warning("cannot write the termination log {}: {e}", {path.view(), opened.code()});
-  const Fd file = std::move(opened).value_or({});
-  struct stat before {};
-  if (!SYS(fstat, file.get(), &before)) return;
-  char last = '\n';
-  if (before.st_size > 0) SYS(pread, open_file(path.c_str()).value_or({}).get(), &last, 1, before.st_size - 1).ignore();
-  FixedText<longest_termination_message + 1> line;
-  if (last != '\n') line.add('\n');
-  line.add(own_name);
-  // Up to a character that the limit has cut in two.
-  for (Str rest = failures_.as().data(); character_length(rest) > 0; rest.remove_prefix(character_length(rest))) {
-    line.add(first(rest, character_length(rest)));
-  }
-  line.add('\n');
-  write_all(file.get(), line.view()).ignore();
+  const Str path = options_.termination_log;
+  if (failures_.empty()) return termination_log_.take_back(path);
+  const Result<> written = termination_log_.append(path, failures());
+  if (!written && !path.empty()) warning("cannot write the termination log {}: {e}", {path, written.code()});
 }
 
 // Kept apart so that its buffers are on the stack only when there is something to say.

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "os/log_options.h"
-#include "os/pages.h"
+#include "os/termination_log.h"
 
 namespace podinit {
 
@@ -34,7 +34,9 @@ class Log {
   // Those so far, escaped and joined.
   [[nodiscard]] Str failures() const { return failures_.empty() ? "" : failures_.as().data(); }
   void forget_failures() { failures_ = {}; }
-  // Appends the failures, if any, to the termination log as one line.
+  // A warning that goes to the termination log at once, since the runtime's SIGKILL may come before the exit.
+  void warn_until_clean_exit(Str message);
+  // At the exit: appends the failures to the termination log as one line or, with none, takes that warning back.
   void write_termination_message();
 
  private:
@@ -42,6 +44,7 @@ class Log {
 
   const LogOptions& options_;
   Pages failures_;
+  TerminationLog termination_log_;
   int dropped_ = 0;
   bool hushed_ = false;
 };

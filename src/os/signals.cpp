@@ -21,10 +21,10 @@ Result<> set_blocked_signals(SignalSet blocked) {
   return SYS_RAW(rt_sigprocmask, SIG_SETMASK, &blocked, nullptr, sizeof blocked);
 }
 
-Result<> reset_signal_actions() {
+Result<> reset_signal_actions(SignalSet signals) {
   const std::array<std::uint64_t, 4> default_action{};  // all zero, however the architecture lays it out
   for (int signal = 1; signal <= last_signal; ++signal) {
-    if (signal == SIGKILL || signal == SIGSTOP) continue;
+    if (signal == SIGKILL || signal == SIGSTOP || !has_signal(signals, signal)) continue;
     const Result<> reset = SYS_RAW(rt_sigaction, signal, default_action.data(), nullptr, sizeof(SignalSet));
     if (!reset && reset.code() != EINVAL) return reset;  // an emulator may keep some signals for itself
   }
@@ -46,6 +46,7 @@ int SignalQueue::take(SignalSet among, Micros timeout) {
 
 int SignalQueue::admit(int signal, int code, int sender) {
   from_terminal_ = code == SI_KERNEL;
+  from_outside_ = code == SI_USER && sender == 0;
   return is_own(signal, code, sender) ? 0 : signal;
 }
 

@@ -54,9 +54,9 @@ InitPlan plan_of_init(const Seen& init, int signal, Words environment) {
   return {.sends = config.rewritten(signal),
           .to = config.signal_to,
           .pauses = config.pause,
-          .is_request = is_ours && podinit::has_signal(config.stop_signals, signal),
+          .is_request = is_ours && (config.stops_on_outside || podinit::has_signal(config.stop_signals, signal)),
           .delay = delay,
-          .head_start = config.head_start.value_or(5 * podinit::second),
+          .head_start = config.head_start_within(config.grace.value_or(podinit::never)),
           .drain = config.drain,
           .kills_after = config.grace.value_or(podinit::never)};
 }

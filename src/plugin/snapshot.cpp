@@ -1,7 +1,6 @@
 #include "plugin/snapshot.h"
 
 #include <algorithm>
-#include <climits>
 #include <span>
 #include <sstream>
 
@@ -32,11 +31,10 @@ std::optional<Seen> parse_process(std::span<const podinit::Str> files, podinit::
   static_cast<podinit::ProcStat&>(process) = *stat;
   podinit::apply_status(process, files[1], files[2]);
   process.age = std::max<podinit::Micros>(now - process.started, 0);
-  process.threads = podinit::parse_unsigned(podinit::value_after(files[1], "\nThreads:"), INT_MAX).value_or(1);
   process.shows_masks = !podinit::value_after(files[1], "\nSigCgt:").empty();
   process.hides_wait = process.state != 'R' && files[2].size() <= 1;
   podinit::Str arguments = podinit::first(files[3], most_argument_bytes);
-  process.program = podinit::classify(process, arguments, false);
+  podinit::classify(process, arguments, false);
   while (!arguments.empty()) process.arguments.emplace_back(podinit::take_until(arguments, '\0'));
   std::istringstream children{std::string(files[4])};
   for (podinit::Pid child = 0; children >> child;) process.child_pids.push_back(child);

@@ -17,7 +17,6 @@ struct Seen : podinit::Facts {
   Words arguments;  // may hold secrets: never to be shown
   std::vector<podinit::Pid> child_pids;
   podinit::Micros age = 0;
-  std::uint64_t threads = 1;
   bool shows_masks = false;  // not under gVisor
   bool hides_wait = false;   // it sleeps, and the kernel does not tell us in which call
 

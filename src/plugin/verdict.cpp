@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "config/values.h"
 #include "plugin/inits.h"
 
 namespace plugin {
@@ -58,16 +57,10 @@ bool may_be_job(const Seen& child, const Seen& script) {
 
 // How long an idler runs in all. Nothing for other programs, and for those that input or an event can end.
 std::optional<Micros> lifetime_of(const Seen& process) {
-  if (!process.is_idler()) return std::nullopt;
-  const Words& words = process.arguments;
-  const auto is_named = [&](const char* name) {
-    return podinit::base_name(words[0]) == name || process.name.data() == podinit::Str(name);
-  };
-  if (is_named("sleep") && words.size() == 2) {
-    return words[1].starts_with("inf") ? podinit::never : podinit::parse_duration(words[1]);
-  }
-  const bool follows_process = std::ranges::any_of(words, [](const auto& word) { return word.starts_with("--pid"); });
-  return is_named("tail") && !follows_process ? std::optional(podinit::never) : std::nullopt;
+  const bool is_tail = process.name.data() == podinit::Str("tail") ||
+                       (process.is_idler() && podinit::base_name(process.arguments[0]) == "tail");
+  const bool is_known = process.idles_beyond(0) && (process.program == podinit::Program::sleep || is_tail);
+  return is_known ? std::optional(process.idles_for) : std::nullopt;
 }
 
 class Judge {
@@ -212,14 +205,13 @@ class Judge {
     return verdict;
   }
 
-  // An idler gets the signal at once, and a server when the head start ends.
+  // An idler gets the signal at once, and a shorter sleep may end. A server's port does not show in a snapshot.
   [[nodiscard]] bool is_freed_by_podinit(const Seen& command, const Seen& script, const InitPlan& plan) const {
     if (plan.to == podinit::SignalTo::group_all && command.group == script.group) return true;
-    if (command.program == podinit::Program::short_sleep) return is_in_time(lifetime_of(command).value_or(0), plan);
-    if (plan.to == podinit::SignalTo::child) return false;
-    const bool is_server =
-        has_signal(command.handled(), SIGTERM) && !command.is_shell() && 2 * command.age > script.age;
-    return command.is_idler() || (is_server && is_in_time(plan.head_start, plan));
+    if (!command.idles_beyond(0)) return false;
+    const Micros spared = plan.to == podinit::SignalTo::child ? podinit::never : std::min(plan.head_start, podinit::usual_head_start);
+    const bool is_always_cut = command.idles_for == podinit::never && spared != podinit::never;
+    return is_always_cut || is_in_time(std::min(command.idles_for, spared), plan);
   }
 
   [[nodiscard]] static bool is_deaf_to_podinit(const Seen& process, const InitPlan& plan) {

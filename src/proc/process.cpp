@@ -43,6 +43,7 @@ std::optional<ProcStat> parse_stat(Str line) {
   process.group = to_pid(numbers[pgrp]);
   process.has_terminal = numbers[tty_nr] != 0;
   process.session = to_pid(numbers[session]);
+  process.threads = static_cast<unsigned>(numbers[num_threads]);
   process.forked = (numbers[flags] & forked_without_exec) != 0;
   process.started = static_cast<Micros>(numbers[starttime]) * start_time_step;
   process.ignored = numbers[sigignore];
@@ -57,6 +58,7 @@ void apply_status(Facts& process, Str status, Str sleeps_in) {
   // Inside sigwait(3), the signals show as neither caught nor blocked.
   process.blocked = sleeps_in.find("sigtimedwait") != Str::npos ? ~SignalSet{0} : mask_in(status, "\nSigBlk:");
   process.waits_for_jobs = sleeps_in.find("sigsuspend") != Str::npos;
+  process.waits_on_pipe = sleeps_in.find("pipe_") != Str::npos;
   process.sleeps = parse_unsigned(value_after(status, "\nvoluntary_ctxt_switches:"), never).value_or(0);
   const bool inner_init = value_after(status, "\nNSpid:").ends_with("\t1");
   const SignalSet harmless = signal_bit(SIGWINCH) | signal_bit(SIGURG) | signal_bit(SIGCONT);
@@ -70,6 +72,16 @@ void guess_masks(ProcStat& process, Str input, bool of_shell) {
   process.caught = Str(process.name.data()) == "sleep" ? 0 : ~process.ignored;
   process.masks_guessed = true;
   process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
+}
+
+// Any client, and any job that listens for its own helpers, takes what port the kernel gives it, from 32768 up.
+std::optional<std::uint64_t> server_socket(Str line, bool is_udp) {
+  constexpr std::uint64_t first_ephemeral_port = 32768;
+  Str port = word_at(line, 1);
+  take_until(port, ':');
+  const bool awaits_anyone = word_at(line, 3) == (is_udp ? "07" : "0A");
+  if (!awaits_anyone || parse_hex(port).value_or(first_ephemeral_port) >= first_ephemeral_port) return std::nullopt;
+  return parse_unsigned(word_at(line, 9), never);
 }
 
 StreamId stream_id(Str link) {

@@ -25,6 +25,7 @@ struct ProcStat {
   SignalSet ignored = 0;  // without the real-time signals, until apply_status
   SignalSet caught = 0;
   std::array<char, 16> name{};
+  unsigned threads = 1;
   char state = 'S';
   bool has_terminal = false;
   bool forked = false;  // and has executed no program since
@@ -42,8 +43,8 @@ enum class Program : std::uint8_t {
   unknown,  // it shows no arguments, as in the middle of its exec or its exit
   script,   // a shell with no prompt, or a subshell
   interactive_shell,
-  idler,        // it only passes time
-  short_sleep,  // an idler that asked for 2 s or less
+  sleep,
+  idler,  // any other program that only passes time
 };
 
 // An exec session came in by `docker exec`, or descends from one that did.
@@ -57,22 +58,24 @@ struct Facts : ProcStat {
   SignalSet blocked = 0;  // inside sigwait(3), all
   SignalSet pending = 0;
   std::uint64_t sleeps = 0;    // how often it has gone to sleep
-  std::uint64_t written = 0;   // by a script and the children that it has reaped, in bytes
   std::uint64_t waits_at = 0;  // a sleeping script's stack pointer
+  Micros idles_for = 0;        // from its start: the length of a `sleep`, and `never` for any other idler
   StreamId input = 0;          // 0 too for the stdin that it shares with podinit
   std::array<StreamId, 2> outputs{};
   Program program = Program::other;
   Origin origin = Origin::unrelated;
   bool reads_null = false;      // its stdin is /dev/null, and not open for writing
   bool waits_for_jobs = false;  // a script in `wait`, where its shell shows that
+  bool waits_on_pipe = false;
   bool foreground = false;      // its parent is a script that waits for it
-  bool listens = false;         // on a TCP port; read only on demand
+  bool listens = false;         // on a fixed TCP or UDP port; read only on demand
   bool no_permission = false;   // podinit may not signal it
 
   [[nodiscard]] bool is_script() const { return program == Program::script; }
   [[nodiscard]] bool is_interactive() const { return program == Program::interactive_shell; }
   [[nodiscard]] bool is_shell() const { return is_script() || is_interactive(); }
-  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::short_sleep; }
+  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::sleep; }
+  [[nodiscard]] bool idles_beyond(Micros age) const { return is_idler() && idles_for > age; }
   // By a handler, sigwait or signalfd. A shell blocks signals only for a moment.
   [[nodiscard]] SignalSet handled() const { return (caught | (is_shell() ? 0 : blocked)) & ~ignored; }
 };
@@ -87,14 +90,17 @@ void apply_status(Facts& process, Str status, Str sleeps_in);
 // `input` is the target of /proc/PID/fd/0; `of_shell` says that its parent is a shell, or has ended.
 void guess_masks(ProcStat& process, Str input, bool of_shell);
 
+// The socket's inode, for a line of /proc/net/tcp, udp or their IPv6 twins that shows a server's port.
+std::optional<std::uint64_t> server_socket(Str line, bool is_udp);
+
 // `link` is the target of /proc/PID/fd/N.
 StreamId stream_id(Str link);
 
 // In programs.cpp. Whether a program of this name may be a shell, and whether it may be anything but Program::other.
 bool may_be_shell(Str name);
 bool may_be_special(Str name);
-// `arguments` is the start of /proc/PID/cmdline. `copies_data` says that its stdin or stdout is its own, and neither
+// Sets `program` and `idles_for`. `arguments` is the start of /proc/PID/cmdline. `copies_data` says that its stdin or stdout is its own, and neither
 // podinit's nor a terminal.
-Program classify(const ProcStat& process, Str arguments, bool copies_data);
+void classify(Facts& process, Str arguments, bool copies_data);
 
 }  // namespace podinit

@@ -7,6 +7,7 @@
 #include "os/children.h"
 #include "os/file.h"
 #include "os/file_identity.h"
+#include "os/pages.h"
 #include "os/sys.h"
 #include "proc/table.h"
 
@@ -14,7 +15,9 @@ namespace podinit {
 namespace {
 
 using Link = std::array<char, 256>;
-using EntryPath = FixedText<32>;
+using EntryPath = FixedText<48>;
+
+constexpr int most_sockets = 1024;  // of each kind that are looked at
 
 bool is_terminal(Str link) { return link.starts_with("/dev/pts/") || link.starts_with("/dev/tty"); }
 
@@ -26,8 +29,7 @@ struct Reader {
   Link own_output_link;
   Str own_input = link("self", "fd/0", own_input_link);
   Str own_output = link("self", "fd/1", own_output_link);
-  std::array<std::uint64_t, 256> socket_room;
-  Vector<std::uint64_t> listening_sockets{socket_room};
+  Vector<std::uint64_t> listening_sockets;
 
   // For the files that come whole in one read.
   Result<Str> read(Pid pid, const char* name, std::span<char> buffer) const {
@@ -42,13 +44,14 @@ struct Reader {
   }
 };
 
-// The kernel lists them first, as state 0A in the fourth column with the inode in the tenth.
 void find_listening_sockets(Reader& reader) {
-  std::array<char, 32768> buffer;
-  for (const char* path : {"self/net/tcp", "self/net/tcp6"}) {
-    for (Str text = read_file(path, buffer, reader.proc.get()).value_or(""); !text.empty();) {
-      const Str line = take_until(text, '\n');
-      if (word_at(line, 3) == "0A") reader.listening_sockets.push(first_number(word_at(line, 9)));
+  for (const Str path : {"self/net/tcp", "self/net/tcp6", "self/net/udp", "self/net/udp6"}) {
+    const bool is_udp = contains(path, 'u');
+    Pieces lines(open_file(path.data(), O_RDONLY, reader.proc.get()).value_or({}), '\n');
+    // The kernel lists TCP's listeners first, and there may be any number of connections after them.
+    Str line;
+    for (int count = 0; count < most_sockets && !(line = lines.next()).empty(); ++count) {
+      if (const auto socket = server_socket(line, is_udp)) reader.listening_sockets.push(*socket);
     }
   }
 }
@@ -72,10 +75,8 @@ void read_program(const Reader& reader, Facts& process, Str executable, bool cop
   const bool may_interpret = name.empty() || name.find("sh") != Str::npos || name.starts_with("qemu-");
   if (!may_interpret && !may_be_shell(name) && !may_be_special(process.name.data())) return;
   std::array<char, 1024> buffer;
-  process.program = classify(process, reader.text(process.pid, "cmdline", buffer), copies_data);
-  if (!process.is_script()) return;
-  process.written = first_number(value_after(reader.text(process.pid, "io", buffer), "\nwchar:"));
-  if (process.busy()) return;
+  classify(process, reader.text(process.pid, "cmdline", buffer), copies_data);
+  if (!process.is_script() || process.busy() || process.caught == 0) return;
   // That line ends with the stack pointer and the program counter.
   Str call = reader.text(process.pid, "syscall", buffer);
   call = first(call, call.rfind(" 0x"));
@@ -114,12 +115,54 @@ void read_details(const Reader& reader, Facts& process, bool of_shell) {
   read_program(reader, process, reader.link(pid, "exe", links[2]), copies_data);
 }
 
-Sight list_processes(const Reader& reader, ProcessTable& table) {
+// After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
+bool is_own_proc(const Reader& reader, Identity self) {
+  std::array<char, 16> buffer;
+  return parse_unsigned(read_link("self", buffer, reader.proc.get()).value_or(""), never) == self.pid;
+}
+
+bool add_process(const Reader& reader, Pid pid, ProcessTable& table) {
   std::array<char, 1024> buffer;
-  // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
-  if (parse_unsigned(read_link("self", buffer, reader.proc.get()).value_or(""), never) != table.self.pid) {
-    return Sight::none;
+  const std::optional<ProcStat> stat = parse_stat(reader.text(pid, "stat", buffer));
+  return stat && table.by_pid.push({{*stat}});
+}
+
+// False where the kernel has no such list.
+bool add_children(const Reader& reader, Pid pid, Pid thread, ProcessTable& table) {
+  Result<Fd> file = open_file(EntryPath("{}/task/{}/children", {pid, thread}).c_str(), O_RDONLY, reader.proc.get());
+  if (!file) return false;
+  Pieces children(std::move(file).value_or({}), ' ');
+  for (Str child; !(child = children.next()).empty();) add_process(reader, static_cast<Pid>(first_number(child)), table);
+  return true;
+}
+
+// Costs nothing for the processes outside the tree. False where /proc does not show enough for that.
+bool list_command_tree(const Reader& reader, ProcessTable& table) {
+  std::array<char, 128> buffer;
+  const Str last_pid = word_at(read_file("loadavg", buffer, reader.proc.get()).value_or(""), 4);
+  table.last_pid = static_cast<Pid>(first_number(last_pid));
+  if (table.last_pid == 0 || !add_process(reader, table.presence.command, table)) return false;
+  for (std::size_t index = 0; index < table.by_pid.size(); ++index) {
+    const Process& parent = table.by_pid[index];
+    if (!add_children(reader, parent.pid, parent.pid, table) && index == 0) return false;
+    if (parent.threads == 1) continue;
+    const Fd folder = open_file(EntryPath("{}/task", {parent.pid}).c_str(), O_RDONLY, reader.proc.get()).value_or({});
+    NumberedEntries threads(folder.get());
+    for (Pid thread = 0; (thread = threads.next().value_or(NumberedEntries::end)) != NumberedEntries::end;) {
+      if (thread != parent.pid) add_children(reader, parent.pid, thread, table);
+    }
   }
+  // A child whose thread ends meanwhile is listed twice.
+  std::ranges::sort(table.by_pid, {}, &Process::pid);
+  table.by_pid.cut_to(table.by_pid.size() - std::ranges::unique(table.by_pid, {}, &Process::pid).size());
+  return true;
+}
+
+Sight list_processes(const Reader& reader, ProcessTable& table, Scope scope) {
+  if (!is_own_proc(reader, table.self)) return Sight::none;
+  if (scope.command_alone && list_command_tree(reader, table)) return Sight::whole;
+  table.begin(table.presence);
+  std::array<char, 1024> buffer;
   bool saw_anyone = false;  // a zombie will do
   bool saw_command = table.presence.command == 0;
   NumberedEntries entries(reader.proc.get());
@@ -152,14 +195,16 @@ Presence find_presence(Identity self, Pid command_group, bool command_runs) {
   return presence;
 }
 
-void scan_processes(ProcessTable& table, Presence presence, bool finds_listeners) {
+void scan_processes(ProcessTable& table, Presence presence, Scope scope) {
   table.begin(presence);
   if (!presence.anyone || table.is_full()) return table.finish(presence.anyone ? Sight::none : Sight::whole);
   Reader reader;
-  const Sight sight = list_processes(reader, table);
+  const Sight sight = list_processes(reader, table, scope);
   if (sight == Sight::none) return table.begin(presence);
   table.link();
-  if (finds_listeners) find_listening_sockets(reader);
+  const Pages socket_room = scope.listeners ? Pages(most_sockets * sizeof(std::uint64_t)) : Pages();
+  reader.listening_sockets = Vector(socket_room.as<std::uint64_t>());
+  if (scope.listeners) find_listening_sockets(reader);
   for (Process* one : table.tree) read_details(reader, *one, one->parent == nullptr || one->parent->is_shell());
   table.finish(sight);
 }

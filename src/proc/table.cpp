@@ -14,10 +14,12 @@ bool is_background(const Process& job, const Process& script) {
 }
 
 // A script starts nothing while it waits for a command, so that is its youngest child, with the rest of its pipeline.
+// A job that a running script has only just forked bears no marks yet.
 bool is_foreground(const Process& child, const Process& script) {
   const Process& youngest = *script.youngest_child;
   const bool piped = youngest.input != script.input && child.outputs[0] != script.outputs[0];
-  return script.is_script() && !script.waits_for_jobs && (&child == &youngest || piped) &&
+  const bool may_wait = !script.waits_for_jobs && !(script.busy() && child.forked);
+  return script.is_script() && may_wait && (&child == &youngest || piped) &&
          !is_background(youngest, script) && !is_background(child, script);
 }
 
@@ -26,6 +28,7 @@ bool is_foreground(const Process& child, const Process& script) {
 void ProcessTable::begin(Presence now) {
   presence = now;
   sight = Sight::none;
+  last_pid = 0;
   by_pid.cut_to(0);
   tree.cut_to(0);
 }

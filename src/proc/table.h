@@ -31,10 +31,17 @@ struct Presence {
 // None: /proc is missing, another namespace's or unreadable. Partial: it hides the command, or all who are left.
 enum class Sight : std::uint8_t { none, partial, whole };
 
+// What a scan is to read.
+struct Scope {
+  bool command_alone = false;  // and its descendants, where /proc can show them apart from the rest
+  bool listeners = false;
+};
+
 struct ProcessTable {
   Identity self;
   Presence presence;
   Sight sight = Sight::none;
+  Pid last_pid = 0;  // if the scan has read the command's tree alone: the last that was given out before it
   Vector<Process> by_pid;
   Vector<Process*> tree;  // parents first: as PID 1 everyone, and otherwise podinit's descendants
   // With more processes than this, a scan at every child's end would make a deep tree's stop quadratic.
@@ -53,7 +60,7 @@ struct ProcessTable {
 // In scanner.cpp.
 Presence find_presence(Identity self, Pid command_group, bool command_runs);
 // With nobody left, as at the usual end of a run, /proc is never touched.
-void scan_processes(ProcessTable& table, Presence presence, bool finds_listeners);
+void scan_processes(ProcessTable& table, Presence presence, Scope scope);
 // Reads a child of podinit again. False if it has ended.
 bool read_again(Facts& child);
 

@@ -11,8 +11,8 @@ enum class Notice : std::uint8_t {
   delaying,   // value: how long
   timed_out,
   lingering,
-  slow,       // value: how long the stop has taken at least; the processes follow
-  named_all,  // after those
+  slow,       // the processes follow
+  named_all,  // after those; value: whether the stop has no time limit
   hold_began,
   hold_ended,  // value: the signal of the request that ended it, or 0
   retrying,
@@ -24,7 +24,7 @@ class Actions : public StopActions, public WaitActions {
   // Answered by `launched` or `launch_failed`.
   virtual void launch() = 0;
   // Brings the table up to date. Answered by `scanned`.
-  virtual void scan(bool finds_listeners) = 0;
+  virtual void scan(Scope scope) = 0;
   // Suspends podinit itself. Any signal but SIGSTOP has no effect where no shell could resume it.
   virtual void suspend(int signal) = 0;
   virtual void take_terminal() = 0;

@@ -16,7 +16,7 @@ struct Event {
     launch_failed,  // value: the exit status for that
     ended,          // the command was reaped; value: its exit status, 128+N after signal N
     suspended,      // the command stopped; value: the signal
-    orphan_ended,   // another child was reaped; value: its pid
+    orphan_ended,   // another child was reaped; value: its pid, with `status`
     reaped,         // some children were reaped; value: whether any child is left
     scanned,
     probed,          // an attempt has ended; value: the target's index
@@ -29,6 +29,8 @@ struct Event {
   int value = 0;
   bool had_terminal = false;   // with `ended` and `suspended`
   bool from_terminal = false;  // with `signal`: a key or a resize
+  bool from_outside = false;   // with `signal`: from outside the PID namespace
+  int status = 0;
   Verb verb = Verb::status;
   const ProbeResult* result = nullptr;  // with `probed`
 };

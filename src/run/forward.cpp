@@ -38,7 +38,7 @@ void forward(const Config& config, int signal, Pid command, Memory& memory, Stop
     if (to_group ? process->group != command : !is_reached(*process, mode, signal, command)) continue;
     if (!to_group && process->pid != command) out.signal(process->pid, signal);
     Record* record = memory.find(process->pid);
-    if (signal == SIGQUIT && record != nullptr) Memory::note_quit(*record);
+    if (signal == SIGQUIT && record != nullptr) record->got_quit = true;
   }
 }
 

@@ -57,8 +57,9 @@ int Loop::run() {
 }
 
 Result<> Loop::prepare() {
-  TRY(reset_signal_actions());
-  if (!memory_.table().self.is_init()) {
+  // An exec keeps both, and under --exec the command is to find them as its caller left them.
+  TRY(reset_signal_actions(config_.exec ? signal_bit(SIGCHLD) : all_signals));
+  if (!memory_.table().self.is_init() && !config_.exec) {
     const Result<> adopting = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
     if (!adopting && adopting.code() != EINVAL) return adopting;  // an emulator may not know the call
   }
@@ -154,7 +155,7 @@ void Loop::on_signal(int signal) {
   // After `fg`, the shell has given the terminal to podinit.
   if (signal == SIGCONT && core_.command() != 0) terminal_.lend_to(core_.command());
   if (signal == SIGCONT && core_.phase() == Phase::held && control_.prompt.watch().fd < 0) control_.prompt.offer();
-  dispatch({.kind = Kind::signal, .value = signal, .from_terminal = signals_.from_terminal()});
+  dispatch({.kind = Kind::signal, .value = signal, .from_terminal = signals_.from_terminal(), .from_outside = signals_.from_outside()});
   log_.debug("received {s}", {signal});
 }
 
@@ -183,7 +184,7 @@ void Loop::on_child(const ChildChange& change) {
   if (change.pid != core_.command()) {
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
-    if (ended && core_.state().stopping) dispatch({Kind::orphan_ended, change.pid});
+    if (ended && core_.state().stopping) dispatch({.kind = Kind::orphan_ended, .value = change.pid, .status = change.status});
     return;
   }
   if (ended) on_command_ended(change);
@@ -243,9 +244,10 @@ void Loop::signal(Pid target, int signal) {
 
 void Loop::launch() {
   Launch terms = launch_terms();
-  terms.terminal = terminal_.lend();
+  terms.own_group = !config_.exec;
+  if (terms.own_group) terms.terminal = terminal_.lend();
   exit_reporter_.before_launch(memory_.table().self.is_init());
-  const Result<Spawned> spawned = spawn(terms);
+  const Result<Spawned> spawned = config_.exec ? become(terms) : spawn(terms);
   const Spawned* const child = spawned.get();
   if (child == nullptr) {
     report_failed_launch(terms, spawned.error(), log_);
@@ -267,10 +269,10 @@ void Loop::make_room() {
   }
 }
 
-void Loop::scan(bool finds_listeners) {
+void Loop::scan(Scope scope) {
   const Presence presence = find_presence(memory_.table().self, core_.command_group(), core_.command() != 0);
   if (presence.anyone) make_room();
-  scan_processes(memory_.table(), presence, finds_listeners);
+  scan_processes(memory_.table(), presence, scope);
   if (rehearsal_ != nullptr) rehearsal_->story.note_scan(memory_.table(), now_);
   answer_ = {Kind::scanned};
 }
@@ -286,8 +288,8 @@ void Loop::read_hold_file() {
 
 void Loop::say(Notice notice, std::int64_t value) {
   if (notice == Notice::hold_ended) control_.prompt.withdraw();
-  if (notice == Notice::slow) return stop_messages_.begin_naming(value);
-  if (notice == Notice::named_all) return stop_messages_.end_naming();
+  if (notice == Notice::slow) return return_to_directory();  // for a relative --termination-log
+  if (notice == Notice::named_all) return stop_messages_.report_slow_stop(value != 0);
   messages_.say(notice, value);
   if (notice != Notice::hold_began) return;
   take_terminal();

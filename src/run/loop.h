@@ -54,7 +54,7 @@ class Loop final : private Actions, private ControlHost {
 
   void signal(Pid target, int signal) override;
   void launch() override;
-  void scan(bool finds_listeners) override;
+  void scan(Scope scope) override;
   void suspend(int signal) override;
   void take_terminal() override;
   void read_hold_file() override;

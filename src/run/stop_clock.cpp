@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace podinit {
-namespace {
-
-constexpr Micros slow = 5 * second;
-
-}  // namespace
 
 void StopClock::limit_to(Micros time) { deadline_ = std::min(deadline_.value_or(never), time); }
 
@@ -35,14 +30,12 @@ int StopClock::release() {
 }
 
 void StopClock::begin_waiting(Micros now) {
-  if (waiting_since_ != never) return;
-  waiting_since_ = now;
-  report_at_ = now + slow;
+  if (!std::exchange(is_waiting_, true)) report_at_ = now + slow_stop;
 }
 
 bool StopClock::take_report(Micros now) {
   if (now < report_at_) return false;
-  while (report_at_ <= now) report_at_ += report_at_ - waiting_since_;
+  report_at_ = never;
   return true;
 }
 

@@ -5,6 +5,8 @@
 
 namespace podinit {
 
+inline constexpr Micros slow_stop = 5 * second;
+
 class StopClock {
  public:
   explicit StopClock(const Config& config) : config_(&config) {}
@@ -22,7 +24,7 @@ class StopClock {
 
   // Processes are being asked to end from now on.
   void begin_waiting(Micros now);
-  // Whether a report of a slow stop is due; then the next one is scheduled.
+  // True once, when the stop has become slow.
   [[nodiscard]] bool take_report(Micros now);
 
   [[nodiscard]] bool requested() const { return requested_; }
@@ -31,16 +33,14 @@ class StopClock {
   [[nodiscard]] std::optional<Micros> deadline() const { return deadline_; }
   [[nodiscard]] Micros release_at() const { return release_at_; }
   [[nodiscard]] Micros report_at() const { return report_at_; }
-  // 5 s, 10 s, 20 s and so on: the wait for which the last report was due, however late it came.
-  [[nodiscard]] Micros reported_wait() const { return (report_at_ - waiting_since_) / 2; }
 
  private:
   const Config* config_;
   std::optional<Micros> deadline_;
   Micros release_at_ = never;
-  Micros waiting_since_ = never;
   Micros report_at_ = never;
   int held_back_ = 0;
+  bool is_waiting_ = false;
   bool requested_ = false;
   bool timed_out_ = false;
 };

@@ -2,10 +2,14 @@
 
 #include <utility>
 
+#include "run/stop_clock.h"
+
 namespace podinit {
 namespace {
 
 constexpr int most_named = 50;
+constexpr int most_awaited = 3;  // that the notice of a slow stop names
+constexpr std::size_t longest_notice = 512;
 
 const char* state_of(const Facts& process) {
   switch (process.state) {
@@ -19,35 +23,37 @@ const char* state_of(const Facts& process) {
 }
 
 void add_attitude(Text& out, const Record& process, const Verdict& verdict, const Terms& terms) {
-  if (process.sent == 0) {
-    return out.format(verdict.reason == Reason::passed_on ? "{}" : "not signalled yet: {}",
-                      {words_for(verdict.reason)});
-  }
-  if (has_signal(process.sent, SIGKILL) && !process.seen.no_permission) return out.add("was sent SIGKILL");
-  int signal = process.hung_up_at != never ? SIGHUP : signal_for(process, terms);
+  if (process.sent == 0) return out.format("not signalled: {}", {words_for(verdict.reason)});
+  int signal = process.hung_up_at != never ? SIGHUP : process.signal(terms);
   if (!has_signal(process.sent, signal) && terms.seen_signal != 0) signal = terms.seen_signal;
   const char* attitude = process.handled(signal) ? "catches" : "has no handler for";
-  if (has_signal(process.seen.pending & process.before.blocked, signal)) attitude = "blocks";
+  if (has_signal(process.seen.pending & process.at_signal.blocked, signal)) attitude = "blocks";
   if (process.discards(signal)) attitude = "ignores";
   out.format("{} {s}", {process.seen.no_permission ? "may not be sent" : attitude, signal});
 }
 
 }  // namespace
 
-void StopMessages::begin_naming(Micros taken) {
-  named_ = 0;
-  named_unsignalled_child_ = false;
-  log_.warning("still stopping after {t}{}",
-               {taken, table_.sight == Sight::whole ? "" : "; /proc does not show who is left"});
+void StopMessages::report_slow_stop(bool has_no_limit) {
+  FixedText<longest_notice> line("still stopping after {t}: ", {slow_stop});
+  if (awaited_count_ == 0) line.add("/proc does not show who is left");
+  if (!awaited_.empty()) line.add(std::exchange(awaited_, {}).as().data());
+  if (awaited_count_ > most_awaited) line.format(" and {} more", {awaited_count_ - most_awaited});
+  if (has_no_limit) line.add("; to end a stop that hangs, set --grace a little under the grace period");
+  log_.warn_until_clean_exit(line.view());
+  awaited_count_ = 0;
 }
 
-void StopMessages::end_naming() {
-  if (!named_unsignalled_child_) return;
-  log_.warning("if a parent never passes the signal on, -g (PODINIT_SIGNAL_TO=group-all) sends it to the whole group");
+void StopMessages::note_awaited(const Record& process, const Verdict& verdict, const Terms& terms) {
+  if (++awaited_count_ == 1) awaited_ = Pages(longest_notice);
+  if (awaited_count_ > most_awaited || awaited_.empty()) return;
+  Text rest(awaited_.as().subspan(Str(awaited_.as().data()).size()));
+  rest.format("{} pid {} ({}) [", {awaited_count_ == 1 ? "waiting for" : ",", process.seen.pid, process.seen.name.data()});
+  process.sent != 0 ? add_attitude(rest, process, verdict, terms) : rest.add("not signalled");
+  rest.add(']');
 }
 
 void StopMessages::report_time_up(bool shows_who) {
-  named_ = 0;
   if (!shows_who) {
     log_.failure(Log::Level::warning, "time is up: killing what is left; /proc does not show who that is");
   }
@@ -59,14 +65,11 @@ void StopMessages::report(StopNotice notice, const Record& process, const Verdic
     case StopNotice::waits:
       return log_.info("no signal yet for pid {} ({}): {}",
                        {process.seen.pid, process.seen.name.data(), words_for(verdict.reason)});
-    case StopNotice::still_here:
-      if (verdict.reason == Reason::left_to_parent || verdict.reason == Reason::job_behind_trap) {
-        named_unsignalled_child_ = true;
-      }
-      return name("waiting for", process, verdict, terms, false);
-    case StopNotice::killed:
-      return name(process.seen.no_permission ? "time is up: giving up on" : "time is up: killing", process, verdict,
-                  terms, true);
+    case StopNotice::still_here: return note_awaited(process, verdict, terms);
+    case StopNotice::went_on:
+      return log_.warning("cut a sleep short so that the trap of pid {} ({}) could run; the script has gone on",
+                          {process.seen.pid, process.seen.name.data()});
+    case StopNotice::killed: return say_killed(process, verdict, terms);
   }
 }
 
@@ -78,7 +81,7 @@ void StopMessages::report_failure(Str name, const ChildChange& end) {
                {end.pid, name, end.signal != 0 ? end.signal : end.status});
 }
 
-// A signal that a timer brings gets a warning, once: it may cut work short, or the stop could have been quicker.
+// A signal that a timer brings gets a warning: it may cut work short, or the stop could have been quicker.
 void StopMessages::say_signalled(const Record& process, const Verdict& verdict, const Terms& terms) {
   const Facts& seen = process.seen;
   const Facts& parent = process.parent != nullptr ? process.parent->seen : seen;
@@ -90,31 +93,32 @@ void StopMessages::say_signalled(const Record& process, const Verdict& verdict, 
                  {terms.deadline.value_or(0) - terms.last_call_at(), seen.pid, seen.name.data()});
   }
   const char* why = nullptr;
-  if (reason == Reason::head_start_ended) {
+  if (reason == Reason::server_behind_trap) {
+    why =
+        "cannot act on the signal while the server pid {} ({}) runs, so podinit signals that; start it with exec, or "
+        "with & and wait";
+  } else if (reason == Reason::whole_group && !said_head_start_) {
     why =
         "has not stopped its child pid {} ({}), so podinit signals that; if it needs longer, raise or unset "
         "PODINIT_HEAD_START";
-  } else if (reason == Reason::server_behind_trap) {
-    why =
-        "cannot act on the signal while pid {} ({}) runs, so podinit signals that; start it with exec, or with & and "
-        "wait";
-  } else if (reason == Reason::idler) {
+  } else if (reason == Reason::only_idlers_left && !said_head_start_) {
     why = "has not stopped its child pid {} ({}), which only waits, so podinit signals that";
   }
-  if (why == nullptr || head_start == 0 || std::exchange(said_head_start_, true)) return;
+  if (why == nullptr || head_start == 0) return;
+  said_head_start_ = true;
   const FixedText<256> rest(why, {seen.pid, seen.name.data()});
   log_.warning("the head start of {t} has ended: pid {} ({}) {}",
                {head_start, parent.pid, parent.name.data(), rest.view()});
 }
 
-void StopMessages::name(const char* what, const Record& process, const Verdict& verdict, const Terms& terms,
-                        bool is_failure) {
-  if (++named_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, table_.tree.size()});
-  if (named_ > most_named) return;
+void StopMessages::say_killed(const Record& process, const Verdict& verdict, const Terms& terms) {
+  const char* what = process.seen.no_permission ? "time is up: giving up on" : "time is up: killing";
+  if (++killed_ == most_named + 1) log_.warning("{} more, of {} processes in all", {what, table_.tree.size()});
+  if (killed_ > most_named) return;
   FixedText<256> line("{} pid {} ({}): {}, ",
                       {what, process.seen.pid, process.seen.name.data(), state_of(process.seen)});
   add_attitude(line, process, verdict, terms);
-  is_failure ? log_.failure(Log::Level::warning, "{}", {line.view()}) : log_.warning("{}", {line.view()});
+  log_.failure(Log::Level::warning, "{}", {line.view()});
 }
 
 }  // namespace podinit

@@ -11,9 +11,8 @@ class StopMessages {
  public:
   StopMessages(const ProcessTable& table, Log& log) : table_(table), log_(log) {}
 
-  // Around the list of those for whom a slow stop waits.
-  void begin_naming(Micros taken);
-  void end_naming();
+  // One line, which names those that were reported as `still_here`.
+  void report_slow_stop(bool has_no_limit);
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms);
   void report_time_up(bool shows_who);
   // Of another process than the command, whose status would otherwise be lost.
@@ -21,13 +20,15 @@ class StopMessages {
 
  private:
   void say_signalled(const Record& process, const Verdict& verdict, const Terms& terms);
-  void name(const char* what, const Record& process, const Verdict& verdict, const Terms& terms, bool is_failure);
+  void say_killed(const Record& process, const Verdict& verdict, const Terms& terms);
+  void note_awaited(const Record& process, const Verdict& verdict, const Terms& terms);
 
   const ProcessTable& table_;
   Log& log_;
-  int named_ = 0;  // since the last heading
+  Pages awaited_;  // the text that names them
+  int awaited_count_ = 0;
+  int killed_ = 0;
   int failures_ = 0;
-  bool named_unsignalled_child_ = false;
   bool said_head_start_ = false;
   bool said_last_call_ = false;
 };

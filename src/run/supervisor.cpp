@@ -18,12 +18,12 @@ void Supervisor::step(const Event& event, Micros now) {
   switch (event.kind) {
     case Event::Kind::start: return on_start(event.value);
     case Event::Kind::time: return on_time();
-    case Event::Kind::signal: return on_signal(event.value, event.from_terminal);
+    case Event::Kind::signal: return on_signal(event);
     case Event::Kind::launched: return on_launched(event.value);
     case Event::Kind::launch_failed: status_ = event.value; return reach(HoldReason::failed_launch);
     case Event::Kind::ended: return on_ended(event.value, event.had_terminal);
     case Event::Kind::suspended: return on_suspended(event.value, event.had_terminal);
-    case Event::Kind::orphan_ended: return on_orphan_ended(event.value);
+    case Event::Kind::orphan_ended: return on_orphan_ended(event.value, event.status);
     case Event::Kind::reaped: return on_reaped(event.value != 0);
     case Event::Kind::scanned: return on_scanned();
     case Event::Kind::probed: return on_probed(static_cast<std::size_t>(event.value), *event.result);
@@ -63,7 +63,7 @@ std::optional<Str> Supervisor::name_if_failed(Pid pid, int status) const {
   if (!stopper_.has_begun() || retrying_) return std::nullopt;
   const Record* record = memory_.recall(pid);
   if (record == nullptr) return stopper_.sees() || stopper_.sent() == 0 ? std::nullopt : std::optional<Str>("unknown");
-  if (record->met_at == never || (record->sent == 0 && !clock_.under_way())) return std::nullopt;
+  if (record->met_at == never || (!record->had_turn() && !clock_.under_way())) return std::nullopt;
   const Str name = record->seen.name.data();
   if (status == 1 && is_one_of("grep egrep fgrep rg", name)) return std::nullopt;  // a log filter with no match
   return name;
@@ -71,7 +71,7 @@ std::optional<Str> Supervisor::name_if_failed(Pid pid, int status) const {
 
 void Supervisor::on_start(int signal) {
   if (config_.pause && config_.targets.empty()) after_wait();
-  if (signal != 0) on_signal(signal, false);
+  if (signal != 0) on_signal({Event::Kind::signal, signal});
   if (phase_ == Phase::starting) begin_run();
 }
 
@@ -104,12 +104,16 @@ bool Supervisor::is_request(int received, int signal) const {
   return has_signal(requests, received) || has_signal(requests, signal);
 }
 
-void Supervisor::on_signal(int received, bool from_terminal) {
+void Supervisor::on_signal(const Event& event) {
+  const int received = event.value;
   const int signal = config_.rewritten(received);
-  const bool resize = received == SIGWINCH && from_terminal;
+  const bool by_runtime = event.from_outside && config_.stops_on_outside;
+  const bool asks = by_runtime || is_request(received, signal);
+  const bool is_resize = received == SIGWINCH && event.from_terminal;
+  const bool is_interrupt = received == SIGINT && !by_runtime && (event.from_terminal || !config_.declares_interrupt);
   if (config_.alias == Alias::dumb_init && suspends(received)) owes_suspension_ = true;
-  if (signal != 0 && !is_request(received, signal)) pass_on(received, signal);
-  if (signal != 0 && is_request(received, signal) && !resize) on_request(received, signal, from_terminal);
+  if (signal != 0 && !asks) pass_on(received, signal);
+  if (signal != 0 && asks && !is_resize) on_request(received, signal, is_interrupt);
   suspend_if_owed();
 }
 
@@ -128,9 +132,8 @@ void Supervisor::pass_on(int received, int signal) {
   scan();
 }
 
-void Supervisor::on_request(int received, int signal, bool from_terminal) {
+void Supervisor::on_request(int received, int signal, bool is_interrupt) {
   out_.say(Notice::requested, received);
-  const bool is_interrupt = received == SIGINT && (from_terminal || !config_.declares_interrupt);
   const bool may_delay = !clock_.under_way() && !is_interrupt;
   clock_.request(now_);
   run_.timeout_at = never;
@@ -194,6 +197,7 @@ void Supervisor::begin_drain(int seen_signal) {
     stopper_.begin(work, {SIGTERM, now_ + std::min(linger, config_.drain)}, patient, seen_signal);
   }
   phase_ = Phase::draining;
+  run_.drains_unasked = !clock_.under_way() && !retrying_;
   run_.timeout_at = never;
   run_.drain_began_at = next_scan_ = now_;
   clock_.release();
@@ -208,6 +212,8 @@ void Supervisor::on_ended(int status, bool had_terminal) {
     if (status == status::of_signal(SIGINT) && had_terminal) seen_signal = SIGINT;
   }
   if (seen_signal != 0) clock_.request(now_);
+  const int signal = status - status::of_signal(0);
+  run_.died_of_request = signal != SIGKILL && signal <= last_signal && has_signal(stopper_.sent(), signal);
   status_ = config_.is_ok(status) ? 0 : status;
   if (clock_.timed_out()) status_ = status::timed_out;
   if (clock_.requested()) {
@@ -233,7 +239,21 @@ void Supervisor::on_suspended(int signal, bool had_terminal) {
   if (signal == SIGTSTP && had_terminal && !run_.suspend_forwarded) out_.signal(-run_.group, SIGCONT);
 }
 
-void Supervisor::on_orphan_ended(Pid pid) {
+// Only a script has a foreground command.
+bool Supervisor::was_foreground_of_command(Pid pid) const {
+  for (const Record* one = memory_.recall(pid); one != nullptr && one->foreground; one = one->parent) {
+    if (one->parent != nullptr && one->parent->seen.pid == run_.group) return true;
+  }
+  return false;
+}
+
+// A script that dies of the signal would hide a failed save. A success is not passed up: its later steps did not run.
+void Supervisor::on_orphan_ended(Pid pid, int status) {
+  const bool may_pass_up = run_.died_of_request && clock_.requested() && !clock_.timed_out();
+  if (may_pass_up && !config_.is_ok(status) && name_if_failed(pid, status) && was_foreground_of_command(pid)) {
+    run_.died_of_request = false;
+    status_ = status;
+  }
   has_news_ = has_news_ || !stopper_.sees() || memory_.table().find(pid) != nullptr;
   stopper_.on_reaped(pid, now_);
 }
@@ -247,7 +267,8 @@ void Supervisor::on_reaped(bool children_left) {
 void Supervisor::scan() {
   scan_asked_at_ = now_;
   has_news_ = false;
-  out_.scan(stopper_.needs_listeners(now_));
+  is_scanning_ = true;
+  out_.scan(stopper_.scope(now_));
 }
 
 void Supervisor::scan_again_at(Micros time) { next_scan_ = std::min(next_scan_, time); }
@@ -257,8 +278,9 @@ void Supervisor::on_scanned() {
   const Micros scan_took = now_ - scan_asked_at_;
   earliest_scan_ = now_ + (memory_.table().is_large() ? scan_took : 0);
   next_scan_ = never;
-  stopper_.take_in({run_.drain_began_at, clock_.deadline(), clock_.requested(), retrying_, run_.left_has_no_deadline},
-                   now_);
+  is_scanning_ = false;
+  const bool unasked = run_.drains_unasked || !clock_.under_way();
+  stopper_.take_in({run_.drain_began_at, clock_.deadline(), unasked, retrying_, run_.left_has_no_deadline}, now_);
   if (std::exchange(hold_.is_new, false)) {
     memory_.note_leftovers(run_.launched_at);
     out_.say(Notice::hold_began);
@@ -266,9 +288,9 @@ void Supervisor::on_scanned() {
   if (const int signal = std::exchange(pending_signal_, 0)) {
     phase_ == Phase::running ? forward(config_, signal, run_.group, memory_, out_)
                              : forward_to_children(signal, memory_.table(), out_);
-    suspend_if_owed();
   }
   if (stopper_.has_begun()) return stop_round(scan_took);
+  suspend_if_owed();
   const Micros deadline = clock_.deadline().value_or(never);
   now_ >= deadline ? act_on_request(clock_.release()) : scan_again_at(deadline);
 }
@@ -289,16 +311,15 @@ void Supervisor::stop_round(Micros scan_took) {
 
 // dumb-init suspends itself once it has passed a job-control signal on, whatever that was rewritten to.
 void Supervisor::suspend_if_owed() {
-  const bool is_on_its_way = pending_signal_ != 0 || (command() != 0 && stopper_.has_begun() && stopper_.sent() == 0);
-  if (!is_on_its_way && std::exchange(owes_suspension_, false)) out_.suspend(SIGSTOP);
+  if (!is_scanning_ && std::exchange(owes_suspension_, false)) out_.suspend(SIGSTOP);
 }
 
 void Supervisor::report_if_slow() {
   if (!clock_.take_report(now_)) return;
   if (phase_ == Phase::draining) out_.take_terminal();  // so that another Ctrl-C is a request
-  out_.say(Notice::slow, clock_.reported_wait());
+  out_.say(Notice::slow);
   stopper_.report_rest();
-  out_.say(Notice::named_all);
+  out_.say(Notice::named_all, clock_.deadline() || run_.drains_unasked || retrying_ ? 0 : 1);
 }
 
 }  // namespace podinit

@@ -46,22 +46,25 @@ class Supervisor {
     Micros timeout_at = never;
     Micros drain_began_at = never;
     bool left_has_no_deadline = false;  // by --wait-all
+    bool drains_unasked = false;        // no request came before the drain
+    bool died_of_request = false;       // the command, until its foreground command's status has replaced its own
     bool suspend_forwarded = false;
     bool suspended = false;  // by the terminal, which does that to the whole group
   };
 
   void on_start(int signal);
   void on_time();
-  void on_signal(int received, bool from_terminal);
-  void on_request(int received, int signal, bool from_terminal);
+  void on_signal(const Event& event);
+  void on_request(int received, int signal, bool is_interrupt);
   void on_launched(Pid pid);
   void on_ended(int status, bool had_terminal);
   void on_suspended(int signal, bool had_terminal);
-  void on_orphan_ended(Pid pid);
+  void on_orphan_ended(Pid pid, int status);
   void on_reaped(bool children_left);
   void on_scanned();
 
   [[nodiscard]] bool is_failure(int status) const;
+  [[nodiscard]] bool was_foreground_of_command(Pid pid) const;
   [[nodiscard]] bool is_request(int received, int signal) const;
   void act_on_request(int signal);
   void scan();
@@ -93,6 +96,7 @@ class Supervisor {
   Hold hold_;
   Run run_;
   int pending_signal_ = 0;  // to be forwarded after the scan
+  bool is_scanning_ = false;
   bool owes_suspension_ = false;
   bool has_news_ = false;  // since the last scan, a process that it showed has been reaped
   bool retrying_ = false;

@@ -58,6 +58,7 @@ void Supervisor::decide_on_hold(HoldSet from_file) {
   if (!asks_for_hold(config_.holds | from_file, hold_.reason)) return go_on();
   phase_ = Phase::held;
   run_.timeout_at = never;
+  run_.died_of_request = false;
   clock_ = StopClock(config_);
   hold_.ends_at = after(now_, config_.hold_timeout);
   hold_.is_new = true;

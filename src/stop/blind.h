@@ -22,7 +22,7 @@ struct BlindStop {
       if (target != everyone || self.is_init()) send(target, signal);
       has = signal;
     };
-    if (terms.command != 0) {
+    if (terms.command_lives()) {
       if (command_has == 0) signal_command(terms, terms.work.signal, send);
       return never;
     }
@@ -31,7 +31,7 @@ struct BlindStop {
     if (terms.group != 0 && group_has != SIGKILL) {
       if (terms.seen_signal == 0) send_once(-terms.group, terms.work.signal, group_has);
       const Micros limit = is_patient || terms.waits_for_group ? never : terms.drain_from(last_at);
-      if (terms.now < limit || terms.deadline || ends_with_group) return limit;
+      if (terms.now < limit || terms.goes_by_deadline() || ends_with_group) return limit;
       send(-terms.group, group_has = SIGKILL);
     }
     if (!ends_with_group) {

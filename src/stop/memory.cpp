@@ -30,7 +30,7 @@ void Memory::forget() {
   records_.cut_to(0);
   table_.begin({});
   has_met_ = false;
-  answered_ = {};
+  is_answered_ = false;
 }
 
 Record*& Memory::of(const Process& process) const {
@@ -48,17 +48,9 @@ void Memory::update(Record& record, const Facts* facts, Micros now) {
   if (facts == nullptr) record.ended_at = std::min(record.ended_at, now);
   if (facts == nullptr) return;
   const Facts was = std::exchange(record.seen, *facts);
-  const bool executed = was.name != facts->name || (was.forked && !facts->forked);
-  if (facts->program == Program::unknown && !executed) record.seen.program = was.program;
+  if (facts->program == Program::unknown && was.name == facts->name) record.seen.program = was.program;
   if (was.caught != facts->caught) record.masks_changed_at = now;
-  const bool is_another = executed || was.program != record.seen.program || is_forking(was, record.seen_at);
-  if (is_another && (record.sent & ~record.before.ignored) == 0) {  // a signal that it ignored has not reached it
-    record.before = record.seen;
-    record.before.ignored |= record.sent;
-  }
-  if (record.sent == 0) record.before.caught |= facts->caught;
-  if (record.sent == 0) record.before.ignored &= facts->ignored;
-  if (!record.had_turn()) record.before.waits_at = facts->waits_at;
+  record.still = was.state == 'S' && facts->state == 'S' && was.sleeps == facts->sleeps;
   record.seen_at = now;
 }
 
@@ -79,8 +71,8 @@ void Memory::drop_ended(Micros by) {
   records_.cut_to(kept);
 }
 
-void Memory::take_in(const Terms& terms) {
-  drop_ended(std::exchange(taken_in_at_, terms.now));
+void Memory::take_in(Terms& terms) {
+  drop_ended(taken_in_at_);
   std::ranges::fill(index_.first(table_.by_pid.size()), nullptr);
   // An orphan's parent may never have been seen, so it goes by its group as of the last scan: by the work, if any.
   HashTable<Mark> groups(slots_, records_.size() + table_.tree.size());
@@ -106,6 +98,8 @@ void Memory::take_in(const Terms& terms) {
     if (terms.work.begins_at != never && record.met_at == never) meet(record, kin, terms);
     if (parent != nullptr && !parent->had_turn()) record.foreground = process->foreground;
   }
+  taken_in_at_ = terms.now;
+  unread_up_to_ = table_.last_pid;
   has_met_ = terms.work.begins_at != never;
   if (!has_met_ || records_.empty()) return;
   survey(records_, terms, {slots_, 3 * records_.size()});
@@ -114,31 +108,45 @@ void Memory::take_in(const Terms& terms) {
   }
 }
 
+// The scan at the request may have read the command's tree alone. Start times are too coarse to tell who else was there.
+bool Memory::was_there_at_request(const Facts& process, const Terms& terms) const {
+  if (!has_met_ || unread_up_to_ == 0) return !has_met_;
+  return process.started + start_time_step <= terms.work.begins_at ||
+         (process.pid <= unread_up_to_ && process.started <= taken_in_at_);
+}
+
 void Memory::meet(Record& record, const Record* kin, const Terms& terms) const {
   const Record* parent = record.parent;
-  const bool comes_by_exec =
-      parent != nullptr ? !parent->late && parent->met_at == terms.now : record.seen.parent_pid == 0;
-  const bool work_goes_on = !terms.in_hold() && terms.bystanders.begins_at == never;
-  record.is_work = has_met_ ? work_goes_on && !comes_by_exec : begins_work(record.seen, terms);
-  if (kin != nullptr && (has_met_ || kin == parent)) record.is_work = kin->is_work;
-  // Until someone outlives the signal, nothing can be the work of stopping. Nor is a new exec session.
-  record.late = answered_[record.is_work ? 1 : 0] && !comes_by_exec;
-  record.first_group = parent != nullptr ? parent->first_group : record.seen.group;
   record.met_at = terms.now;
-  record.before = record.seen;
+  record.at_first = record.seen;
+  record.at_request = was_there_at_request(record.seen, terms);
+  record.first_group = parent != nullptr ? parent->first_group : record.seen.group;
+  record.by_exec = parent != nullptr ? parent->by_exec : record.seen.parent_pid == 0;
+  record.on_terminal = record.by_exec && (record.seen.has_terminal || (parent != nullptr && parent->on_terminal));
+  if (record.at_request) {
+    record.is_work = parent != nullptr ? parent->is_work : begins_work(record.seen, terms);
+    return;
+  }
+  const bool is_new_session =
+      parent != nullptr ? !parent->late && !parent->at_request && parent->met_at == terms.now : record.by_exec;
+  const bool work_goes_on = !terms.in_hold() && terms.bystanders.begins_at == never;
+  record.is_work = kin != nullptr ? kin->is_work : work_goes_on && !is_new_session;
+  // Until someone outlives the signal, nothing can be clean-up.
+  record.late = is_answered_ && !is_new_session;
 }
 
 void Memory::note_sent(Record& record, int signal, Micros now) {
   const bool hangs_up = signal == SIGHUP && record.seen.is_interactive();
-  const bool outlives_it = signal == 0 || record.handled(signal) || cannot_get(record, signal);
-  if (outlives_it) answered_[record.is_work ? 1 : 0] = true;
+  const bool dies_of_it = signal != 0 && !record.handled(signal) && !record.discards(signal) &&
+                          !record.seen.no_permission && !record.seen.is_interactive();
+  is_answered_ = is_answered_ || !dies_of_it;
   if (hangs_up) record.hung_up_at = now;
   record.turn_at = std::min(record.turn_at, now);
   record.resumed = false;
   // What an interactive shell executes next is still to have the signal.
-  if (signal == 0 || (record.seen.is_interactive() && !hangs_up && signal != SIGKILL)) return;
-  if (!has_signal(record.sent, signal) && signal != SIGKILL) record.signalled_at = now;
-  if (record.discards(signal)) record.before.ignored |= signal_bit(signal);
+  if (signal == 0 || (record.seen.is_interactive() && !hangs_up) || has_signal(record.sent, signal)) return;
+  record.at_signal = record.seen;
+  record.signalled_at = now;
   record.sent |= signal_bit(signal);
 }
 

@@ -18,14 +18,11 @@ class Memory {
   void forget();
 
   // After a scan of the table. Records are met, and surveyed, once the stop has begun.
-  void take_in(const Terms& terms);
+  void take_in(Terms& terms);
   // Between scans: `facts` is null for a process that has ended.
   static void update(Record& record, const Facts* facts, Micros now);
   // Signal 0 notes its turn alone.
   void note_sent(Record& record, int signal, Micros now);
-  static void note_reason(Record& record, Reason reason) { record.reason = reason; }
-  static void note_resumed(Record& record) { record.resumed = true; }
-  static void note_quit(Record& record) { record.got_quit = true; }
   // Marks the descendants of podinit that were started since `launched_at`.
   void note_leftovers(Micros launched_at);
 
@@ -42,6 +39,7 @@ class Memory {
 
   [[nodiscard]] Record*& of(const Process& process) const;
   void drop_ended(Micros by);
+  [[nodiscard]] bool was_there_at_request(const Facts& process, const Terms& terms) const;
   void meet(Record& record, const Record* kin, const Terms& terms) const;
 
   ProcessTable table_;
@@ -49,8 +47,9 @@ class Memory {
   std::span<Record*> index_;  // by place in the table
   std::span<Slot> slots_;
   Micros taken_in_at_ = 0;
+  Pid unread_up_to_ = 0;            // the last scan's `last_pid`
   bool has_met_ = false;            // anyone, in this stop
-  std::array<bool, 2> answered_{};  // by is_work: a process that outlives the signal has had its turn
+  bool is_answered_ = false;  // a process that outlives the signal has had its turn
 };
 
 }  // namespace podinit

@@ -6,31 +6,24 @@
 namespace podinit {
 
 enum class Reason : std::uint8_t {
-  after_the_work,
-  has_had_it,
-  command,
-  passed_on,
-  work_of_stopping,
-  left_behind,
-  log_filter,
-  parent_ended,
+  command,         // rule 1
+  left_to_parent,  // rule 2
+  after_the_work,  // rules 3 and 4
+  parent_ended,    // rule 4, as are the next five
   exec_session,
-  parent_ignores,
+  log_filter,
   serves_foreground,
-  may_have_had_it,
-  idler_behind_trap,
+  passed_on,
+  started_late,
+  idler_behind_trap,  // rule 5, as are the next three
   server_behind_trap,
-  idler,
   job_behind_trap,
-  left_to_parent,
-  head_start_ended,
+  only_idlers_left,
+  whole_group,  // by an option, as is the next
   last_call,
-  whole_group,
-  further_request,
-  interactive_shell,
-  jobs_are_saving,
-  after_its_parent,
+  terminal,
   settling,
+  has_had_it,
 };
 
 // The same in a log line, in `ctl status` and in the timeline of --test-stop.

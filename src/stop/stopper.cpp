@@ -24,17 +24,22 @@ void Stopper::begin(Work work, Side side, bool requested, int seen_signal) {
   terms_ = {{}, terms_.config, work, side, {}, seen_signal, requested};
 }
 
+// So that no crowd of others delays rule 1. A signal to the whole group needs a record of all who get it.
+Scope Stopper::scope(Micros now) const {
+  const bool is_for_command = is_first_round_ && has_begun() && terms_.work_is == Work::command;
+  return {.command_alone = is_for_command && !terms_.signals_whole_group(), .listeners = now >= listeners_needed_at_};
+}
+
 void Stopper::take_in(const Situation& situation, Micros now) {
   const ProcessTable& table = memory_->table();
   if (terms_.drain_began_at == never && table.presence.command == 0) killing_since_ = never;  // of the command alone
   static_cast<Situation&>(terms_) = situation;
   terms_.now = now;
   terms_.command = table.presence.command;
-  terms_.command_settles = false;
   if (is_first_round_ || terms_.group != 0) terms_.group = table.presence.group;  // once it is empty, its id is free
   if (terms_.in_hold()) terms_.bystanders.begins_at = never;  // a last call may have begun their turn
-  terms_.set_head_start(terms_.work, terms_.drains_work());
-  terms_.set_head_start(terms_.bystanders, terms_.drains_bystanders());
+  terms_.set_head_start(terms_.work, terms_.unasked);
+  terms_.set_head_start(terms_.bystanders, !terms_.waits_for_all());
   if (table.sight != Sight::none) memory_->take_in(terms_);
   if (!has_begun() || blind_) return;
   const auto is_original = [&](const Record& record) { return holds_back_bystanders(record) && !record.late; };
@@ -51,7 +56,7 @@ bool Stopper::round(Micros scan_took) {
   Micros limit = never;
   if (may_signal() && sees()) limit = signal_in_order();
   if (may_signal() && blind_ && now >= terms_.work.begins_at) limit = signal_blindly();
-  if (may_signal() && (terms_.command == 0 || sent_ != 0)) pass_on_further_requests();
+  if (may_signal()) pass_on_further_requests();
   is_first_round_ = false;
   // Only podinit's children announce their end, so the rest are polled: closely after a signal, then less and less so.
   if (!terms_.in_hold() || now < terms_.drain_from(terms_.work.begins_at)) {
@@ -59,9 +64,9 @@ bool Stopper::round(Micros scan_took) {
     round_at(now + std::clamp(quiet / 2, millisecond, std::max(usual_rest, rest_per_scan * scan_took)));
   }
   if (terms_.in_hold()) return false;
-  const Micros kill_at = terms_.deadline.value_or(limit);
+  const Micros kill_at = std::min(terms_.deadline.value_or(never), terms_.goes_by_deadline() ? never : limit);
   round_at(kill_at);
-  return (now >= kill_at || killing_since_ != never) && kill();
+  return (now >= kill_at || killing_since_ != never) && kill_all();
 }
 
 bool Stopper::concerns(const Record& record) const {
@@ -69,7 +74,7 @@ bool Stopper::concerns(const Record& record) const {
 }
 
 bool Stopper::holds_back_bystanders(const Record& record) const {
-  return concerns(record) && record.is_work && is_at_work(record, terms_);
+  return concerns(record) && record.is_work && record.orphan() && record.standing.stopping;
 }
 
 // A child that /proc does not show has just ended or is hidden. It is waited for either way.
@@ -101,9 +106,7 @@ Micros Stopper::signal_in_order() {
     if (!concerns(record)) continue;
     if (is_first_round_ && got_seen_signal(record, terms_)) memory_->note_sent(record, terms_.seen_signal, terms_.now);
     // First, since the kernel hangs up a group that is orphaned while a member is suspended.
-    if (!record.seen.suspended() || record.resumed || terms_.now < record.side(terms_).begins_at) continue;
-    out_->signal(record.seen.pid, SIGCONT);
-    Memory::note_resumed(record);
+    if (record.seen.suspended()) resume(record);
   }
   Micros latest = after(terms_.drain_began_at, std::min(linger, terms_.config->drain));
   if (memory_->table().tree.empty()) latest = terms_.drain_from(std::max(last_signal_at_, terms_.drain_began_at));
@@ -114,12 +117,19 @@ Micros Stopper::signal_in_order() {
     const Verdict verdict = advance(record);
     Micros limit = limit_of(record, verdict, terms_);
     if (limit == never) unlimited_seen_at_ = terms_.now;
-    if (limit != never && record.seen.started + start_time_step > record.side(terms_).begins_at) {
+    if (limit != never && !record.at_request) {
       limit = std::min(limit, terms_.drain_from(terms_.drain_from(supply_since)));
     }
     latest = std::max(latest, limit);
   }
   return latest;
+}
+
+// One that has had its signal may suspend itself again at the terminal, and would then never end.
+void Stopper::resume(Record& record) {
+  if (terms_.now < record.side(terms_).begins_at || (record.resumed && !record.had_turn())) return;
+  out_->signal(record.seen.pid, SIGCONT);
+  record.resumed = true;
 }
 
 // Not before the command's end: one that ignores the signal runs on, and may need them. What was born after the request
@@ -130,11 +140,11 @@ void Stopper::begin_bystanders() {
     if (!holds_back_bystanders(record)) continue;
     turn = std::max(turn, record.late ? terms_.drain_from(originals_seen_at_) : never);
   }
-  if (terms_.drains_bystanders()) turn = std::min(turn, terms_.drain_from(terms_.drain_began_at));
+  if (!terms_.waits_for_all()) turn = std::min(turn, terms_.drain_from(terms_.drain_began_at));
   turn = std::min(turn, terms_.last_call_at());
   round_at(turn);
   if (terms_.now >= turn) terms_.bystanders.begins_at = terms_.now;
-  terms_.set_head_start(terms_.bystanders, terms_.drains_bystanders());
+  terms_.set_head_start(terms_.bystanders, !terms_.waits_for_all());
 }
 
 // Sends what is due for this process, and returns what is to come.
@@ -143,17 +153,23 @@ Verdict Stopper::advance(Record& record) {
   Verdict verdict = decide(record, terms_);
   for (int step = 0; step < most_steps && verdict.at <= terms_.now; ++step, verdict = decide(record, terms_)) {
     if (terms_.signals_whole_group() && record.seen.pid == terms_.command && !record.had_turn()) {
-      signal_command(terms_.work.signal, verdict.reason);
+      signal_command(terms_.work.signal);
       continue;
     }
     if (verdict.signal != 0) out_->signal(record.seen.pid, verdict.signal);
     note_sent(record, verdict);
   }
   if (record.sent == 0 && record.reason != verdict.reason) {
-    Memory::note_reason(record, verdict.reason);
+    record.reason = verdict.reason;
     out_->report(StopNotice::waits, record, verdict, terms_);
   }
-  if (record.seen.pid == terms_.command) terms_.command_settles = verdict.reason == Reason::settling;
+  if (terms_.now >= after(record.sleep_cut_at, linger) && !record.seen.busy()) {
+    record.sleep_cut_at = never;
+    out_->report(StopNotice::went_on, record, verdict, terms_);
+  }
+  record.standing.dies_at = time_to_die(record, terms_);
+  if (terms_.now >= record.standing.dies_at) kill_one(record, record.killed_at == never);
+  round_at(record.standing.dies_at);
   const bool may_be_server = verdict.reason == Reason::job_behind_trap;
   if (may_be_server) listeners_needed_at_ = std::min(listeners_needed_at_, record.side(terms_).head_start_ends_at());
   round_at(listeners_needed_at_);
@@ -162,7 +178,7 @@ Verdict Stopper::advance(Record& record) {
 }
 
 // The command is not reaped yet, so its pid can name nobody else, as a process or as a group.
-void Stopper::signal_command(int signal, Reason reason) {
+void Stopper::signal_command(int signal) {
   out_->signal(terms_.signals_whole_group() ? -terms_.command : terms_.command, signal);
   last_signal_at_ = terms_.now;
   for (Record& record : memory_->records()) {
@@ -170,7 +186,7 @@ void Stopper::signal_command(int signal, Reason reason) {
     const bool swallowed = seen.is_shell() && is_forking(seen, terms_.now) && has_signal(seen.caught, signal);
     const bool with_group = terms_.signals_whole_group() && seen.group == terms_.command && !swallowed;
     if (!record.lives() || (seen.pid != terms_.command && !with_group)) continue;
-    note_sent(record, {terms_.now, seen.pid == terms_.command ? reason : Reason::whole_group, signal});
+    note_sent(record, {terms_.now, seen.pid == terms_.command ? Reason::command : Reason::whole_group, signal});
   }
 }
 
@@ -179,7 +195,9 @@ void Stopper::note_sent(Record& record, const Verdict& verdict) {
   if (verdict.reason != Reason::has_had_it) last_signal_at_ = terms_.now;
   if (verdict.reason == Reason::has_had_it || verdict.signal == 0) return;
   sent_ |= signal_bit(verdict.signal);
-  Memory::note_reason(record, verdict.reason);
+  record.reason = verdict.reason;
+  const bool cuts_sleep = verdict.reason == Reason::idler_behind_trap && record.seen.program == Program::sleep;
+  if (cuts_sleep) record.parent->sleep_cut_at = terms_.now;
   out_->report(StopNotice::signalled, record, verdict, terms_);
 }
 
@@ -187,16 +205,23 @@ void Stopper::note_sent(Record& record, const Verdict& verdict) {
 void Stopper::pass_on_further_requests() {
   for (; further_requests_ != 0; further_requests_ &= further_requests_ - 1) {
     const int signal = std::countr_zero(further_requests_) + 1;
-    if (terms_.command != 0 && blind_) signal_blindly(signal);
-    if (terms_.command != 0 && !blind_) signal_command(signal, Reason::further_request);
+    if (terms_.command_lives()) blind_ ? void(signal_blindly(signal)) : signal_command(signal);
     if (signal == SIGTERM) terms_.work.signal = SIGTERM;
     if (signal == SIGTERM) terms_.seen_signal = 0;
     round_at(terms_.now + millisecond);
   }
 }
 
+void Stopper::kill_one(Record& record, bool sends) {
+  if (sends) out_->signal(record.seen.pid, SIGKILL);
+  if (record.killed_at != never) return;
+  out_->report(StopNotice::killed, record, decide(record, terms_), terms_);
+  record.killed_at = last_signal_at_ = terms_.now;
+  sent_ |= signal_bit(SIGKILL);
+}
+
 // While the command runs, it alone is killed: what it leaves may be wanted for a hold.
-bool Stopper::kill() {
+bool Stopper::kill_all() {
   const ProcessTable& table = memory_->table();
   if (killing_since_ == never) out_->report_time_up(sees());
   killing_since_ = std::min(killing_since_, unlimited_seen_at_ = terms_.now);
@@ -212,9 +237,7 @@ bool Stopper::kill() {
                                      : target != 0;
   for (Record& record : memory_->records()) {
     if (!concerns(record) || (terms_.command != 0 && record.seen.pid != terms_.command)) continue;
-    if (!has_signal(record.sent, SIGKILL)) out_->report(StopNotice::killed, record, decide(record, terms_), terms_);
-    if (target != everyone && target != record.seen.pid) out_->signal(record.seen.pid, SIGKILL);
-    memory_->note_sent(record, SIGKILL, terms_.now);
+    kill_one(record, target != everyone && target != record.seen.pid);
     can_die = can_die || !record.seen.no_permission;
   }
   round_at(terms_.now + std::max((terms_.now - killing_since_) / 4, millisecond));
@@ -237,7 +260,8 @@ void Stopper::on_reaped(Pid pid, Micros now) {
 
 void Stopper::report_rest() {
   for (const Record& record : memory_->records()) {
-    if (concerns(record)) out_->report(StopNotice::still_here, record, decide(record, terms_), terms_);
+    if (!concerns(record) || terms_.now < record.side(terms_).begins_at) continue;
+    out_->report(StopNotice::still_here, record, decide(record, terms_), terms_);
   }
 }
 

@@ -14,6 +14,7 @@ enum class StopNotice : std::uint8_t {
   signalled,
   waits,  // for another reason than before
   still_here,
+  went_on,  // a script, after podinit has cut its `sleep` short
   killed,
 };
 
@@ -44,13 +45,13 @@ class Stopper {
   [[nodiscard]] bool round(Micros scan_took);
   // Between rounds, in a large table: goes on with the children of an orphan that was reaped.
   void on_reaped(Pid pid, Micros now);
-  // Names each process that the stop still waits for.
+  // Names each process that the stop waits for just now.
   void report_rest();
 
   [[nodiscard]] bool has_begun() const { return terms_.work.begins_at != never; }
-  // When the next round is needed, even if no child ends, and whether its scan has to show who listens on a port.
+  // When the next round is needed, even if no child ends, and what its scan has to show.
   [[nodiscard]] Micros next_round() const { return next_round_; }
-  [[nodiscard]] bool needs_listeners(Micros now) const { return now >= listeners_needed_at_; }
+  [[nodiscard]] Scope scope(Micros now) const;
   [[nodiscard]] bool sees() const { return !blind_ && memory_->table().sight == Sight::whole; }
   [[nodiscard]] SignalSet sent() const { return sent_; }
   [[nodiscard]] int seen_signal() const { return terms_.seen_signal; }
@@ -60,12 +61,14 @@ class Stopper {
   [[nodiscard]] bool holds_back_bystanders(const Record& record) const;
   [[nodiscard]] bool anyone_left() const;
   [[nodiscard]] bool may_signal() const;
-  [[nodiscard]] bool kill();
+  [[nodiscard]] bool kill_all();
+  void kill_one(Record& record, bool sends);
+  void resume(Record& record);
   Micros signal_blindly(int further_request = 0);
   Micros signal_in_order();
   void begin_bystanders();
   Verdict advance(Record& record);
-  void signal_command(int signal, Reason reason);
+  void signal_command(int signal);
   void note_sent(Record& record, const Verdict& verdict);
   void pass_on_further_requests();
   void round_at(Micros time) { next_round_ = std::min(next_round_, time > terms_.now ? time : never); }

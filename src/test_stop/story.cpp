@@ -26,9 +26,8 @@ Actor* Story::add(const Facts& facts) {
 
 void Story::note(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
   if (requested_at == never) return;
-  first_met_at_ = std::min(first_met_at_, process.met_at);
   if (terms.group != 0) command_group = terms.group;
-  const bool at_request = process.met_at == first_met_at_;
+  const bool at_request = process.at_request;
   const bool is_killed = notice == StopNotice::killed;
   const bool is_signalled = notice == StopNotice::signalled;
   Actor* actor = find(process.seen.pid);
@@ -39,13 +38,13 @@ void Story::note(StopNotice notice, const Record& process, const Verdict& verdic
   actor->at_request = at_request;
   actor->is_command |= process.seen.pid == terms.command;
   actor->is_bystander = !process.is_work;
-  if (const int meant = signal_for(process, terms)) actor->signal = meant;
+  if (const int meant = process.signal(terms)) actor->signal = meant;
   actor->handles = process.handled(actor->signal);
   actor->ignores = ignores(process, terms);
   actor->signalled = process.sent != 0 || is_signalled;
   actor->reason = process.reason;
   actor->left |= is_killed;
-  if (is_killed) note_time_up(terms.now);
+  if (is_killed) time_up_after = std::min(time_up_after, terms.now - requested_at);
   if (is_signalled) moments.push({terms.now - requested_at, actor, verdict.signal, verdict.reason});
 }
 
@@ -93,10 +92,10 @@ void Story::note_reaped(const ChildChange& end, bool is_command, std::optional<S
 
 // The last process may have ended just before the scan, and then the kill finds nobody.
 void Story::note_time_up(Micros now) {
-  if (requested_at == never || time_up_after != never) return;
+  if (requested_at == never) return;
   if (!is_blind && std::ranges::all_of(actors, &Actor::has_ended)) return;
-  time_up_after = now - requested_at;
-  for (Actor& actor : actors) actor.left = !actor.has_ended;
+  time_up_after = std::min(time_up_after, now - requested_at);
+  for (Actor& actor : actors) actor.left |= !actor.has_ended;
 }
 
 }  // namespace podinit

@@ -73,8 +73,6 @@ class Story {
   [[nodiscard]] Actor* find(Pid pid) const;
   Actor* add(const Facts& facts);
   void note_gone(Actor& actor, Micros now);
-
-  Micros first_met_at_ = never;
 };
 
 }  // namespace podinit

@@ -124,7 +124,9 @@ TEST_CASE("an init's options and variables decide who gets which signal") {
 }
 
 TEST_CASE("podinit stops what its rules reach within the grace period") {
-  CHECK(fate_of({ours(), trap, server}) == "stops");
+  CHECK(fate_of({ours(), trap, forever}) == "stops");
+  CHECK(fate_of({ours(), trap, {{"sleep", "3"}}}) == "stops");
+  CHECK(fate_of({ours(), trap, server}) == "may hang");
   CHECK(fate_of({ours(), trap, plain}) == "may hang");
   CHECK(fate_of({ours({"--head-start", "never"}), trap, server}) == "may hang");
   CHECK(fate_of({ours({"--signal-to", "child"}), trap, forever}) == "may hang");
@@ -135,6 +137,7 @@ TEST_CASE("podinit stops what its rules reach within the grace period") {
   CHECK(fate_of({ours({"--drain", "1m"}), {{"sh", "script"}}, deaf}) == "may hang");
   CHECK(fate_of({ours(), plain}, {.signal = SIGWINCH}) == "may hang");
   CHECK(fate_of({ours({"--stop-signal", "WINCH"}), plain}, {.signal = SIGWINCH}) == "stops");
+  CHECK(fate_of({ours({"--stop-signal", "outside"}), plain}, {.signal = SIGWINCH}) == "stops");
 }
 
 TEST_CASE("the stop signal is the status's, the spec's, the image's, or assumed") {

@@ -90,6 +90,16 @@ TEST_CASE("with no option, a stop lets Celery finish an 8 s task") {
   CHECK(stop.status == 0);
 }
 
+TEST_CASE("with no option, a stop lets an 8 s pg_dump behind a trap finish") {
+  require_installed("/usr/lib/postgresql", "postgresql");
+  const std::string dump = "trap : TERM; pg_dump | ./slow_link.py 8 | gzip >new && mv new latest";
+  const Stop stop = stop_each_way("echo postgres:x:999:999::/: >>/etc/passwd; echo postgres:x:999: >>/etc/group; "
+                                  "chmod a+w .; : >stopping; exec /usr/bin/bash with-database.sh sh -c " + shell_quote(dump));
+  INFO(stop.log);
+  CHECK(run("cd work && ./dump-is-whole.sh").status == 0);
+  CHECK(stop.status == 0);
+}
+
 TEST_CASE("with no option, a stop lets an app behind sh -c save for 8 s") {
   const Stop stop = stop_each_way("./app.py 8; echo ended");
   INFO(stop.log);

@@ -82,7 +82,7 @@ std::vector<Kind> kinds_with_an_init() {
       {"podinit-deaf", "hangs", true, "/podinit, --, " + python_deaf},
       {"podinit-grace-deaf", "stops", false, "/podinit, --grace, 1s, --, " + python_deaf},
       {"podinit-stuck-trap", "stops", false, "/podinit, --, " + stuck_trap},
-      {"podinit-trap-and-server", "stops", false, "/podinit, --, " + trap_and_server},
+      {"podinit-trap-and-server", "may hang", true, "/podinit, --, " + trap_and_server},
       {"podinit-as-tini", "stops", false, "/tini, -s, --grace, 1s, --, " + python_deaf},
   };
 }

@@ -100,12 +100,13 @@ TEST_CASE("a process with a living parent is its parent's to stop") {
   CHECK_ORDER(container.output(), "parent saved", got("child", SIGTERM));
 }
 
-TEST_CASE("the child of a parent that ignores SIGTERM is signalled") {
+TEST_CASE("a leftover that ignores SIGTERM is killed after --drain, and then its child is signalled") {
   const std::string parent = "trap '' TERM; setsid actor app child 0; echo parent done";
-  Container container = start_leaving("--drain never", "setsid -f " + sh(parent));
+  Container container = start_leaving("--drain 500ms", "setsid -f " + sh(parent));
   container.type("\n");
   CHECK(container.finish() == 3);
-  CHECK_ORDER(container.output(), "child saved", "parent done");
+  CHECK_ORDER(container.output(), "(sh): sleeping, ignores SIGTERM", got("child", SIGTERM));
+  check_saved(container, "child");
 }
 
 TEST_CASE("a daemon is signalled with its group under group-all, and before it under the other modes") {

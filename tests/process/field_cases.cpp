@@ -106,7 +106,7 @@ TEST_CASE("a master's worker finishes its job under child and auto") {
   }
 }
 
-TEST_CASE("an app that needs 20 s gets them, and is named at doubling intervals") {
+TEST_CASE("an app that needs 20 s gets them, and is named once") {
   Container bare = start("-- actor app app 19500");
   Container wrapped = start("-- " + sh("actor app app 19500; echo done"));
   bare.send(SIGTERM);
@@ -116,11 +116,10 @@ TEST_CASE("an app that needs 20 s gets them, and is named at doubling intervals"
   for (Container* container : {&bare, &wrapped}) {
     CHECK_HAS(container->output(), "app saved");
     CHECK(container->count(got("app", SIGTERM)) == 1);
-    CHECK_ORDER(container->output(), "after 5s", "after 10s");
-    CHECK_LACKS(container->output(), "after 15s");
+    CHECK(container->count("podinit: ") == 1);
     CHECK_HAS(container->output(), "catches SIGTERM");
   }
-  CHECK_HAS(bare.output(), "pid 2 (actor): ");
+  CHECK_HAS(bare.output(), "still stopping after 5s: waiting for pid 2 (actor)");
 }
 
 TEST_CASE("podinit works the same, and silently, when it is not PID 1") {

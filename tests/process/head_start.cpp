@@ -59,7 +59,7 @@ TEST_CASE("the head start counts from the forwarded request") {
 }
 
 TEST_CASE("the default head start is 5 s, or half of --grace") {
-  const std::string stuck = sh("trap 'echo bye' TERM; actor app child 0; :");
+  const std::string stuck = sh("trap 'echo bye' TERM; actor server child 0; :");
   Container graced = start("--grace 8s " + stuck);
   Container long_grace = start("--grace 1h " + stuck);
   Container plain = start(stuck);
@@ -85,16 +85,6 @@ TEST_CASE("the last call comes 2 s before the kill of --grace or --timeout, or h
   check_child_signalled_after(timed, since_launch, 4.5);
   CHECK(uncalled.finish() == 128 + SIGKILL);
   CHECK_LACKS(uncalled.output(), got("child", SIGTERM));
-}
-
-TEST_CASE("a slow stop names a child that has had no signal, why, and -g") {
-  Container container = start(parent_and_child(), 2);
-  const std::string child = label_of(await_process(container, "actor app child"));
-  container.send(SIGTERM);
-  container.await(" -g ");
-  CHECK_HAS(container.output(), child + ": sleeping, not signalled yet: its parent is trusted to stop it");
-  settle(container, "app", "child");
-  CHECK_LACKS(container.output(), got("child", SIGTERM));
 }
 
 TEST_CASE("PODINIT_HEAD_START sets the head start, and a bad value is refused") {
@@ -123,7 +113,7 @@ TEST_CASE("under --head-start never, a child waits for its parent, and a loop st
 }
 
 TEST_CASE("under auto, a stop goes as by default") {
-  const std::string script = "trap : TERM; " + sh("actor app child 0 & exec actor app main 200") + "; :";
+  const std::string script = "trap : TERM; " + sh("actor app child 0 & exec actor server main 200") + "; :";
   Container container = start("--signal-to auto --grace 8s " + sh(script), 2);
   CHECK(container.stop() == 0);
   CHECK_HAS(container.output(), "cannot act on the signal");

@@ -73,21 +73,25 @@ TEST_CASE("a command that ignores SIGTERM keeps its daemon for as long as it run
   check_saved(container, "daemon");
 }
 
-TEST_CASE("the child of a command that ignores SIGTERM is signalled at once") {
+TEST_CASE("the child of a command that ignores SIGTERM is left to it") {
   for (const std::string wrapper : {"", "setsid "}) {
-    Container container = start(no_timers + sh("trap '' TERM; " + wrapper + "actor once app 50; exit 7"));
-    CHECK(container.stop() == 7);
-    check_only_saved(container, "app");
+    Container container = start("--drain 50ms " + sh("trap '' TERM; " + wrapper + "actor app app 0 & read line; exit 7"));
+    container.send(SIGTERM);
+    check_not_signalled_later(container, "app", "app");
+    container.type("\n");
+    CHECK(container.finish() == 7);
   }
 }
 
-TEST_CASE("the child of a parent that ignores SIGTERM waits for that parent's turn") {
+TEST_CASE("the child of a parent that ignores SIGTERM waits until the command has ended, and that parent is killed") {
   const std::string helper = sh("trap '' TERM; actor app child 0; :");
-  Container container = start(no_timers + sh(helper + " & exec actor app main gate"), 2);
+  Container container = start("--drain 100ms " + sh(helper + " & exec actor app main gate"), 2);
   container.send(SIGTERM);
   check_not_signalled_later(container, "app", "child");
+  CHECK_LACKS(container.output(), "killing");
   open_gate();
   CHECK(container.finish() == 0);
+  CHECK_ORDER(container.output(), "killing pid", got("child", SIGTERM));
   check_saved(container, "child");
 }
 
@@ -169,8 +173,7 @@ TEST_CASE("a suspended job is resumed before its parent ends, so that the kernel
 
 TEST_CASE("an app behind another init that has a stop delay gets one SIGTERM") {
   must("cp $TEST_TOOLS/podinit tini");
-  for (const std::string command : {"bash --norc -ic 'actor once app'", "bash --norc -ic 'actor once app; :'",
-                                    "sh -c 'actor once app; :'", "actor once app"}) {
+  for (const std::string command : {"bash --norc -ic 'actor once app'", "sh -c 'actor once app; :'", "actor once app"}) {
     for (const bool terminal : {false, true}) {
       INFO(command, ", terminal: ", terminal);
       Container container = start(no_timers + ("./tini --stop-delay 100ms -- " + command), 1, {.terminal = terminal});

@@ -6,7 +6,7 @@ using namespace support;
 
 namespace {
 
-// Behind a wrapper, whose status is 143 whatever becomes of it.
+// Behind a wrapper, which dies of SIGTERM.
 std::string wrapped(const std::string& on_term) {
   write_file(
       "app",
@@ -20,13 +20,13 @@ std::string wrapped(const std::string& on_term) {
 TEST_SUITE_BEGIN("reasons in a stop");
 
 TEST_CASE("a process behind a wrapper that fails in a stop gets one warning, and a line in the termination log") {
-  for (const auto& [on_term, words] :
-       {std::pair{"exit 3", "it exited with 3"}, {"kill -USR1 $$", "it died of SIGUSR1"}}) {
+  for (const auto& [on_term, words, status] :
+       {std::tuple{"exit 3", "it exited with 3", 3}, {"kill -USR1 $$", "it died of SIGUSR1", 128 + SIGUSR1}}) {
     write_file("message", "");
     Container container = start("--termination-log message " + wrapped(on_term));
     const std::string line =
         "podinit: " + label_of(await_process(container, "/bin/sh ./app")) + " failed during the stop: " + words + "\n";
-    CHECK(container.stop() == 143);
+    CHECK(container.stop() == status);
     CHECK(container.output() == "ready\n" + line);
     CHECK(read_file("message") == line);
   }

@@ -127,3 +127,23 @@ TEST_CASE("a terminal's resize ends neither a pause nor a wait") {
     CHECK(state_of(container) == state);
   }
 }
+
+TEST_CASE("under --stop-signal outside, any signal of the runtime's is a request, and none from inside") {
+  for (const int signal : {SIGWINCH, SIGUSR1, 37}) {
+    CAPTURE(signal);
+    Container container = start("--control --stop-signal outside actor listen app");
+    REQUIRE(container.exec("kill -" + std::to_string(signal) + " 1").status == 0);
+    container.await(got("app", signal));
+    CHECK(state_of(container) == "running");
+    container.send(signal);
+    container.await(got("app", signal), 2);
+    CHECK(state_of(container) == "stopping");
+  }
+}
+
+TEST_CASE("under --stop-signal outside, an image's STOPSIGNAL ends a hold and reaches past a script") {
+  CHECK(start_held("--stop-signal outside --hold failure false").stop(SIGWINCH) == 1);
+  Container container = start("--stop-signal outside " + sh("actor app app; :"));
+  CHECK(container.stop(SIGQUIT) == 128 + SIGQUIT);
+  CHECK_HAS(container.output(), "app saved");
+}

@@ -133,8 +133,10 @@ TEST_CASE("a job of an interactive shell saves before the shell is hung up") {
   }
 }
 
-TEST_CASE("an app under bash -ic has no limit, and what the shell executes next is signalled too") {
-  Container container = start("--drain 10ms bash --norc -ic 'actor app app; exec sleep 100'");
+TEST_CASE("what an interactive shell executes after the request is signalled too") {
+  Container container("podinit bash --norc -i", on_terminal);
+  container.type("actor app app; exec sleep 100\n");
+  container.await("app ready");
   CHECK(container.stop() > 128);
   check_saved_with_no_hangup(container);
 }
@@ -167,7 +169,7 @@ TEST_CASE("neither a job that stays nor a loop keeps an interactive shell") {
 
 TEST_CASE("a script or a server on a terminal gets no SIGHUP") {
   const std::string script = "trap '' TERM; trap 'echo hangup' HUP; actor app app 100; echo done";
-  Container container = start(sh(script), 1, on_terminal);
+  Container container = start("--head-start 50ms " + sh(script), 1, on_terminal);
   CHECK(container.stop() == 0);
   CHECK_LACKS(container.output(), "hangup");
   CHECK_LACKS(container.output(), got("app", SIGHUP));

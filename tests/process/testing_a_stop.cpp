@@ -113,9 +113,10 @@ TEST_CASE("what is left at the limit is killed with no last call, and its cause 
 }
 
 TEST_CASE("the cause is the script that kept a server waiting, and -g is no mend for a child in another group") {
+  check_fails(tested("--head-start 100ms --test-limit 2s " + sh("trap : TERM; actor server app gate >log; :"),
+                     "'exec:grep -q ready log'"),
+              "sh cannot run its trap for SIGTERM while actor runs", "exec");
   const std::string server = script("server", std::string("trap 'sleep 999' TERM") + then_idle);
-  check_fails(tested("--head-start 100ms --test-limit 2s " + sh("trap : TERM; " + server + "; :")),
-              "sh cannot run its trap for SIGTERM while server runs", "exec");
   const Outcome apart =
       tested("-g --test-limit 300ms " + bash("trap : TERM; setsid " + server + " & while :; do wait; done"));
   check_fails(apart, "bash may never have passed SIGTERM on to server", "pass it on");

@@ -23,12 +23,8 @@ TEST_CASE("by default the work outlasts the drain time wherever it is, and a slo
   for (const Container& container : wrapped) container.send(SIGTERM);
   paused.send(SIGTERM);
   quit.send(SIGQUIT);
-  quit.await("waiting for " + child);
+  quit.await("waiting for " + main + " [catches SIGQUIT], " + child + " [not signalled]");
   watch_for_a_while(2000);  // past the default --drain
-  for (const auto& [label, state] : {std::pair{main, "catches SIGQUIT"}, {child, "not signalled yet"}}) {
-    const std::string rest = quit.output().substr(quit.output().find("waiting for " + label));
-    CHECK_HAS(rest.substr(0, rest.find('\n')), state);
-  }
   CHECK_LACKS(quit.output(), "SIGTERM");
 
   open_gate();
@@ -124,7 +120,8 @@ TEST_CASE("after a request a bystander that catches the signal has no limit, unl
 
   Container plain = start(script, 2);
   plain.send(SIGTERM);
-  plain.await("still stopping after 10s");
+  plain.await("still stopping");
+  watch_for_a_while(2000);  // past the default --drain
   open_gate();
   CHECK(plain.finish() == 0);
   check_saved(plain, "daemon");

@@ -92,15 +92,28 @@ TEST_CASE("a second script that a trap is stuck behind is signalled when the hea
   }
 }
 
-TEST_CASE("a script that writes between its sleeps is a job, and may finish behind a trap") {
-  SKIP_UNLESS(run_as_init("test -e /proc/1/io").status == 0, "this kernel does not count what a process writes");
-  write_file("backup", "set -e; echo ready; until [ -e go ]; do echo row >>rows; sleep 0.3; done; echo finished");
+TEST_CASE("a script with short sleeps is a job, and may finish behind a trap") {
+  write_file("backup", "set -e; echo ready; until [ -e go ]; do sleep 0.01; done; echo finished");
   Container container = start(sh("trap 'stop=1' TERM; until [ $stop ]; do sh backup; done"));
   container.send(SIGTERM);
-  container.await("still stopping after 10s");
+  container.await("still stopping");
+  watch_for_a_while(2000);  // past the head start
   open_gate();
   CHECK(container.finish() == 0);
   CHECK_HAS(container.output(), "finished");
+}
+
+TEST_CASE("a long sleep that is cut short gets one line if its script goes on") {
+  for (const std::string shell : shells) {
+    CAPTURE(shell);
+    Container container = start_asleep(shell + shell_quote("trap 'stop=1' TERM; /bin/sleep 1000; read line; exit 7"));
+    container.send(SIGTERM);
+    container.await("cut a sleep short");
+    await_scans(container);
+    container.type("\n");
+    CHECK(container.finish() == 7);
+    CHECK(container.count("cut a sleep short") == 1);
+  }
 }
 
 TEST_CASE("a loop with a trap stops at once behind a wrapper, and from a file") {
@@ -177,7 +190,7 @@ TEST_CASE("a flush that a trap leaves behind finishes, in every mode") {
   }
 }
 
-TEST_CASE("an orphan that a trap leaves is signalled --drain later, and its child --drain after that one's end") {
+TEST_CASE("an orphan that a trap leaves is signalled --drain after its start, and its child after that one's end") {
   write_file("flush", "#!/bin/sh\nactor app below 0 & exec actor app orphan 0\n", 0755);
   Container container =
       start_asleep("--head-start 1h --drain 700ms " + sh("trap './flush & exit 0' TERM; /bin/sleep 1000 & wait"));
@@ -185,8 +198,7 @@ TEST_CASE("an orphan that a trap leaves is signalled --drain later, and its chil
   container.send(SIGTERM);
   container.await(got("orphan", SIGTERM));
   CHECK(watch.seconds() >= 0.7);
-  container.await(got("below", SIGTERM));
-  CHECK(watch.seconds() >= 1.4);
   CHECK(container.finish() == 0);
+  CHECK_ORDER(container.output(), "orphan saved", got("below", SIGTERM));
   check_saved(container, "below");
 }

@@ -1,5 +1,6 @@
 // Stand-ins for the programs that people run in containers. Each prints "NAME ready", then what happens to it.
 //   actor app NAME [MS]   on TERM, INT or QUIT, takes MS (300) to save; with "gate", saves once the file "go" exists
+//   actor server NAME [MS] an app that listens on port 8080
 //   actor once NAME [MS]  an app whose handler goes with the first signal, so that a second SIGTERM kills it
 //   actor listen NAME     reports every signal, and never ends
 //   actor master NAME     on TERM, lets its worker finish a job; the worker has no handler
@@ -9,6 +10,7 @@
 //   actor family NAME N   stays, with N sleeping children; none has a handler
 //   actor orphans NAME N  makes N orphans, one after the other
 //   actor storm NAME      forks without end, as do its children
+#include <netinet/in.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -77,6 +79,12 @@ void await_stop(const std::string& name) {
   save(name, how_long);
 }
 
+bool listen_on_port() {
+  const sockaddr_in address{AF_INET, htons(8080), {htonl(INADDR_LOOPBACK)}, {}};
+  const int door = socket(AF_INET, SOCK_STREAM, 0);
+  return bind(door, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 && listen(door, 1) == 0;
+}
+
 int master(const std::string& name) {
   std::array<int, 2> orders{};
   if (pipe(orders.data()) != 0) return 1;
@@ -143,7 +151,7 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   const std::string role = arguments[1];
   const std::string name = arguments[2];
   const std::string amount = count > 3 ? arguments[3] : "300";
-  if (role == "app") app(name, amount);
+  if (role == "app" || (role == "server" && listen_on_port())) app(name, amount);
   if (role == "once") once(name, amount);
   if (role == "storm") storm(name);
   if (role == "master") return master(name);

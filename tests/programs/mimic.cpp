@@ -1,11 +1,15 @@
 // Stand-ins for work that a stop can lose. Unlike an actor's, their handlers run, and they sleep while they wait.
 // Each prints "NAME ready", "NAME got N." for a signal that it catches, and "NAME finished" once its work is safe.
 //   mimic job NAME MS|endless [PORT]  has no handler, and ends MS after the file "running" can be locked
+//   mimic careful NAME MS|endless     a job with a handler that gives the work up, as pg_dump's does
 //   mimic app NAME MS [PORT]          on TERM, takes MS to save; a second TERM spoils the save
 //   mimic store NAME PORT             keeps the work of a job or app that was given its PORT; ends on TERM
 //   mimic listener NAME PORT          a store with no handler
+//   mimic datagrams NAME PORT         is bound to a UDP port, and has no handler
 //   mimic patient NAME COMMAND...     catches TERM, QUIT and WINCH, passes none on, and waits for COMMAND
 //   mimic forward NAME COMMAND...     the same, but passes each on
+//   mimic launcher NAME COMMAND...    passes TERM on, and exits at once
+//   mimic deaf NAME COMMAND...        ignores TERM, though COMMAND does not, and waits for it
 //   mimic sigwait NAME COMMAND...     blocks TERM, for COMMAND too, and exits when it comes
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -60,15 +64,15 @@ int next_signal(const std::string& name, const timespec* timeout = nullptr, int 
 }
 
 // A socket on which bind or connect has succeeded, or -1.
-int tcp_socket(const char* port, int (*attach)(int, const sockaddr*, socklen_t)) {
+int socket_on(const char* port, int (*attach)(int, const sockaddr*, socklen_t), int type = SOCK_STREAM) {
   const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(std::stoi(port))), {htonl(INADDR_LOOPBACK)}, {}};
-  const int made = socket(AF_INET, SOCK_STREAM, 0);
+  const int made = socket(AF_INET, type, 0);
   return attach(made, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? made : -1;
 }
 
 int finish(const std::string& name, const char* port) {
   char receipt = 0;
-  const bool safe = port == nullptr || read(tcp_socket(port, connect), &receipt, 1) == 1;
+  const bool safe = port == nullptr || read(socket_on(port, connect), &receipt, 1) == 1;
   say(name, safe ? "finished" : "found no store");
   return safe ? 0 : 1;
 }
@@ -79,6 +83,11 @@ int job(const std::string& name, const std::string& how_long, const char* port) 
   if (flock(open("running", O_RDONLY), LOCK_SH) != 0) return 1;
   std::this_thread::sleep_for(milliseconds(std::stoi(how_long)));
   return finish(name, port);
+}
+
+int careful_job(const std::string& name, const std::string& how_long) {
+  static_cast<void>(std::signal(SIGTERM, [](int) { _exit(1); }));
+  return job(name, how_long, nullptr);
 }
 
 int app(const std::string& name, const std::string& how_long, const char* port) {
@@ -93,7 +102,7 @@ int app(const std::string& name, const std::string& how_long, const char* port) 
 }
 
 int store(const std::string& name, const char* port, bool with_handler) {
-  const int door = tcp_socket(port, bind);
+  const int door = socket_on(port, bind);
   if (listen(door, 8) != 0) return 1;
   if (with_handler) catch_signal(SIGTERM);
   say(name, "ready");
@@ -123,6 +132,20 @@ int parent(const std::string& name, char** command, bool forwards) {
   return 0;
 }
 
+int launcher(const std::string& name, char** command) {
+  const pid_t child = spawn(command);
+  catch_signal(SIGTERM);
+  say(name, "ready");
+  return kill(child, next_signal(name));
+}
+
+int deaf_parent(const std::string& name, char** command) {
+  const pid_t child = spawn(command);
+  static_cast<void>(std::signal(SIGTERM, SIG_IGN));
+  say(name, "ready");
+  return waitpid(child, nullptr, 0) == child ? 0 : 1;
+}
+
 int await_blocked_term(const std::string& name, char** command) {
   block(SIGTERM);
   spawn(command);
@@ -143,6 +166,10 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape): a
   const std::string name = arguments[2];
   char** rest = arguments + 3;
   if (role == "job") return job(name, rest[0], rest[1]);
+  if (role == "careful") return careful_job(name, rest[0]);
+  if (role == "datagrams") return socket_on(rest[0], bind, SOCK_DGRAM) >= 0 ? job(name, "endless", nullptr) : 1;
+  if (role == "launcher") return launcher(name, rest);
+  if (role == "deaf") return deaf_parent(name, rest);
   if (role == "app") return app(name, rest[0], rest[1]);
   if (role == "store" || role == "listener") return store(name, rest[0], role == "store");
   if (role == "patient" || role == "forward") return parent(name, rest, role == "forward");

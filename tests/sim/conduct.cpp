@@ -20,7 +20,7 @@ void Kernel::choose_program(Task& task) {
   using enum Manner;
   using enum Program;
   task.program = dice_.pick(
-      {other, other, other, other, other, script, script, script, script, idler, short_sleep, interactive_shell});
+      {other, other, other, other, other, script, script, script, script, idler, Program::sleep, interactive_shell});
   if (task.program == other) {
     task.manner = dice_.pick({dies, dies, dies, ignores, blocks, saves, saves, saves_once, forwards, waits, flushes});
   }
@@ -29,8 +29,19 @@ void Kernel::choose_program(Task& task) {
   task.listens = task.program == other && dice_.one_in(5);
   task.status = dice_.pick({0, 0, 1, 3});
   const Micros life = dice_.pick({100 * millisecond, 2 * second, 12 * second, 12 * second, hour});
-  task.ends_at = now + 1 + dice_.up_to(task.program == short_sleep ? 2 * second : life);
+  task.ends_at = task.program == idler ? never : now + 1 + dice_.up_to(life);
+  if (task.program == Program::sleep) task.lasts = task.ends_at - now;
   if (!task.is_idler()) task.forks_at = now + dice_.up_to(dice_.pick({20 * millisecond, 20 * millisecond, second}));
+}
+
+void Kernel::begin_stop(Pid command) {
+  if (std::exchange(stop_began_at_, std::min(stop_began_at_, now)) != never) return;
+  for (Task& task : tasks) {
+    const bool is_daemon = task.parent == self_.pid && task.pid != command && task.execs_at == never;
+    if (!is_daemon || task.manner != Manner::saves || task.is_script() || task.stopping || command == 0) continue;
+    task.after_exec = {task.program, Manner::dies};
+    task.execs_at = now + dice_.up_to(second);
+  }
 }
 
 bool Kernel::waits_for_command(const Task& script) const {
@@ -54,16 +65,21 @@ void Kernel::fork(Task& parent) {
   const bool new_session = group < 0 && dice_.one_in(2);
   child->session = new_session ? child->pid : from.session;
   child->has_terminal = from.has_terminal && !new_session;
-  child->foreground = foreground;
+  child->elder = from.id;
+  child->by_exec = from.by_exec;
+  child->is_flush = is_flush;
+  child->foreground = child->was_foreground = foreground;
   child->background = from.background || (from.is_script() && !foreground);
   child->suspended = dice_.one_in(25);
   // Few pipes, so that they have several writers, and now and then form a ring.
   child->output = dice_.one_in(3) ? static_cast<StreamId>(1 + dice_.below(2)) : from.output;
-  child->input = dice_.one_in(5) && !child->is_idler() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
+  child->input = dice_.one_in(5) && !child->is_idler() && !child->is_interactive() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
+  child->filters = child->input != 0 && child->program == Program::other && child->manner == Manner::dies;
   if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks) {
     return;
   }
   child->in_gap = child->running = true;
+  child->steady = false;
   child->after_exec = *child;
   child->program = from.program;
   child->manner = from.handles(SIGTERM) ? from.manner : Manner::dies;
@@ -76,7 +92,6 @@ void Kernel::go_on_after(const Task& command) {
   Task& script = *std::ranges::find(tasks, command.parent, &Task::pid);
   if (!is_alive(script)) return;
   ++script.sleeps;
-  if (dice_.one_in(3)) ++script.written;
   if (script.deferred != 0) return run_handler(script, std::exchange(script.deferred, 0));
   if (script.stopping || dice_.one_in(4)) script.ends_at = std::min(script.ends_at, now + 1);
   script.running = !script.stopping && !dice_.one_in(4);

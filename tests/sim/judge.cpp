@@ -1,4 +1,4 @@
-// The course of a run, and the promises that hold for every signal.
+// Follows a run, and calls each invariant at its moment.
 #include "sim/judge.h"
 
 #include <algorithm>
@@ -6,285 +6,140 @@
 
 namespace sim {
 
-void require(bool holds, const char* promise, const char* fault) {
-  if (!holds) throw std::logic_error(std::string(promise) + fault);
+void require(bool holds, const char* invariant) {
+  if (!holds) throw std::logic_error(invariant);
 }
 
-void Judge::on_waiting() {
-  run_ = {};
-  is_scan_fresh_ = false;
-  present_.clear();
-  seen_.clear();
+const Known* Judge::elder_of(const Task& task) const {
+  const auto found = known_.find(task.elder);
+  return found != known_.end() ? &found->second : nullptr;
+}
+
+bool Judge::descends(const Task& task, const Task& top) const {
+  return any_ancestor(task, [&](const Known& above) { return above.id == top.id; });
 }
 
 void Judge::on_launch(const Task* command) {
-  require(!requested_, "nothing is launched after a stop request");
-  on_waiting();
-  launched_at_ = kernel_.now;
-  if (command != nullptr) {
-    run_.command = run_.group = command->pid;
-  } else {
-    status_ = 127;
-    begin_drain();
-  }
+  require(requests_ == 0, "nothing is launched after a stop request");
+  run_ = {.command = command != nullptr ? command->id : 0, .command_lives = command != nullptr};
+  if (command == nullptr) status_ = 127;
+  for (auto& [id, one] : known_) one.got = 0, one.got_at = never, one.of_command = false;
 }
 
-void Judge::begin_stop(Stop stop, int signal, Micros at) {
-  run_.stop = stop;
-  run_.work = {signal, at};
-  run_.by_request = requested_ && (stop == Stop::of_command || run_.forwards_at != never);
-  run_.forwards_at = never;
-  run_.lingering = run_.paused = false;
-  expect_scan({kernel_.now, "a request, or the command's end, brings a scan at once"});
-}
-
-void Judge::begin_drain() {
-  run_.ended_at = kernel_.now;
-  run_.killing_at = never;
-  if (run_.stop != Stop::none) return;
-  begin_stop(run_.lingering ? Stop::of_what_is_left : Stop::of_group, SIGTERM,
-             kernel_.now + std::min(tenth, config_.drain));
-}
-
-void Judge::forward(int signal) {
-  if (run_.stop == Stop::none) {
-    if (run_.command != 0) return begin_stop(Stop::of_command, signal, kernel_.now);
-    run_.left_to_run = run_.lingering;
-    begin_stop(run_.paused ? Stop::of_sessions : Stop::of_what_is_left, run_.paused ? SIGTERM : signal, kernel_.now);
-    return begin_drain();
-  }
-  expect_scan({kernel_.now, "a request, or the command's end, brings a scan at once"});
-  if (run_.command != 0) run_.owed |= signal_bit(signal);
-  if (signal == SIGTERM) run_.owes_term = true;
-}
-
-void Judge::on_time() {
-  if (kernel_.now >= run_.forwards_at) forward(run_.held_back);
+void Judge::begin_stop(Micros delay, Micros limit) {
+  run_.stop_at = std::min(run_.stop_at, kernel_.now + delay);
+  run_.deadline = std::min(run_.deadline, after(kernel_.now, limit));
+  run_.halfway = std::min(run_.halfway, limit == never ? never : kernel_.now + (run_.command_lives ? limit / 2 : 0));
+  changed_at_ = kernel_.now;
 }
 
 void Judge::on_request(int signal) {
-  const bool runs = run_.command != 0 || run_.lingering || run_.paused;
-  const bool is_first = !std::exchange(requested_, true) && !run_.timed_out;
-  if (config_.grace) run_.deadline = std::min(run_.deadline, kernel_.now + *config_.grace);
-  if (run_.paused && !run_.timed_out) status_ = 0;
-  if (!runs && !status_) status_ = 128 + signal;
-  if (!runs && (run_.stop == Stop::none || run_.retrying || run_.held)) begin_drain();
-  run_.held = run_.retrying = false;
-  if (runs && is_first && config_.stop_delay > 0 && (signal != SIGINT || config_.declares_interrupt)) {
-    run_.held_back = signal;
-    run_.forwards_at = kernel_.now + config_.stop_delay;
-    return;
-  }
-  if (run_.forwards_at != never) {
-    forward(run_.held_back);
-    if (run_.command == 0 || run_.held_back == signal) return;  // two of a kind in one instant merge
-  }
-  forward(signal);
+  const bool is_delayed = ++requests_ == 1 && run_.command_lives && !run_.timed_out && (signal != SIGINT || config_.declares_interrupt);
+  begin_stop(is_delayed ? config_.stop_delay : 0, config_.grace.value_or(never));
+  if (!run_.command_lives && !status_) status_ = 128 + signal;
+  if (std::exchange(run_.retrying, false)) run_.drain_began_at = never;
+  run_.held = false;
 }
 
 void Judge::on_timeout() {
   run_.timed_out = true;
-  run_.deadline = kernel_.now + config_.grace.value_or(config_.drain);
   status_ = 124;
-  run_.lingering ? begin_drain() : forward(SIGTERM);
-}
-
-void Judge::on_lingering() {
-  run_.lingering = true;
-  run_.stop = Stop::none;
-  run_.ended_at = never;
-  run_.next_scan = {};
+  begin_stop(0, config_.grace.value_or(config_.drain));
 }
 
 void Judge::on_hold() {
-  require(!requested_, "a stop request never begins a hold");
-  if (std::exchange(run_.held, true)) return;
-  run_.timed_out = run_.lingering = false;
-  run_.deadline = run_.ended_at = run_.killing_at = never;
-  run_.next_scan = {};
-  run_.bystanders.begins_at = never;
-  if (run_.stop == Stop::of_command) return;
-  // The drain that the command's end would have begun comes after the hold.
-  run_.stop = Stop::none;
-  run_.work = run_.bystanders = {};
-  run_.was_read = false;
-  for (auto& [id, one] : seen_) one.met_at = never;
+  require(requests_ == 0, "a stop request never begins a hold");
+  give_up_on_command();
+  run_.held = true;
+  run_.timed_out = run_.command_died_of_it = false;
+  run_.deadline = run_.drain_began_at = never;
 }
 
 void Judge::on_verb(bool retry, std::optional<int> status) {
   if (status) status_ = status;
   run_.held = false;
   run_.retrying = retry;
-  begin_drain();
 }
 
-void Judge::on_unmet_dependency() {
-  status_ = 124;
-  on_waiting();
-  begin_drain();
+void Judge::on_phase(bool is_draining) {
+  if (!is_draining) run_.drain_began_at = never;
+  if (!is_draining || run_.drain_began_at != never) return;
+  give_up_on_command();
+  run_.drain_began_at = changed_at_ = kernel_.now;
+  run_.drains_unasked = requests_ == 0 && !run_.timed_out;
 }
 
-void Judge::on_command_ended(int status) {
-  status_ = status == 3 && config_.is_ok(3) ? 0 : status;
+void Judge::on_scan() {
+  scanned_at_ = kernel_.now;
+  for (auto& [id, one] : known_) {
+    const Task* task = kernel_.find(one.pid);
+    const bool lives = task != nullptr && task->id == id && !task->zombie;
+    if (!lives && !std::exchange(one.gone, true)) changed_at_ = kernel_.now;
+  }
+  for (const Task& task : kernel_.tasks) on_read_again(task);
+}
+
+void Judge::on_read_again(const Task& task) {
+  if (!known_.contains(task.id)) changed_at_ = kernel_.now;
+  Known& one = known_[task.id];
+  static_cast<Task&>(one) = task;
+  one.gone = task.zombie;
+}
+
+void Judge::on_signal(const Task& task, int signal) {
+  outsiders_are_spared(task);
+  if (!known_.contains(task.id)) on_read_again(task);
+  Known& one = known_[task.id];
+  if (task.id == run_.command && one.got == 0) {
+    for (auto& [id, other] : known_) {
+      const Task* top = &other;
+      while (top != nullptr && top->id != task.id) top = top->is_orphan() ? nullptr : elder_of(*top);
+      other.of_command = top != nullptr && !other.gone;
+    }
+  }
+  if (kernel_.is_alive(task)) check_signal(one, signal);
+  if (signal == SIGCONT || (one.got & signal_bit(signal)) != 0) return;
+  one.got |= signal_bit(signal);
+  one.caught_in_fork = one.born_at >= scanned_at_ || (one.in_gap && one.handles(signal));
+  if (signal != SIGKILL) one.got_at = kernel_.now;
+  changed_at_ = kernel_.now;
+}
+
+void Judge::end_command(int status) {
+  run_.command_lives = false;
+  run_.stop_at = std::min(run_.stop_at, requests_ != 0 ? kernel_.now : never);
+  status_ = config_.is_ok(status) ? 0 : status;
   if (run_.timed_out) status_ = 124;
-  run_.command = 0;
-  run_.owed = 0;
-  is_scan_fresh_ = false;
-  run_.left_to_run = config_.wait_all && status_ == 0 && requested_;
-  begin_drain();
+}
+
+void Judge::give_up_on_command() {
+  if (!run_.command_lives) return;
+  require(has_signal(known_.at(run_.command).got, SIGKILL), "podinit gives up only on a command that outlives SIGKILL");
+  end_command(128 + SIGKILL);
 }
 
 void Judge::on_reaped(const Task& task) {
-  if (task.pid == run_.command) on_command_ended(task.status);
-  const auto known = seen_.find(task.id);
-  if (known == seen_.end() || known->second.gone() || run_.stop == Stop::none || run_.held) return;
-  if (has_proc_ && known->second.id == 0) return;  // it got a group's signal, and no scan has shown it
-  expect_scan({kernel_.now, "a known child's end brings a scan at once"});
-}
-
-void Judge::on_all_reaped() {
-  if (run_.lingering && !kernel_.has_children()) begin_drain();
-}
-
-void Judge::on_call(Pid target, int signal) {
-  require(run_.forwards_at == never, "--stop-delay holds a request back");
-  if (signal == SIGKILL) return check_kill(target);
-  if (signal != SIGCONT && signal != SIGHUP) run_.last_signal_at = kernel_.now;
-  if (!has_proc_) return;
-  require(target > 0 || (target == -run_.command && is_at_once()), "parents go first unless the user says otherwise");
-  // podinit cannot know who has ended since its scan.
-  for (const Seen* one : present_) {
-    if (kernel_.find(one->pid) == nullptr && (target == one->pid || target == -one->group)) {
-      on_signal(*one, signal, target < 0);
-    }
+  changed_at_ = kernel_.now;
+  on_read_again(task);
+  const Known& one = known_[task.id];
+  if (task.id == run_.command && run_.command_lives) {
+    run_.command_died_of_it = task.status > 128 && has_signal(one.got, task.status - 128) && task.status != 137;
+    return end_command(task.status);
   }
+  const bool fails = task.status != 0 && !config_.is_ok(task.status) && task.status != 128 + SIGTERM;
+  if (!fails || !run_.command_died_of_it || !one.was_foreground || run_.timed_out || requests_ == 0) return;
+  failed_saves_.push_back(task.status);
+  must_pass_up_ |= has_proc_ && one.elder == run_.command && one.of_command && task.status < 128 &&
+                   elder_of(task)->is_script() && !elder_of(task)->running;
 }
 
-void Judge::check_turn(const Seen& one, int signal) {
-  subject_ = one.pid;
-  note_put_off_turns(&one);
-  require(signal != SIGTERM || !has_signal(one.got, SIGTERM), "nobody gets a second SIGTERM");
-  const Due due = turn_of(one);
-  require(kernel_.now >= due.at, due.rule, " (early)");
-  const bool hangs_up = one.is_interactive() && one.turn_at != never;
-  require(signal == (hangs_up ? SIGHUP : signal_for(one)), "whoever ignores the signal gets SIGTERM in its place");
-}
-
-void Judge::note_signal(Seen& one, int signal) {
-  if (signal == SIGHUP && one.hung_up_at == never) run_.last_signal_at = kernel_.now;
-  if (signal == SIGHUP) one.hung_up_at = kernel_.now;
-  if (!has_signal(one.got, signal)) one.signalled_at = kernel_.now;
-  one.turn_at = std::min(one.turn_at, kernel_.now);
-  one.got |= signal_bit(signal);
-  one.resumed = false;
-  if (one.at_request.handles(signal) || one.ignores(signal) || one.no_permission || one.is_interactive()) {
-    (one.work ? run_.work : run_.bystanders).outlived = true;
-  }
-}
-
-void Judge::on_signal(const Task& task, int signal, bool to_many) {
-  require(task.origin != Origin::unrelated, "no unrelated process is signalled");
-  // With no /proc, only time tells that the command cannot be killed.
-  const bool gives_up = task.no_permission && (has_proc_ || kernel_.now >= after(run_.killing_at, second));
-  if (signal == SIGKILL && task.pid == run_.command && gives_up) on_command_ended(128 + SIGKILL);
-  Seen& one = seen_[task.id];
-  require(task.origin != Origin::exec_session || !(run_.retrying || run_.held) || one.work,
-          "a hold and a retry spare whoever is debugging");
-  if (signal == SIGKILL) return;
-  if (signal == SIGCONT) {
-    one.resumed = true;
-    return require(!has_proc_ || one.suspended, "SIGCONT goes only to a suspended process");
-  }
-  const bool is_owed = has_signal(run_.owed, signal) && task.pid == run_.command && (one.turn_at != never || to_many);
-  if (is_owed && one.turn_at != never) {
-    run_.owed &= ~signal_bit(signal);
-    run_.passed_on_at = kernel_.now;
-  }
-  if (!has_proc_) {
-    require(signal != SIGTERM || !has_signal(one.got, SIGTERM) || run_.command != 0 || task.no_permission ||
-                !kernel_.is_alive(task),
-            "nobody gets a second SIGTERM");
-    return note_signal(one, signal);
-  }
-  if (to_many && one.id == 0) return;  // born since the scan
-  require(one.id != 0, "only a process that a scan has shown is signalled");
-  if (!is_owed && !to_many) check_turn(one, signal);
-  const bool is_swallowed = to_many && one.in_gap && one.is_script() && one.handles(signal);
-  if (!is_swallowed) note_signal(one, signal);
-}
-
-void Judge::on_hang_up(const Task& victim, const Task& whose_end) {
-  const auto cause = seen_.find(whose_end.id);
-  const auto job = seen_.find(victim.id);
-  if (cause == seen_.end() || job == seen_.end() || cause->second.got == 0 || whose_end.status <= 128) return;
-  if (job->second.met_at > cause->second.signalled_at) return;  // no scan had shown it when that signal was sent
-  require(!job->second.descends_from(cause->second) || !victim.suspended || !job->second.suspended ||
-              victim.no_permission || is_spared(job->second),
-          "a suspended job is resumed before its parent ends");
-}
-
-// All that is due has been sent, and the next scan is not far off.
-void Judge::after_round() {
-  if (run_.forwards_at != never && kernel_.now >= run_.deadline) return forward(run_.held_back);
-  if (run_.stop == Stop::none || !is_scan_fresh_) return;
-  const Micros now = kernel_.now;
-  require(run_.held || run_.retrying || was_anyone_there_, "podinit exits the moment the last process is gone");
-  const Micros quiet = now - std::max(run_.last_signal_at, run_.work.begins_at);
-  const Micros longest = std::max(50 * millisecond, 300 * scan_took_);  // a slow scan stands for a large container
-  run_.next_scan = {run_.held ? never : now + std::clamp(quiet / 2, millisecond, longest), "scans come often enough"};
-  has_proc_ ? check_not_late() : check_blind_limits();
-  if (run_.owed == 0 && std::exchange(run_.owes_term, false)) run_.work.signal = SIGTERM;
-}
-
-void Judge::expect_scan(const Due& due) {
-  if (due.at < run_.next_scan.at) run_.next_scan = due;
-}
-
-void Judge::check_not_late() {
-  if (run_.killing_at != never) return;
-  const Micros now = kernel_.now;
-  const auto expect = [&](const Due& due) {
-    // A further request ends a round, and what follows from it is for the next.
-    if (run_.passed_on_at == now) return expect_scan({std::max(due.at, now + millisecond), due.rule});
-    require(now < due.at, due.rule, " (late)");
-    expect_scan(due);
-  };
-  note_put_off_turns();
-  run_.listeners_due_at = never;
-  for (const Seen* one : present_) {
-    if (is_spared(*one)) continue;
-    subject_ = one->pid;
-    if (!has_limit(*one) || now < side_of(*one).begins_at) run_.unlimited_seen_at = now;
-    const Due due = turn_of(*one);
-    expect(due);
-    if (due.at == never && one->turn_at == never && is_stuck_behind(*one) && !one->newcomer && one->unfed_at != never &&
-        one->handler_gone_at == never && !is_server(*one) && !only_idles(*one) && !one->is_interactive()) {
-      run_.listeners_due_at = std::min(run_.listeners_due_at, head_start_end(*one));
-    }
-    require(!one->suspended || now < side_of(*one).begins_at || one->resumed || one->turn_at != never,
-            "a suspended process gets SIGCONT");
-    require(one->pid != run_.command || run_.owed == 0 || one->turn_at == never,
-            "a second request goes to the command");
-  }
-  expect(time_to_kill());
-}
-
-void Judge::on_sleep(Micros until) {
-  require(until <= std::max({run_.next_scan.at, kernel_.now, scanned_at_ + scan_took_}), run_.next_scan.rule,
-          " (asleep)");
-  require(until <= std::max(run_.forwards_at, kernel_.now), "a request is forwarded when --stop-delay ends");
-  require(kernel_.now < after(run_.killing_at, 2 * second + tenth), "podinit exits soon after its SIGKILL");
-}
-
-void Judge::on_runtime_kill() const {
-  require(run_.stop != Stop::none && !run_.held && !run_.retrying, "no state is stuck");
-}
-
-void Judge::on_exit(std::optional<int> status) const {
-  require(status == status_, "the exit status is right");
+void Judge::on_sleep() const {
+  limits_are_kept();
+  if (run_.held || !has_proc_) return;
+  podinit_never_sits_idle();
   for (const Task& task : kernel_.tasks) {
-    const bool left = kernel_.is_alive(task) && task.origin != Origin::unrelated && !task.no_permission;
-    require(!left || !has_proc_ || task.born_at >= scanned_at_ - scan_took_, "nobody is left behind unnamed");
+    const auto one = known_.find(task.id);
+    if (one != known_.end() && kernel_.is_alive(task)) nobody_waits_in_vain(one->second, task);
   }
 }
 

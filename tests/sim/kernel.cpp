@@ -22,7 +22,7 @@ const Task* Kernel::find(Pid pid) const {
 
 Task* Kernel::create(Pid parent, Pid group, Origin origin) {
   for (int tried = 0; tried < pid_limit && tasks.size() < most_tasks; ++tried) {
-    last_pid_ = last_pid_ + 1 < pid_limit ? last_pid_ + 1 : 6;
+    last_pid_ = last_pid_ + 1 < pid_limit ? last_pid_ + 1 : first_pid;
     if (!is_free(last_pid_)) continue;
     const bool leads_session = group < 0 && parent != self_.pid;
     Task task;
@@ -32,6 +32,7 @@ Task* Kernel::create(Pid parent, Pid group, Origin origin) {
     task.group = group < 0 ? last_pid_ : group;
     task.session = leads_session ? last_pid_ : own_session;
     task.origin = origin;
+    task.by_exec = parent == 0;
     task.has_terminal = parent == 0 && leads_session && dice_.one_in(2);
     task.no_permission = dice_.one_in(40);
     task.born_at = now;
@@ -119,6 +120,7 @@ void Kernel::run_tasks() {
     if (task.execs_at <= now) {
       static_cast<Conduct&>(task) = task.after_exec;
       task.in_gap = task.running = false;
+      task.steady = now < stop_began_at_;
       task.execs_at = never;
     }
   }
@@ -181,19 +183,24 @@ Facts Kernel::facts_of(const Task& task) const {
   facts.input = task.input;
   facts.outputs = {task.output, 0};
   facts.program = task.program;
+  facts.idles_for = task.is_idler() ? task.lasts : 0;
+  facts.waits_on_pipe = task.filters && !task.running;
   facts.no_permission = task.no_permission;
   if (!task.is_script()) return facts;
-  facts.written = task.written;
   facts.waits_for_jobs = !task.running && !waits_for_command(task);
   if (!task.running) facts.waits_at = task.stopping ? 2 : 1;
   return facts;
 }
 
-void Kernel::scan(ProcessTable& table, bool finds_listeners) const {
+void Kernel::scan(ProcessTable& table, Scope scope) const {
+  const Task* command = find(table.presence.command);
+  if (scope.command_alone && command != nullptr && !command->zombie) table.last_pid = last_pid_;
   for (const Task& task : tasks) {
-    if (task.zombie) continue;
+    const Task* top = &task;
+    while (top != nullptr && top != command) top = find(top->parent);
+    if (task.zombie || (table.last_pid != 0 && top == nullptr)) continue;
     Process process{facts_of(task)};
-    process.listens = finds_listeners && task.listens;
+    process.listens = scope.listeners && task.listens;
     table.by_pid.push(process);
   }
   table.link();

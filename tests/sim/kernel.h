@@ -12,6 +12,8 @@ namespace sim {
 
 using namespace podinit;
 
+inline constexpr Pid first_pid = 6;  // podinit and those above it have the lower ones
+
 class Dice {
  public:
   explicit Dice(std::uint64_t seed) : engine_(static_cast<std::uint32_t>(seed * 2654435761U + 1)) {}
@@ -49,6 +51,7 @@ struct Conduct {
 
 struct Task : Conduct {
   int id = 0;  // never reused, unlike a pid
+  int elder = 0;  // the id of the task that started it
   Pid pid = 0;
   Pid parent = 0;
   Pid group = 0;
@@ -57,6 +60,11 @@ struct Task : Conduct {
   Conduct after_exec{};
   bool background = false;  // ignores SIGINT and SIGQUIT
   bool foreground = false;  // its parent is a script that waits for it
+  bool was_foreground = false;
+  bool by_exec = false;
+  bool is_flush = false;  // its parent's handler has started it
+  bool filters = false;   // it sleeps until its stdin brings something
+  bool steady = true;     // it had executed its program when the stop began, or no stop has begun
   bool has_terminal = false;
   bool no_permission = false;
   bool listens = false;
@@ -72,7 +80,7 @@ struct Task : Conduct {
   int deferred = 0;  // the signal whose trap is yet to run
   int status = 0;
   std::uint64_t sleeps = 0;
-  std::uint64_t written = 0;
+  Micros lasts = never;  // of an idler
   Micros born_at = 0;
   Micros execs_at = never;
   Micros ends_at = never;
@@ -80,9 +88,10 @@ struct Task : Conduct {
 
   [[nodiscard]] bool ignores(int signal) const;
   [[nodiscard]] bool handles(int signal) const;
+  [[nodiscard]] bool is_orphan() const { return parent < first_pid; }
   [[nodiscard]] bool is_script() const { return program == Program::script; }
   [[nodiscard]] bool is_interactive() const { return program == Program::interactive_shell; }
-  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::short_sleep; }
+  [[nodiscard]] bool is_idler() const { return program == Program::idler || program == Program::sleep; }
   [[nodiscard]] Micros start_time() const { return born_at / start_time_step * start_time_step; }
 };
 
@@ -104,6 +113,8 @@ class Kernel {
   // A group of -1 is a new one. Null when the table is full.
   Task* create(Pid parent, Pid group, Origin origin);
   void deliver(Task& task, int signal);
+  // From now on, an exec is no longer steady. Some daemons happen to drop their handlers soon after.
+  void begin_stop(Pid command);
   // Lets every task do what is due.
   void run_tasks();
   [[nodiscard]] Micros next_activity() const;
@@ -115,7 +126,7 @@ class Kernel {
   [[nodiscard]] const Task* find(Pid pid) const;
 
   [[nodiscard]] Presence presence(Pid command_group, bool command_runs) const;
-  void scan(ProcessTable& table, bool finds_listeners) const;
+  void scan(ProcessTable& table, Scope scope) const;
   [[nodiscard]] bool refresh(Facts& child) const;
 
   Micros now = 100 * second;
@@ -142,7 +153,8 @@ class Kernel {
   Dice& dice_;
   Identity self_;
   Witness& witness_;
-  Pid last_pid_ = 5;
+  Micros stop_began_at_ = never;
+  Pid last_pid_ = first_pid - 1;
   int last_id_ = 0;
   std::array<Micros, pid_limit> last_used_{};
 };

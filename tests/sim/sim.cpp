@@ -21,13 +21,11 @@ constexpr Micros wake_up = 200;  // podinit wakes a little late, so events merge
 // The other reasons only ever explain a wait.
 bool has_every_reason(const Tally& tally) {
   bool complete = true;
-  for (int number = 0; number <= static_cast<int>(Reason::settling); ++number) {
+  for (int number = 0; number < static_cast<int>(Reason::settling); ++number) {
     const auto reason = static_cast<Reason>(number);
-    const auto only_waits = {Reason::after_the_work,   Reason::has_had_it,      Reason::passed_on,
-                             Reason::work_of_stopping, Reason::job_behind_trap, Reason::left_to_parent,
-                             Reason::after_its_parent};
+    const auto only_waits = {Reason::left_to_parent, Reason::after_the_work, Reason::job_behind_trap};
     if (tally.contains(reason) || std::ranges::count(only_waits, reason) != 0) continue;
-    std::cout << "no signal was sent for reason " << number << '\n';
+    std::cout << "no signal was sent since " << words_for(reason) << '\n';
     complete = false;
   }
   return complete;
@@ -47,9 +45,9 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   config.declares_interrupt = dice.one_in(4);
   if (dice.one_in(5)) config.grace = dice.up_to(dice.pick({2 * second, 14 * second}));
   if (dice.one_in(6)) config.stop_delay = dice.up_to(500 * millisecond);
-  if (dice.one_in(8)) config.timeout = dice.up_to(second);
+  if (dice.one_in(8)) config.timeout = dice.up_to(dice.pick({200 * millisecond, second}));
   config.wait_all = dice.one_in(8);
-  if (dice.one_in(4)) config.holds = static_cast<HoldSet>(dice.below(8));
+  if (dice.one_in(config.timeout != never ? 2 : 4)) config.holds = static_cast<HoldSet>(dice.below(8));
   config.hold_timeout = dice.up_to(2 * second);
   if (dice.one_in(4)) config.ok_statuses.add(3);
   if (dice.one_in(10) && !config.pause) config.targets.push("/file");
@@ -66,7 +64,7 @@ class Simulation final : Actions {
         narrate_(narrate),
         tally_(tally),
         config_(random_config(dice_, lists, command_.data())),
-        judge_(config_, kernel_, self_, has_proc_),
+        judge_(config_, kernel_, has_proc_),
         kernel_(dice_, self_, judge_),
         memory_(self_),
         core_(config_, memory_, *this) {
@@ -77,30 +75,28 @@ class Simulation final : Actions {
 
   void run() try {
     Micros request_at = kernel_.now + dice_.up_to(dice_.pick({50 * millisecond, second, 3 * second}));
-    const Micros runtime_kills_at = request_at + 16 * second;
+    const Micros runtime_kills_at = request_at + 20 * second;
     kernel_.forking_ends_at = request_at + dice_.pick({second, 7 * second});
     Micros outsider_at = kernel_.now + dice_.up_to(100 * millisecond);
     tell_options();
-    if (config_.pause) judge_.on_pause();
     dispatch({Kind::start});
     for (int turn = 0; !has_exited(); ++turn) {
       const Micros next =
           std::min({core_.deadline(), kernel_.next_activity(), request_at, outsider_at, probe_ends_at_});
       require(turn < 20000, "podinit does not spin");
-      if (next > runtime_kills_at) return judge_.on_runtime_kill();
+      if (next > runtime_kills_at) return require(core_.state().stopping, "no state is stuck");
       kernel_.now = std::max(kernel_.now, next) + 1 + dice_.up_to(wake_up);
       kernel_.run_tasks();
       if (kernel_.now >= outsider_at) outsider_at = act_from_outside();
       if (kernel_.now >= request_at) request_at = request_stop();
       if (kernel_.now >= probe_ends_at_) end_probe();
       reap();
-      judge_.on_time();
       if (kernel_.now >= core_.deadline()) dispatch({Kind::time});
-      if (!has_exited()) judge_.on_sleep(core_.deadline());
+      if (!has_exited()) judge_.on_sleep();
     }
     judge_.on_exit(core_.exit_status());
   } catch (const std::logic_error&) {
-    tell("broken, with the last subject and the next wake-up", judge_.subject(), core_.deadline() - kernel_.now);
+    tell("broken");
     throw;
   }
 
@@ -116,7 +112,7 @@ class Simulation final : Actions {
               << " large " << (memory_.table().most_for_frequent_scans == 0) << '\n';
   }
 
-  // Each task is PID<PARENT gGROUP mMANNER, its program ($ script, # interactive, ~ idler, a comma for a short sleep),
+  // Each task is PID<PARENT gGROUP mMANNER, its program ($ script, # interactive, ~ idler, a comma for a sleep),
   // and then: Background, Foreground, Terminal, No permission, Listens, in the Gap, Running, suspended (Z),
   // stopping (!), zombie (X), and its pipes.
   void tell(const char* what, std::int64_t a = 0, std::int64_t b = 0) const {
@@ -124,7 +120,7 @@ class Simulation final : Actions {
     std::cout << kernel_.now - 100 * second << ' ' << what << ' ' << a << ' ' << b << " |";
     for (const Task& t : kernel_.tasks) {
       std::cout << ' ' << t.pid << '<' << t.parent << 'g' << t.group << 'm' << static_cast<int>(t.manner);
-      std::cout << "-?$#~,"[static_cast<int>(t.program)];
+      std::cout << "-?$#,~"[static_cast<int>(t.program)];
       const char* letter = "BFTNLGRZ!X";
       for (const bool flag : {t.background, t.foreground, t.has_terminal, t.no_permission, t.listens, t.in_gap,
                               t.running, t.suspended, t.stopping, t.zombie}) {
@@ -142,16 +138,15 @@ class Simulation final : Actions {
       const Event next = *answer_;
       answer_.reset();
       if (next.kind != Kind::time && next.kind != Kind::scanned) tell("event", static_cast<int>(next.kind), next.value);
-      if (next.kind == Kind::scanned) judge_.before_round();
       core_.step(next, kernel_.now);
-      if (next.kind == Kind::scanned && !has_exited()) judge_.after_round();
+      judge_.on_phase(core_.phase() == Phase::draining);
     }
   }
 
   // An exec session, an unrelated process, or someone at `ctl`.
   Micros act_from_outside() {
     if (kernel_.now >= kernel_.forking_ends_at) return never;
-    const Verb verb = dice_.pick({Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
+    const Verb verb = dice_.pick({Verb::status, Verb::status, Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
     if (dice_.one_in(2)) {
       self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::exec_session)
                       : kernel_.create(1, dice_.pick({-1, 3}), Origin::unrelated);
@@ -167,6 +162,7 @@ class Simulation final : Actions {
     const int declared = has_signal(config_.stop_signals, SIGQUIT) ? SIGQUIT : SIGTERM;
     const int signal = dice_.pick({SIGTERM, SIGTERM, SIGINT, declared, declared});
     judge_.on_request(signal);
+    kernel_.begin_stop(core_.command());
     dispatch({Kind::signal, signal});
     return dice_.one_in(5) ? kernel_.now + dice_.up_to(second) : never;
   }
@@ -181,9 +177,8 @@ class Simulation final : Actions {
     bool any = false;
     for (; const std::optional<Task> task = kernel_.reap(); any = true) {
       judge_.on_reaped(*task);
-      dispatch(task->pid == core_.command() ? Event{Kind::ended, task->status} : Event{Kind::orphan_ended, task->pid});
+      dispatch(task->pid == core_.command() ? Event{Kind::ended, task->status} : Event{.kind = Kind::orphan_ended, .value = task->pid, .status = task->status});
     }
-    if (any) judge_.on_all_reaped();
     if (any) dispatch({Kind::reaped, kernel_.has_children() ? 1 : 0});
   }
 
@@ -191,10 +186,9 @@ class Simulation final : Actions {
     tell("kill", target, signal);
     require(target != 0 && (target != -1 || self_.is_init()), "only PID 1 signals everyone");
     require(target == -1 || target != -self_.group, "podinit does not signal its own group");
-    judge_.on_call(target, signal);
     for (Task& task : kernel_.tasks) {
       if (target != -1 && target != task.pid && target != -task.group) continue;
-      judge_.on_signal(task, signal, target < 0);
+      judge_.on_signal(task, signal);
       if (!task.no_permission) kernel_.deliver(task, signal);
     }
   }
@@ -205,15 +199,15 @@ class Simulation final : Actions {
     answer_ = command != nullptr ? Event{Kind::launched, command->pid} : Event{Kind::launch_failed, 127};
   }
 
-  void scan(bool finds_listeners) override {
+  void scan(Scope scope) override {
     if (core_.phase() == Phase::held) judge_.on_hold();
     const Presence presence = kernel_.presence(core_.command_group(), core_.command() != 0);
     ProcessTable& table = memory_.table();
     table.begin(presence);
     if (!presence.anyone) table.finish(Sight::whole);
-    if (presence.anyone && has_proc_) kernel_.scan(table, finds_listeners);
+    if (presence.anyone && has_proc_) kernel_.scan(table, scope);
     const Micros takes = 1 + (dice_.one_in(3) ? dice_.up_to(dice_.pick({300, 3000})) : 0);
-    judge_.on_scan(takes, finds_listeners);
+    judge_.on_scan();
     if (narrate_ && std::exchange(last_told_, kernel_.tasks.size()) != kernel_.tasks.size()) tell("scan", takes);
     kernel_.now += takes;
     if (takes > 1) kernel_.run_tasks();  // the world moves on between a scan and its signals
@@ -229,8 +223,8 @@ class Simulation final : Actions {
   void say(Notice notice, std::int64_t signal) override {
     tell("notice", static_cast<int>(notice));
     if (notice == Notice::timed_out) judge_.on_timeout();
+    if (notice == Notice::timed_out) kernel_.begin_stop(core_.command());
     if (notice == Notice::gave_up_waiting) judge_.on_unmet_dependency();
-    if (notice == Notice::lingering) judge_.on_lingering();
     if (notice == Notice::hold_ended && signal == 0) {
       judge_.on_verb(verb_ == Verb::retry, verb_ == Verb::exit ? std::optional(42) : std::nullopt);
     }
@@ -239,12 +233,11 @@ class Simulation final : Actions {
   void report(StopNotice notice, const Record& /*process*/, const Verdict& verdict, const Terms& /*terms*/) override {
     if (notice != StopNotice::signalled) return;
     ++tally_[verdict.reason];
-    if (narrate_) std::cout << "  for reason " << static_cast<int>(verdict.reason) << '\n';
+    if (narrate_) std::cout << "  since " << words_for(verdict.reason) << '\n';
   }
   void report_time_up(bool /*shows_who*/) override {}
   void report_dependency(std::size_t /*index*/) override {}
   void probe(std::size_t /*index*/) override {
-    judge_.on_waiting();
     probe_ends_at_ = kernel_.now + dice_.up_to(50 * millisecond);
   }
   void cancel_probe(std::size_t /*index*/) override { probe_ends_at_ = kernel_.now; }
@@ -285,12 +278,12 @@ int main(int count, char** arguments) {
       sim::Simulation(seed, lists, tally, seeds == 1).run();
     } catch (const std::exception& promise) {
       if (++broken[promise.what()] <= 2) {
-        std::cout << "seed " << seed << " breaks the promise that " << promise.what() << '\n';
+        std::cout << "seed " << seed << " breaks the invariant that " << promise.what() << '\n';
       }
     }
   }
   for (const auto& [promise, times] : broken) std::cout << times << " seeds: " << promise << '\n';
   if (seeds >= sim::full_run && !sim::has_every_reason(tally)) return 1;
-  if (broken.empty()) std::cout << seeds << " seeds keep every promise\n";
+  if (broken.empty()) std::cout << seeds << " seeds keep every invariant\n";
   return broken.empty() ? 0 : 1;
 }

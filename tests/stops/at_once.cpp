@@ -54,6 +54,18 @@ TEST_CASE("a trap that is stuck behind an idler runs at once") {
   }
 }
 
+// bash keeps SIGCHLD pending while it waits for a foreground command.
+TEST_CASE("a background job that has ended does not hide a stuck trap") {
+  for (const Plan& plan : with_and_without_timers("trap 'exit 0' TERM; sleep 0.1 & echo ready; sleep 60; :")) {
+    Trial trial(plan);
+    trial.await_rest();
+    await_process(trial.container(), "sleep 60");
+    await_gone(trial.container(), "sleep 0.1");
+    trial.request();
+    require_prompt_end(trial, 0);
+  }
+}
+
 TEST_CASE("a script with no trap that is stopped as it forks its foreground command ends at once") {
   stop_in_mid_fork("sleep 999; :", 50);
 }

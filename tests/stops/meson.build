@@ -1,6 +1,7 @@
 stops_tests = executable('stops-tests',
   '../process/scene.cpp',
   'at_once.cpp',
+  'endings.cpp',
   'kept_work.cpp',
   'random_trees.cpp',
   'reached_work.cpp',

@@ -70,3 +70,20 @@ TEST_CASE("as dumb-init, a TTIN that is rewritten to TERM also suspends the init
     check_saved_once(trial, "app");
   }
 }
+
+TEST_CASE("as dumb-init, each signal that is rewritten to a request is forwarded before the init suspends itself") {
+  for (const std::string& init : dumb_init_and_podinit_under_its_name()) {
+    const std::string rule = " -r " + std::to_string(SIGTTOU) + ":" + std::to_string(SIGINT);
+    Trial trial({"actor listen app", 1, sh("\"$@\"; exit $?") + " sh " + init + rule});
+    INFO(trial.story());
+    trial.await_rest();
+    const pid_t pid = await_process(trial.container(), init);
+    for (const auto& [sent, forwarded] : {std::pair{SIGTTIN, SIGTERM}, {SIGTTOU, SIGINT}}) {
+      REQUIRE(kill(pid, sent) == 0);
+      await_state(pid, 'T');
+      trial.container().await(got("app", forwarded));
+      REQUIRE(kill(pid, SIGCONT) == 0);
+      eventually("it has taken SIGCONT", [&] { return has_no_signal_pending(pid); });
+    }
+  }
+}

@@ -17,7 +17,7 @@ struct Place {
   int depth = 0;
   bool may_be_long = true;    // no other long step comes before or after it
   bool late = false;          // a long step may come before its signal
-  bool may_catch = true;      // a handler or a port here would not make a long job look like a server
+  bool may_listen = true;     // a port here would not make a long job look like a server
   bool below_scripts = true;  // nothing but scripts lies between it and the init
 
   [[nodiscard]] Place child(Fate if_told) const {
@@ -63,20 +63,22 @@ class Grower {
 
   std::string process(const Place& place) {
     if (place.depth >= deepest || (place.depth > 0 && one_in(2))) return leaf(place);
-    if (!place.may_catch || one_in(3)) return plain_script(place);
+    if (one_in(6)) return deaf_parent(place);
+    if (one_in(3)) return plain_script(place);
     return one_in(2) ? parent(place) : trapping_script(place);
   }
 
   std::string leaf(const Place& place) {
     // Mostly what can finish in this place: an app needs the signal, and a job its absence.
     const bool usual = !one_in(6);
-    if (!place.may_catch || usual == (place.fate == Fate::awaited)) return job(place);
-    return one_in(3) ? app_with_store(place) : app(place);
+    if (usual == (place.fate == Fate::awaited)) return job(place);
+    return place.may_listen && one_in(3) ? app_with_store(place) : app(place);
   }
 
   std::string job(const Place& place) {
     const std::string name = new_work("job");
-    return mimic("job", name, place.fate == Fate::awaited ? length(place) : "endless");
+    const std::string role = any_of({"job", "careful"});
+    return mimic(role, name, place.fate == Fate::awaited ? length(place) : "endless");
   }
 
   std::string app(const Place& place) {
@@ -98,6 +100,22 @@ class Grower {
     inside.below_scripts = false;
     const std::string name = new_name("parent");
     return mimic(forwards ? "forward" : "patient", name, process(inside));
+  }
+
+  // Below a script that ignores the signal, so do all programs that set no handler.
+  std::string deaf_parent(const Place& place) {
+    Place inside = place.child(Fate::awaited);
+    inside.below_scripts = false;
+    const std::string child = process(inside);
+    if (one_in(2)) return mimic("deaf", new_name("parent"), child);
+    const std::string start = "trap '' TERM\n" + maybe_ending_early();
+    return script(start + child + "\nmimic job " + new_work("step") + " 100\n");
+  }
+
+  // A line that starts a child which ends before the request or soon after it, or none.
+  std::string maybe_ending_early() {
+    if (!one_in(3)) return "";
+    return one_in(2) ? "/bin/true &\n" : mimic("job", new_name("early"), "50") + " &\n";
   }
 
   std::string script(const std::string& text) {
@@ -133,6 +151,7 @@ class Grower {
       text += process(inside) + " & " + pid + "=$!\n";
       waits += "wait $" + pid + "\n";
     }
+    text += maybe_ending_early();
     text += maybe_piped(process(inside)) + "\n" + waits;
     return script(text + "mimic job " + new_work("step") + " 100\n");
   }
@@ -141,11 +160,11 @@ class Grower {
   std::string foreground(Place place, bool told) {
     switch (below(told ? 5 : 2)) {
       case 0:
-        // Behind a trap, a handler or a port anywhere in the tree makes it a server.
+        // Behind a trap, a port anywhere in the tree makes it a server.
         if (told && place.below_scripts && one_in(2)) {
           place.may_be_long = false;
         } else if (told && place.below_scripts) {
-          place.may_catch = false;
+          place.may_listen = false;
         }
         return maybe_piped(process(place)) + "\n";
       case 1: return maybe_piped(job(place)) + "\n";
@@ -205,7 +224,8 @@ class Grower {
     text += "stop() {\n" + background.kills + (waits ? background.waits : "") + clean_up + "  exit 0\n}\n";
     const bool sets_flag = has_foreground && one_in(2);
     text += sets_flag ? "trap stopping=1 TERM\n" : "trap stop TERM\n";
-    text += background.starts + announce();
+    text += background.starts + maybe_ending_early();
+    text += announce();
     if (has_foreground) text += foreground(first, told);
     if (!told) return script(text + background.waits + clean_up);
     // It stays until the signal comes, or its end would race with that.

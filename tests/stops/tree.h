@@ -1,8 +1,9 @@
-// Random process trees: scripts under three shells, with traps and without, parents, pipes, daemons, apps and jobs.
+// Random process trees: scripts under three shells, with traps and without, parents that catch or ignore the signal,
+// pipes, daemons, apps, jobs with handlers and without, and children that end early.
 // Each piece of work says "NAME finished" when it is safe.
 //
 // No tree holds these, which podinit cuts short as the price of its rules:
-//   - behind a trap, a job of over 5 s that looks like a server;
+//   - behind a trap, a job of over 5 s that listens on a fixed port;
 //   - behind a trap, a job that is only a `sleep`;
 //   - a program with no handler that counts on being PID 1.
 // Work that nobody waits for finishes under tini only by a race with whatever else keeps the container up. So:

@@ -67,8 +67,8 @@ Trial::Trial(Plan plan)
     : plan_(std::move(plan)),
       folder_(make_folder(plan_.files)),
       running_(lock_file(folder_ + "/running")),
-      container_(with_dockers_capabilities + plan_.init + " -- " + plan_.command, {},
-                 "ulimit -c 0; cd " + folder_ + (plan_.open_stdin ? "" : "; exec </dev/null")) {}
+      container_(with_dockers_capabilities + plan_.init + " -- " + plan_.command, {.terminal = plan_.terminal},
+                 "ulimit -c 0; cd " + folder_ + (plan_.open_stdin || plan_.terminal ? "" : "; exec </dev/null")) {}
 
 Trial::~Trial() {
   close(running_);

@@ -27,6 +27,7 @@ struct Plan {
   std::string init = "podinit";
   Files files = {};  // for the container's folder
   bool open_stdin = false;
+  bool terminal = false;
 };
 using Plans = std::vector<Plan>;
 

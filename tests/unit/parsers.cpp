@@ -31,34 +31,59 @@ TEST_CASE("a stat line is read past any name, and a process is gone when all its
   CHECK(!parse_stat("7 (a) S 1"));
 }
 
-TEST_CASE("only a shell with a prompt counts as interactive") {
-  const ProcStat shielded{.ignored = signal_bit(SIGTERM), .has_terminal = true};
-  for (const Str line :
-       {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0"sv, "zsh\0-ic\0x\0"sv}) {
-    CHECK(classify(shielded, line, false) == Program::interactive_shell);
-  }
-  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv, "sh\0--\0-i\0"sv}) {
-    CHECK(classify(shielded, line, false) == Program::script);
-  }
-  for (const Str line : {"sh\0"sv, "sh\0-s\0--\0-i\0"sv, "bash\0-s\0-\0--interactive\0"sv, "sh\0-s\0x\0-i\0"sv}) {
-    CHECK(classify({.has_terminal = true}, line, false) == Program::script);
-  }
-  CHECK(classify(shielded, "busybox\0httpd\0-i\0"sv, false) == Program::other);
-  CHECK(classify(shielded, "", false) == Program::unknown);
+namespace {
+
+Facts classified(Facts process, Str line, bool copies_data = false) {
+  classify(process, line, copies_data);
+  return process;
 }
 
-TEST_CASE("an idler is known by its command line") {
-  for (const Str line :
-       {"sleep\0infinity\0"sv, "/bin/sleep\0002.1\0"sv, "sleep\0001\0001m\0"sv, "cat\0"sv,
-        "busybox\0tail\0-n0\0-F\0log\0"sv, "tail\0--follow=name\0log\0"sv, "watch\0date\0"sv, "inotifywait\0/etc\0"sv,
-        "/usr/bin/coreutils\0--coreutils-prog-shebang=sleep\0/bin/sleep\0001d\0"sv}) {
-    CHECK_MESSAGE(classify({}, line, false) == Program::idler, line);
+}  // namespace
+
+TEST_CASE("only a shell that reads its commands from a terminal counts as interactive") {
+  Facts shielded{{.ignored = signal_bit(SIGTERM), .has_terminal = true}};
+  for (const Str line : {"-bash\0"sv, "/bin/sh\0-l\0"sv, "busybox\0sh\0"sv, "bash\0--rcfile\0x\0-i\0"sv}) {
+    CHECK_MESSAGE(classified(shielded, line).is_interactive(), line);
   }
-  for (const Str line : {"sleep\0002\0"sv, "sleep\0.5s\0"sv}) CHECK(classify({}, line, false) == Program::short_sleep);
-  for (const Str line : {"cat\0dump\0"sv, "tail\0-n\0005\0file\0"sv, "sleepy\0"sv}) {
-    CHECK_MESSAGE(classify({}, line, false) == Program::other, line);
+  for (const Str line : {"sh\0-ec\0x\0"sv, "bash\0-o\0pipefail\0run.sh\0-i\0"sv, "sh\0--\0-i\0"sv, "zsh\0-ic\0x\0"sv,
+                         "bash\0-i\0script\0"sv}) {
+    CHECK_MESSAGE(classified(shielded, line).is_script(), line);
   }
-  CHECK(classify({}, "cat\0"sv, true) == Program::other);
+  for (const Str line : {"sh\0"sv, "sh\0-s\0--\0-i\0"sv, "bash\0-s\0-\0--interactive\0"sv, "sh\0-s\0x\0-i\0"sv}) {
+    CHECK_MESSAGE(classified({{.has_terminal = true}}, line).is_script(), line);
+  }
+  CHECK(classified(shielded, "busybox\0httpd\0-i\0"sv).program == Program::other);
+  CHECK(classified(shielded, "").program == Program::unknown);
+  shielded.input = stream_id("pipe:[7]");
+  CHECK(classified(shielded, "bash\0"sv).is_script());
+}
+
+TEST_CASE("an idler is known by its command line, and a sleep by its length") {
+  for (const Str line : {"sleep\0infinity\0"sv, "sleep\00099999999999\0"sv, "cat\0"sv, "busybox\0tail\0-n0\0-F\0log\0"sv,
+                         "tail\0--follow=name\0log\0"sv, "watch\0date\0"sv, "inotifywait\0/etc\0"sv}) {
+    CHECK_MESSAGE(classified({}, line).idles_for == never, line);
+  }
+  CHECK(classified({}, "/bin/sleep\0002.1\0"sv).idles_for == 2100 * millisecond);
+  CHECK(classified({}, "sleep\0001\0001m\0"sv).idles_for == 61 * second);
+  CHECK(classified({}, "/usr/bin/coreutils\0--coreutils-prog-shebang=sleep\0/bin/sleep\0001d\0"sv).idles_for == 24 * hour);
+  for (const Str line : {"cat\0dump\0"sv, "tail\0-n\0005\0file\0"sv, "sleepy\0"sv, "sleep\0--help\0"sv,
+                         "tail\0--pid=7\0-f\0/dev/null\0"sv, "tail\0-f\0log\0--pid\0007\0"sv,
+                         "inotifywait\0-qt\00060\0/etc\0"sv, "inotifywait\0--timeout=60\0/etc\0"sv}) {
+    CHECK_FALSE_MESSAGE(classified({}, line).idles_beyond(0), line);
+  }
+  CHECK_FALSE(classified({}, "cat\0"sv, true).is_idler());
+}
+
+TEST_CASE("a server's socket listens on a fixed TCP port, or is bound to a fixed UDP port") {
+  const auto line = [](const std::string& port, const std::string& state) {
+    return "  0: 0100007F:" + port + " 00000000:0000 " + state + " 00000000:00000000 00:00000000 00000000  0  0 4242 1";
+  };
+  CHECK(server_socket(line("7FFF", "0A"), false) == 4242);
+  CHECK(server_socket(line("0035", "07"), true) == 4242);
+  CHECK_FALSE(server_socket(line("8000", "0A"), false));
+  CHECK_FALSE(server_socket(line("8000", "07"), true));
+  CHECK_FALSE(server_socket(line("0050", "01"), false));
+  CHECK_FALSE(server_socket(line("0035", "01"), true));
 }
 
 TEST_CASE("a program's first bytes tell a script from ELF, however they are cut") {

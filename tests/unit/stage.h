@@ -20,6 +20,11 @@ struct Stage : Actions {
   Facts& add(Pid pid, Pid parent, Program program = Program::other) {
     world[pid] = {{.started = now + epoch, .pid = pid, .parent_pid = parent, .group = 2}};
     world[pid].program = program;
+    world[pid].idles_for = program == Program::idler ? never : 0;
+    return world[pid];
+  }
+  Facts& add_sleep(Pid pid, Pid parent, Micros length = hour) {
+    add(pid, parent, Program::sleep).idles_for = length;
     return world[pid];
   }
   Facts& command() { return world.at(2); }
@@ -58,7 +63,7 @@ struct Stage : Actions {
     const bool is_child = world.at(pid).parent_pid == 1;
     world.erase(pid);
     for (auto& [key, seen] : world) seen.parent_pid = seen.parent_pid == pid ? 1 : seen.parent_pid;
-    if (is_child) send(pid == 2 ? Event{Kind::ended, status} : Event{Kind::orphan_ended, pid});
+    if (is_child) send(pid == 2 ? Event{Kind::ended, status} : Event{.kind = Kind::orphan_ended, .value = pid, .status = status});
     if (is_child) send({Kind::reaped, world.empty() ? 0 : 1});
     run_until(now);
   }
@@ -68,26 +73,32 @@ struct Stage : Actions {
     if (signal != SIGCONT) note(formatted("{s}>{}", {signal, target}));
     if (signal != SIGKILL) return;
     std::erase_if(world, [&](const auto& entry) { return target == everyone || entry.first == target; });
+    for (auto& [pid, seen] : world) seen.parent_pid = seen.parent_pid == target ? 1 : seen.parent_pid;
   }
   void launch() override { answer = {Kind::launched, 2}; }
-  void scan(bool finds_listeners) override {
+  void scan(Scope scope) override {
     const bool has_group = std::any_of(world.begin(), world.end(), [](auto& entry) { return entry.second.group == 2; });
     ProcessTable& table = memory.table();
     table.begin({core.command(), has_group ? 2 : 0, !world.empty(), !world.empty()});
-    for (const auto& [pid, seen] : world) table.by_pid.push({seen});
+    if (scope.command_alone && world.contains(2)) table.last_pid = world.rbegin()->first;
+    for (const auto& [pid, seen] : world) {
+      Pid top = pid;
+      while (top > 2) top = world.contains(top) ? world.at(top).parent_pid : 0;
+      if (table.last_pid == 0 || top == 2) table.by_pid.push({seen});
+    }
     table.link();
-    for (Process* process : table.tree) process->listens = process->listens && finds_listeners;
+    for (Process* process : table.tree) process->listens = process->listens && scope.listeners;
     table.finish(Sight::whole);
     now += scan_takes;
     ++scans;
     answer = {Kind::scanned};
   }
   bool refresh(Facts& /*child*/) override { return true; }
-  void say(Notice notice, std::int64_t value) override {
-    if (notice == Notice::slow) slow_after.push_back(value);
+  void say(Notice notice, std::int64_t /*value*/) override {
     if (notice == Notice::slow && notes_slow) note("slow");
   }
-  void report(StopNotice /*notice*/, const Record& process, const Verdict& verdict, const Terms& /*terms*/) override {
+  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& /*terms*/) override {
+    if (notice == StopNotice::went_on) ++scripts_gone_on;
     reasons[process.seen.pid] = verdict.reason;
   }
   void report_time_up(bool /*shows_who*/) override {}
@@ -106,15 +117,16 @@ struct Stage : Actions {
   Micros now = 0;
   Micros scan_takes = 0;
   int scans = 0;
+  int scripts_gone_on = 0;
   bool notes_slow = true;
-  std::array<char*, 1> arguments{};
+  std::string first_word = "sh";
+  std::array<char*, 2> arguments{first_word.data()};
   alignas(Record) std::array<std::byte, Memory::storage_size(8)> storage;
   Config config;
   Memory memory{{1, 1}};
   Supervisor core{config, memory, *this};
   std::map<Pid, Facts> world;
   std::map<Pid, Reason> reasons;  // the last that podinit gave
-  std::vector<Micros> slow_after;
   std::optional<Event> answer;
   std::string story;
 };

@@ -15,8 +15,11 @@ struct Rules : Stage {
     job.ignored |= signal_bit(SIGINT) | signal_bit(SIGQUIT);
     return job;
   }
-  // For a script that started long before the children that are added next.
-  static void age(Facts& script) { script.started -= minute; }
+  // Between two programs that wait on a pipe.
+  static void join(Facts& writer, Facts& reader) {
+    writer.outputs[0] = reader.input = static_cast<StreamId>(100 + reader.pid);
+    reader.waits_on_pipe = true;
+  }
 };
 
 constexpr StreamId a_pipe = 7;
@@ -38,7 +41,40 @@ TEST_CASE_FIXTURE(Rules, "1: the command gets the signal at once, and SIGTERM in
   CHECK(rest() == expected);
 }
 
-TEST_CASE_FIXTURE(Rules, "2: a process that has dropped its handler gets no signal, not even at the last call") {
+TEST_CASE_FIXTURE(Rules, "2: a process waits for its parent with no timer, whether that catches the signal or ignores it") {
+  SUBCASE("catches") { command().caught = term; }
+  SUBCASE("ignores") { command().ignored = term; }
+  SUBCASE("is a script that ignores it") { make_trap(command()).ignored = term; }
+  add(3, 2).listens = true;
+  add(4, 2, Program::idler);
+  request();
+  run_until(hour);
+  CHECK(story == "0:SIGTERM>2 ");
+  CHECK(reasons[3] == Reason::left_to_parent);
+}
+
+TEST_CASE_FIXTURE(Rules, "3: while the command lives, an orphan is left alone, however old") {
+  command().caught = term;
+  add(3, 2);
+  add(4, 3);
+  request();
+  add(5, 1);
+  end(3);
+  run_until(minute);
+  end(2);
+  CHECK(story == "0:SIGTERM>2 60000:SIGTERM>4 60000:SIGTERM>5 ");
+}
+
+TEST_CASE_FIXTURE(Rules, "4: a daemon that drops its handler with no signal above it gets its own") {
+  add(3, 1).caught = command().caught = term;
+  request();
+  run_until(second);
+  world[3].caught = 0;
+  end(2);
+  CHECK(rest() == "0:SIGTERM>2 1000:SIGTERM>3 ");
+}
+
+TEST_CASE_FIXTURE(Rules, "4: a process that has dropped its handler gets no signal, not even at the last call") {
   config.grace = 2 * minute;
   command().caught = add(3, 2).caught = term;
   request();
@@ -49,7 +85,7 @@ TEST_CASE_FIXTURE(Rules, "2: a process that has dropped its handler gets no sign
   CHECK(reasons[3] == Reason::passed_on);
 }
 
-TEST_CASE_FIXTURE(Rules, "2: a handler that goes with an exec was not dropped") {
+TEST_CASE_FIXTURE(Rules, "4: a handler that goes with an exec was not dropped") {
   command().caught = add(3, 2).caught = term;
   request();
   world[3].caught = 0;
@@ -58,7 +94,7 @@ TEST_CASE_FIXTURE(Rules, "2: a handler that goes with an exec was not dropped") 
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "2: nor was it by a job that ignored the group's signal just before its exec") {
+TEST_CASE_FIXTURE(Rules, "4: nor was it by a job that ignored the group's signal just before its exec") {
   config.signal_to = SignalTo::group_all;
   make_trap(command());
   Facts& job = in_background(make_trap(add(3, 2)));
@@ -71,18 +107,22 @@ TEST_CASE_FIXTURE(Rules, "2: nor was it by a job that ignored the group's signal
   CHECK(story == "0:SIGINT>-2 1:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "3: a process born after the request waits for its parent's end, and then for --drain") {
+TEST_CASE_FIXTURE(Rules, "4: a process born after the request waits for its parent's end, and --drain from its start") {
   config.head_start = second;
   make_trap(command());
   request();
-  add(3, 2, Program::idler);
-  run_until(20 * second);
-  CHECK(reasons[3] == Reason::work_of_stopping);
+  add_sleep(3, 2);
+  std::string expected = "0:SIGTERM>2 5010:SIGTERM>3 ";
+  SUBCASE("a parent that ends soon") { run_until(2 * second); }
+  SUBCASE("one that ends late") {
+    run_until(20 * second);
+    expected = "0:SIGTERM>2 20000:SIGTERM>3 ";
+  }
   end(2);
-  CHECK(rest() == "0:SIGTERM>2 25000:SIGTERM>3 ");
+  CHECK(rest() == expected);
 }
 
-TEST_CASE_FIXTURE(Rules, "3: what a script with no trap forked just as the signal came gets it at once") {
+TEST_CASE_FIXTURE(Rules, "4: what a script with no trap forked just as the signal came gets it at once") {
   command().program = Program::script;
   request();
   add(3, 2);
@@ -90,7 +130,7 @@ TEST_CASE_FIXTURE(Rules, "3: what a script with no trap forked just as the signa
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "3: so does the late child of one that dies of its signal") {
+TEST_CASE_FIXTURE(Rules, "4: so does the late child of one that dies of its signal") {
   command().caught = term;
   add(3, 2, Program::script);
   request();
@@ -128,7 +168,7 @@ TEST_CASE_FIXTURE(Rules, "4: no writer holds a filter back that would never end 
   CHECK(rest() == expected);
 }
 
-TEST_CASE_FIXTURE(Rules, "4: a filter whose parent lives is still that parent's to stop") {
+TEST_CASE_FIXTURE(Rules, "2: a filter whose parent lives is still that parent's to stop") {
   command().caught = term;
   add(3, 2).outputs[0] = add(4, 2).input = a_pipe;
   request();
@@ -136,18 +176,35 @@ TEST_CASE_FIXTURE(Rules, "4: a filter whose parent lives is still that parent's 
   CHECK(rest() == "0:SIGTERM>2 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "5: a process gets it at once if its parent has ended, or ignores it") {
-  add(3, 2).ignored = term;
-  add(4, 3);
+TEST_CASE_FIXTURE(Rules, "4: one that ignores the signal is killed with its like, and its other children go on") {
+  add(3, 2).ignored = add(4, 3).ignored = term;
+  add(5, 3).caught = term;
   request();
   run_until(second);
   end(2);
-  CHECK(story == "0:SIGTERM>2 1000:SIGTERM>3 1000:SIGTERM>4 ");
-  CHECK(reasons[3] == Reason::parent_ended);
-  CHECK(reasons[4] == Reason::parent_ignores);
+  CHECK(rest() == "0:SIGTERM>2 1000:SIGTERM>3 6000:SIGKILL>3 6000:SIGKILL>4 6001:SIGTERM>5 ");
+  CHECK(reasons[5] == Reason::parent_ended);
 }
 
-TEST_CASE_FIXTURE(Rules, "5: a dead script's background job waits for its foreground command, within the head start") {
+TEST_CASE_FIXTURE(Rules, "4: a log filter and a daemon wait for one that ignores the signal, until it is killed") {
+  add(3, 2).ignored = term;
+  join(world[3], add(4, 2));
+  add(5, 1).group = 5;
+  request();
+  end(2);
+  run_until(5 * second);
+  CHECK(story == "0:SIGTERM>2 0:SIGTERM>3 5000:SIGKILL>3 ");
+}
+
+TEST_CASE_FIXTURE(Rules, "4: a reader and its children do not keep the daemon waiting that writes to it") {
+  join(add(3, 1), add(4, 2));
+  add(5, 4);
+  request();
+  end(2);
+  CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
+}
+
+TEST_CASE_FIXTURE(Rules, "4: a dead script's background job waits for its foreground command, within the head start") {
   command().program = Program::script;
   in_background(add(3, 2));
   add(4, 2, Program::script);
@@ -165,7 +222,7 @@ TEST_CASE_FIXTURE(Rules, "5: a dead script's background job waits for its foregr
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>4 0:SIGTERM>5 " + last);
 }
 
-TEST_CASE_FIXTURE(Rules, "5: an orphan with a handler that has run may have had the signal from its script's trap") {
+TEST_CASE_FIXTURE(Rules, "4: an orphan with a handler that has run may have had the signal from its script's trap") {
   make_trap(command()).waits_for_jobs = true;
   add(3, 2).caught = add(4, 2).caught = term;
   add(5, 2);
@@ -176,22 +233,28 @@ TEST_CASE_FIXTURE(Rules, "5: an orphan with a handler that has run may have had 
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>4 0:SIGTERM>5 5000:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "6: an idler that a trap is stuck behind gets it at once") {
+TEST_CASE_FIXTURE(Rules, "5: an idler that a trap is stuck behind gets it at once") {
   make_trap(command()).waits_at = 100;
-  add(3, 2, Program::idler);
+  add_sleep(3, 2, 6 * second);
+  SUBCASE("alone") {}
+  SUBCASE("with a log filter") { join(world[3], add(4, 2)); }
+  SUBCASE("while the shell has SIGCHLD pending") { command().pending = signal_bit(SIGCHLD); }
   request();
   run_until(second);
   CHECK(story == "0:SIGTERM>2 1:SIGTERM>3 ");
   CHECK(reasons[3] == Reason::idler_behind_trap);
 }
 
-TEST_CASE_FIXTURE(Rules, "6: no other idler does") {
+TEST_CASE_FIXTURE(Rules, "5: no other idler does") {
   make_trap(command()).waits_at = 100;
-  add(3, 2, Program::idler);
-  SUBCASE("a short sleep") { world[3].program = Program::short_sleep; }
+  add_sleep(3, 2);
+  SUBCASE("a sleep of 5 s") { world[3].idles_for = 5 * second; }
+  SUBCASE("a long one with 5 s left") { world[3].started -= hour - 5 * second, command().started -= hour; }
   SUBCASE("a background job, by its signals") { in_background(world[3]); }
   SUBCASE("a background job, by its stdin") { world[3].reads_null = true; }
   SUBCASE("one that an older command came before") { add(4, 2); }
+  SUBCASE("one that holds an app's stdin open") { join(world[3], add(4, 2)), world[4].caught = term; }
+  SUBCASE("or a job's") { join(world[3], add(4, 2)), world[4].waits_on_pipe = false; }
   SUBCASE("in `wait`") { command().waits_for_jobs = true; }
   SUBCASE("below a program") { command().program = Program::other; }
   SUBCASE("under --signal-to child") { config.signal_to = SignalTo::child; }
@@ -200,9 +263,9 @@ TEST_CASE_FIXTURE(Rules, "6: no other idler does") {
   CHECK(story == "0:SIGTERM>2 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "6: a trap that has moved on, or started something, is not stuck") {
+TEST_CASE_FIXTURE(Rules, "5: a trap that has moved on, or started something, is not stuck") {
   make_trap(command()).waits_at = 100;
-  add(3, 2, Program::idler);
+  add_sleep(3, 2);
   request();
   SUBCASE("moved on") { command().waits_at = 200; }
   SUBCASE("started something") { add(4, 2); }
@@ -210,57 +273,61 @@ TEST_CASE_FIXTURE(Rules, "6: a trap that has moved on, or started something, is 
   CHECK(story == "0:SIGTERM>2 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "7: a server that a trap is stuck behind gets it when the head start ends") {
+TEST_CASE_FIXTURE(Rules, "5: a sleep that was cut short is told of once, and only if its script goes on") {
+  make_trap(command());
+  add_sleep(3, 2);
+  request();
+  run_until(10 * millisecond);
+  end(3);
+  int expected = 1;
+  SUBCASE("it goes on") {}
+  SUBCASE("it ends") { end(2), expected = 0; }
+  rest();
+  CHECK(scripts_gone_on == expected);
+}
+
+TEST_CASE_FIXTURE(Rules, "5: a server that a trap is stuck behind gets it when the head start ends") {
   make_trap(command());
   add(3, 2);
-  SUBCASE("by a port in its tree") {
-    age(command());
-    add(4, 3).listens = true;
-  }
-  SUBCASE("by its age and a handler in its tree") { add(4, 3).caught = term; }
+  add(4, 3).listens = true;
+  SUBCASE("by default") {}
+  SUBCASE("with a last call to come") { config.grace = hour; }
   request();
   CHECK(rest() == "0:SIGTERM>2 5000:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "7: any other foreground command is a job, and may finish") {
+TEST_CASE_FIXTURE(Rules, "5: any other foreground command is a job, and may finish, whatever handlers it has") {
   make_trap(command());
-  add(3, 2);
-  SUBCASE("with no handler") {}
-  SUBCASE("with one, late in its script's life") {
-    age(command());
-    world[3].caught = term;
-  }
+  add(3, 2).caught = term;
   request();
   CHECK(rest() == "0:SIGTERM>2 ");
   CHECK(reasons[3] == Reason::job_behind_trap);
 }
 
-TEST_CASE_FIXTURE(Rules, "7: a handler for SIGINT alone makes no server, even where that is the signal") {
-  command().program = Program::script;
-  command().caught = add(3, 2).caught = signal_bit(SIGINT);
-  request(SIGINT);
-  CHECK(rest() == "0:SIGINT>2 ");
-}
-
-TEST_CASE_FIXTURE(Rules, "7: any idler gets it then, and a script that runs only idlers and writes nothing") {
+TEST_CASE_FIXTURE(Rules, "5: when nothing is left but scripts and idlers, those get it, parents first") {
   make_trap(command()).waits_for_jobs = true;
   add(3, 2, Program::script);
-  add(4, 3, Program::idler);
-  add(5, 2, Program::script);
-  add(6, 5, Program::idler);
+  add_sleep(4, 3, 6 * second);
+  join(add(5, 2, Program::idler), add(6, 2));
+  add(7, 2).caught = term;
   request();
-  ++world[5].written;
-  CHECK(rest() == "0:SIGTERM>2 5000:SIGTERM>3 5000:SIGTERM>4 5000:SIGTERM>6 ");
+  run_until(7 * second);
+  end(7);
+  CHECK(rest() == "0:SIGTERM>2 7050:SIGTERM>3 7050:SIGTERM>5 7051:SIGTERM>4 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "8: any other waits for its parent, with no timer; even an idler below a program") {
-  command().caught = term;
-  add(3, 2);
-  add(4, 2, Program::idler);
-  request();
-  run_until(hour);
-  CHECK(story == "0:SIGTERM>2 ");
-  CHECK(reasons[3] == Reason::left_to_parent);
+TEST_CASE_FIXTURE(Rules, "5: anything else in the tree keeps the idlers") {
+  make_trap(command()).waits_for_jobs = true;
+  add(3, 2, Program::idler);
+  SUBCASE("a daemon") { add(4, 1); }
+  SUBCASE("a loop of short sleeps") { add(4, 2, Program::script), add_sleep(5, 4, 5 * second); }
+  SUBCASE("a script between two commands") { add(4, 2, Program::script); }
+  SUBCASE("a script that runs") { add(4, 2, Program::script).state = 'R', add(5, 4, Program::idler); }
+  SUBCASE("an app that reads from the idler") { join(world[3], add(4, 2)), world[4].caught = term; }
+  SUBCASE("a script that the trap started") { request(), add(4, 2, Program::script), add_sleep(5, 4); }
+  SUBCASE("a sleep that the trap started") { request(), add_sleep(4, 2); }
+  if (story.empty()) request();
+  CHECK(rest() == "0:SIGTERM>2 ");
 }
 
 TEST_CASE_FIXTURE(Rules, "a --head-start that was given ends for the whole group, and for no other") {
@@ -312,14 +379,23 @@ TEST_CASE_FIXTURE(Rules, "an exec session, which never had a parent here, is not
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "SIGKILL is for those who take no notice, and for what they start, after --drain") {
+TEST_CASE_FIXTURE(Rules, "SIGKILL is for those who take no notice, after --drain") {
   Facts& deaf = add(3, 2);
   SUBCASE("ignored") { deaf.ignored = term; }
   SUBCASE("blocked and pending") { deaf.blocked = deaf.pending = term; }
   SUBCASE("no permission") { deaf.no_permission = true; }
   request();
   end(2);
-  if (deaf.blocked == 0) add(4, 3).caught = term;
+  CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 5000:SIGKILL>3 5000:SIGKILL>-1 ");
+}
+
+TEST_CASE_FIXTURE(Rules, "an exec session with a terminal has --drain, also once it has lost that terminal") {
+  Facts& session = add(3, 0);
+  session.caught = term;
+  session.has_terminal = true;
+  request();
+  end(2);
+  session.has_terminal = false;
   CHECK(rest() == "0:SIGTERM>2 0:SIGTERM>3 5000:SIGKILL>-1 ");
 }
 
@@ -353,36 +429,6 @@ TEST_CASE_FIXTURE(Rules,
   CHECK(rest() == "0:SIGTERM>2 5020:SIGTERM>3 ");
 }
 
-TEST_CASE_FIXTURE(Rules, "a signal waits up to 20 ms for a running script with a trap") {
-  make_trap(command()).state = 'R';
-  request();
-  CHECK(rest() == "20:SIGTERM>2 ");
-}
-
-TEST_CASE_FIXTURE(Rules, "those below a running script wait with it, however short the head start") {
-  std::string expected = "20:SIGTERM>-2 ";
-  SUBCASE("-g") { config.signal_to = SignalTo::group_all; }
-  SUBCASE("1 ms") {
-    config.head_start = millisecond;
-    expected = "20:SIGTERM>2 20:SIGTERM>3 20:SIGTERM>4 ";
-  }
-  make_trap(command()).state = 'R';
-  add(3, 2).caught = term;
-  add(4, 3);
-  request();
-  CHECK(rest() == expected);
-}
-
-TEST_CASE_FIXTURE(Rules, "under -g, one that is orphaned during that wait gets no signal ahead of its group") {
-  config.signal_to = SignalTo::group_all;
-  make_trap(command()).state = 'R';
-  add(3, 2);
-  add(4, 3).caught = term;
-  request();
-  end(3);
-  CHECK(rest() == "20:SIGTERM>-2 ");
-}
-
 TEST_CASE_FIXTURE(Rules, "a signal waits up to 500 ms for a child that runs with its parent's handler") {
   add(3, 2).caught = term;
   world[3].forked = true;
@@ -403,20 +449,11 @@ TEST_CASE_FIXTURE(Rules, "an interactive shell is hung up once its jobs have sav
   CHECK(story.ends_with(":SIGHUP>2 "));
 }
 
-TEST_CASE_FIXTURE(Rules, "a command that kept the signal blocked until it was killed counts as having ignored it") {
-  config.timeout = second;
-  config.head_start = never;
-  config.holds = hold_failure;
-  command().blocked = term;
-  start();
-  run_until(second);
-  command().pending = term;
-  add(3, 2);
-  run_until(6 * second);
-  world[3].parent_pid = 1;
-  send({Kind::ended, 128 + SIGKILL});
-  CHECK(story == "1000:SIGTERM>2 6000:SIGKILL>2 ");
-  CHECK(memory.find(3)->standing.of_deaf_parent);
+TEST_CASE_FIXTURE(Rules, "an interactive shell that a worker runs is left to that worker") {
+  command().caught = term;
+  add(3, 2, Program::interactive_shell);
+  request();
+  CHECK(rest() == "0:SIGTERM>2 ");
 }
 
 TEST_CASE_FIXTURE(Rules, "a pid that comes round again is a new process") {

@@ -2,26 +2,17 @@
 // kernel.
 #include "unit/stage.h"
 
-TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow stop is reported at doubling intervals") {
+TEST_CASE_FIXTURE(Stage, "after a request the group has no limit, and a slow stop is reported once") {
   add(3, 2);
   start();
   send({Kind::signal, SIGTERM});
   end(2, 143);
   run_until(45 * second);
-  CHECK(story == "0:SIGTERM>2 0:SIGTERM>3 5000:slow 10000:slow 20000:slow 40000:slow ");
+  CHECK(story == "0:SIGTERM>2 0:SIGTERM>3 5000:slow ");
   end(3);
   run_until(now);
   CHECK(core.phase() == Phase::done);
   CHECK(core.exit_status() == 143);
-}
-
-TEST_CASE_FIXTURE(Stage, "a late report of a slow stop names the last of those intervals") {
-  scan_takes = 150 * millisecond;
-  request();
-  run_until(12 * second);
-  now = 45 * second;
-  run_until(now);
-  CHECK(slow_after == std::vector{5 * second, 10 * second, 40 * second});
 }
 
 TEST_CASE_FIXTURE(Stage,
@@ -36,7 +27,7 @@ TEST_CASE_FIXTURE(Stage,
   CHECK(core.exit_status() == 3);
 }
 
-TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain later") {
+TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain after its start") {
   config.drain = second;
   command().caught = term;
   start();
@@ -45,7 +36,7 @@ TEST_CASE_FIXTURE(Stage, "an orphan born after the request is signalled --drain 
   add(3, 2);
   end(2);
   run_until(2 * second);
-  CHECK(story == "0:SIGTERM>2 1100:SIGTERM>3 ");
+  CHECK(story == "0:SIGTERM>2 1110:SIGTERM>3 ");
 }
 
 TEST_CASE_FIXTURE(Stage, "the head start is 5 s, or half of --grace, and counts from the forwarded request") {
@@ -120,4 +111,47 @@ TEST_CASE_FIXTURE(Stage, "attempts back off from 25 ms to 1 s, and an unchanged 
   run_until(hour);
   CHECK(story == "0:try 0:said 25:try 75:try 175:try 375:try 775:try 1575:try 2575:try 3575:try 30575:said ");
   CHECK(core.exit_status() == 124);
+}
+
+TEST_CASE_FIXTURE(Stage, "a request lifts no limit of a drain that is under way") {
+  SUBCASE("by default") {}
+  SUBCASE("with --grace") { config.grace = minute; }
+  notes_slow = false;
+  add(3, 2).caught = term;
+  add(4, 3).group = 4;
+  start();
+  end(2);
+  run_until(second);
+  send({Kind::signal, SIGTERM});
+  run_until(hour);
+  CHECK(story == "100:SIGTERM>3 5100:SIGKILL>-1 ");
+  CHECK(core.exit_status() == 0);
+}
+
+TEST_CASE_FIXTURE(Stage, "a script that died of the signal passes up its foreground command's failure, and no more") {
+  config.ok_statuses.add(143);
+  command().program = Program::script;
+  add(3, 2).ignored = signal_bit(SIGINT);
+  add(4, 2, Program::script);
+  add(5, 4).caught = term;
+  request();
+  end(2, 143);
+  end(4, 143);
+  int expected = 0;
+  SUBCASE("a failure") { end(5, expected = 3); }
+  SUBCASE("a crash") { end(5, expected = 128 + SIGSEGV); }
+  SUBCASE("its death of the signal") { end(5, 143); }
+  SUBCASE("a status that -e allows") { config.ok_statuses.add(3), end(5, 3); }
+  SUBCASE("a background job's failure") { end(3, 3); }
+  CHECK(core.exit_status() == expected);
+}
+
+TEST_CASE_FIXTURE(Stage, "under --stop-signal outside, a signal is a request if it comes from outside") {
+  config.stops_on_outside = true;
+  start();
+  send({Kind::signal, SIGUSR1});
+  CHECK_FALSE(core.state().stop_requested);
+  send({.kind = Kind::signal, .value = SIGUSR1, .from_outside = true});
+  CHECK(core.state().stop_requested);
+  CHECK(story == "0:SIGUSR1>2 0:SIGUSR1>2 ");
 }

@@ -22,8 +22,8 @@ struct Rehearsed : Stage {
     told.note_reaped({ChildChange::Kind::ended, pid, status, std::max(status - 128, 0)}, pid == 2, name, now + epoch);
     end(pid, status);
   }
-  void scan(bool finds_listeners) override {
-    Stage::scan(finds_listeners);
+  void scan(Scope scope) override {
+    Stage::scan(scope);
     memory.table().presence.children |= has_zombie;
     told.note_scan(memory.table(), now + epoch);
   }
@@ -68,17 +68,18 @@ verdict: PASS, a clean stop in 2s
 
 TEST_CASE("an end that a scan has shown keeps its place when the status comes later") {
   Rehearsed stage;
-  Rehearsed::named(stage.command(), "sh");
-  Rehearsed::named(stage.add(3, 2), "app").caught = Stage::term;
+  Rehearsed::named(stage.add(3, 2), "sh");
+  Rehearsed::named(stage.add(4, 3), "app").caught = Stage::term;
   stage.begin();
-  stage.world.erase(2);
-  stage.world.at(3).parent_pid = 1;
+  stage.reap(2, 0);
+  stage.world.erase(3);
+  stage.world.at(4).parent_pid = 1;
   stage.run_until(10 * millisecond);
-  stage.told.note_reaped({ChildChange::Kind::ended, 2, 128 + SIGTERM, SIGTERM}, true, std::nullopt,
+  stage.told.note_reaped({ChildChange::Kind::ended, 3, 128 + SIGTERM, SIGTERM}, false, std::nullopt,
                          stage.now + Stage::epoch);
   const std::string text = stage.text();
-  REQUIRE(text.find("its parent has ended") != std::string::npos);
-  CHECK(text.find("dies of SIGTERM") < text.find("its parent has ended"));
+  CHECK(text.find("dies of SIGTERM") < text.rfind("its parent has ended"));
+  CHECK(text.find("its parent has ended") < text.find("dies of SIGTERM"));
 }
 
 TEST_CASE("at the limit nobody gets a last call, and of all who are left only the cause is a fault") {

@@ -16,7 +16,11 @@ constexpr const char* large_file = "truncate -s 32M large";  // more than the so
 constexpr const char* any_php_fpm = "/usr/sbin/php-fpm[0-9]*";
 constexpr const char* any_postgres = "/usr/lib/postgresql/*/bin/postgres";
 
-std::string bash(const std::string& script) { return "bash -c " + support::shell_quote(script); }
+std::string script_of(const std::string& shell, const std::string& text) {
+  return shell + " -c " + support::shell_quote(text);
+}
+
+std::string bash(const std::string& script) { return script_of("bash", script); }
 
 // With no trap and no exec.
 std::string behind_script(const std::string& command) { return bash(command + "; echo ended"); }
@@ -85,6 +89,7 @@ std::vector<Workload> workers_and_runtimes() {
       {.name = "Celery, 7 s task", .command = celery, .tools = {"celery"}},
       {.name = "Celery behind a script, 7 s task", .command = behind_script(celery), .tools = {"celery"}},
       {.name = "ProcessPoolExecutor, 7 s job", .command = "./pool.py"},
+      {.name = "ProcessPoolExecutor whose parent ignores SIGTERM", .command = "./pool.py ignore"},
       npm_start("node once.js"),
       npm_start("exec node once.js"),
       {.name = "JVM with a 7 s shutdown hook", .command = java, .tools = {"java", "javac"}, .prepare = javac},
@@ -161,7 +166,59 @@ std::vector<Workload> scripts_with_traps() {
       {.name = "trap that cleans up, around a loop of `sleep 60`",
        .command = bash("trap 'echo done >result; exit' TERM; while :; do sleep 60; done"),
        .ready_process = "sleep"},
-      {.name = "trap that is stuck behind an app, 7 s save", .command = bash("trap exit TERM; ./app.py 7; :")},
+      {.name = "trap that is stuck behind a server, 7 s save",
+       .command = bash("trap exit TERM; ./app.py 7 --listen; :")},
+  };
+}
+
+Workload pg_dump(const std::string& name, const std::string& shell, const std::string& trap) {
+  return {.name = "pg_dump " + name,
+          .command = "./with-database.sh " +
+                     script_of(shell, trap + "; pg_dump | ./slow_link.py 8 | gzip >new && mv new latest"),
+          .tools = {any_postgres},
+          .inspect = "./dump-is-whole.sh"};
+}
+
+Workload rsync(const std::string& name, const std::string& shell, const std::string& trap) {
+  return {.name = "rsync " + name,
+          .command = script_of(shell, trap + "; rsync --bwlimit 100 ../source copy; exit $?"),
+          .tools = {"rsync"},
+          .prepare = "head -c 800K /dev/urandom >source",
+          .ready_process = "rsync",
+          .inspect = "cmp ../source copy"};
+}
+
+// Each job has a handler for SIGTERM, or runs a program that has. The shells take turns.
+std::vector<Workload> jobs_behind_traps() {
+  const std::string ignoring = "trap '' TERM";
+  const std::string cleaning = "trap 'rm -f lock' TERM";
+  const auto acknowledging = [](const std::string& job) {
+    return "trap 'stop=1' TERM; until [ $stop ]; do " + job + "; cp output result; done";
+  };
+  return {
+      pg_dump("behind `trap '' TERM`", "dash", ignoring),
+      pg_dump("behind a trap that cleans up", "bash", cleaning),
+      rsync("behind `trap '' TERM`", "bash", ignoring),
+      rsync("behind a trap that cleans up", "busybox ash", cleaning),
+      {.name = "`tar -czf` behind a trap that cleans up",
+       .command = script_of("dash", cleaning + "; tar -czf copy --checkpoint=1 --checkpoint-action=sleep=1 -C .. source; exit $?"),
+       .prepare = "head -c 70K /dev/urandom >source",
+       .ready_process = "gzip",
+       .inspect = "tar -dzf copy -C .."},
+      {.name = "make behind a trap that cleans up",
+       .command = script_of("busybox ash", cleaning + "; make -f ../Makefile; exit $?"),
+       .tools = {"make"},
+       .prepare = "echo 'result:; ./job.py 7' >Makefile"},
+      {.name = "Node behind `trap '' TERM`",
+       .command = script_of("busybox ash", ignoring + "; node job.js; cp output result"),
+       .tools = {"node"}},
+      {.name = "Node in a loop whose trap sets a flag",
+       .command = script_of("dash", acknowledging("node job.js")),
+       .tools = {"node"}},
+      {.name = "JVM in a loop whose trap sets a flag",
+       .command = script_of("bash", acknowledging("java -XX:-UsePerfData -cp .. Job")),
+       .tools = {"java", "javac"},
+       .prepare = "javac -d . $TEST_SOURCE/tests/workloads/programs/Job.java"},
   };
 }
 
@@ -191,10 +248,13 @@ std::vector<Workload> the_price() {
       {.name = "behind a trap, a job that outlasts the grace period",
        .command = bash("trap exit TERM; ./job.py 600; :"),
        .expected = Expected::price_waits},
-      {.name = "behind a trap that cleans up, a server with no port and no handler",
+      {.name = "behind a trap, an app with no port",
+       .command = bash("trap exit TERM; ./app.py 7; :"),
+       .expected = Expected::price_waits},
+      {.name = "behind a trap that cleans up, a server on a Unix socket alone",
        .command = bash("trap 'echo done >result; exit' TERM; ./unix_server.py; :"),
        .expected = Expected::price_waits},
-      {.name = "behind a trap, a 7 s job that listens on a port",
+      {.name = "behind a trap, a 7 s job that listens on a fixed port",
        .command = bash("trap exit TERM; ./job_with_port.py 7; :"),
        .expected = Expected::price_cut_short},
       {.name = "behind a trap, a job that is only `sleep 8`",
@@ -213,7 +273,7 @@ std::vector<Workload> the_price() {
 std::vector<Workload> catalogue() {
   std::vector<Workload> all;
   for (const std::vector<Workload>& kind :
-       {workers_and_runtimes(), web_servers(), databases(), scripts_with_traps(), wrappers_and_pipes(), the_price()}) {
+       {workers_and_runtimes(), web_servers(), databases(), scripts_with_traps(), jobs_behind_traps(), wrappers_and_pipes(), the_price()}) {
     all.insert(all.end(), kind.begin(), kind.end());
   }
   return all;

@@ -80,6 +80,8 @@ void run_side_by_side(std::vector<Row>& rows) {
 void check_against_tini(const Row& row) {
   const bool does_harm = row.tini().finished && !row.podinit().finished;
   if (row.workload.expected != Expected::price_cut_short) CHECK_FALSE_MESSAGE(does_harm, "tini keeps this work");
+  const bool ends_alike = row.tini().finished && row.podinit().finished && row.tini().killed == row.podinit().killed;
+  if (ends_alike || row.workload.expected == Expected::price_waits) CHECK(row.podinit().status == row.tini().status);
 }
 
 void check_against_expectation(const Row& row) {
@@ -102,7 +104,7 @@ void check_against_expectation(const Row& row) {
       CHECK_FALSE(podinit.finished);
       CHECK(podinit.killed);
       CHECK(row.tini().killed);
-      CHECK(support::has(podinit.output, "podinit: "));
+      CHECK(support::has(podinit.output, "set --grace"));
       break;
     case Expected::price_cut_short:
       CHECK_FALSE(podinit.finished);

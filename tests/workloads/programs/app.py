@@ -2,12 +2,10 @@
 """An app that needs some time after SIGTERM to save its work."""
 
 import argparse
-import os
 import signal
 import socket
 import sys
 import time
-from pathlib import Path
 
 import job
 
@@ -35,17 +33,6 @@ def connect():
             time.sleep(0.05)
 
 
-def age(pid):
-    ticks = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19])
-    return time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
-
-
-def grow_old():
-    """A real app has run for most of its container's life when the stop comes."""
-    while age("self") < 0.75 * age(1):
-        time.sleep(0.05)
-
-
 def ask(request):
     server.sendall(request)
     return server.recv(100)
@@ -55,12 +42,13 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("seconds", type=float)
 parser.add_argument("--second", choices=ON_SECOND_TERM, default="spoils", help="what a second SIGTERM does")
 parser.add_argument("--to", choices=["file", "stdout", "proxy", "redis"], default="file")
+parser.add_argument("--listen", action="store_true", help="be a server")
 options = parser.parse_args()
 
 server = connect() if options.to in ("proxy", "redis") else None
+door = socket.create_server(("127.0.0.1", 8080)) if options.listen else None
 signal.signal(signal.SIGTERM, on_term)
 try:
-    grow_old()
     job.announce()
     while True:
         time.sleep(0.5)  # Python runs a handler that came just before a sleep only after it

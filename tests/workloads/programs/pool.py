@@ -1,7 +1,11 @@
 #!/usr/bin/python3
-"""On SIGTERM, lets the job that its process pool is running finish."""
+"""usage: pool.py [ignore]
+
+Catches or ignores SIGTERM, so that the job in its process pool may finish.
+"""
 
 import signal
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import job
@@ -10,6 +14,6 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
         # The workers start here, and so do not inherit the handler.
         pool.submit(int).result()
-        signal.signal(signal.SIGTERM, lambda *_: None)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN if sys.argv[1:] else lambda *_: None)
         pool.submit(job.work, 7).result()
         job.save()
