@@ -62,6 +62,8 @@ struct Facts : ProcStat {
   Micros idles_for = 0;        // from its start: the length of a `sleep`, and `never` for any other idler
   StreamId input = 0;          // 0 too for the stdin that it shares with podinit
   std::array<StreamId, 2> outputs{};
+  unsigned user = 0;
+  unsigned user_group = 0;
   Program program = Program::other;
   Origin origin = Origin::unrelated;
   bool reads_null = false;      // its stdin is /dev/null, and not open for writing

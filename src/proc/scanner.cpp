@@ -25,22 +25,22 @@ std::uint64_t first_number(Str text) { return parse_unsigned(take_word(text), ne
 
 struct Reader {
   Fd proc = open_file("/proc").value_or({});
-  Link own_input_link;
-  Link own_output_link;
-  Str own_input = link("self", "fd/0", own_input_link);
-  Str own_output = link("self", "fd/1", own_output_link);
   Vector<std::uint64_t> listening_sockets;
 
   // For the files that come whole in one read.
-  Result<Str> read(Pid pid, const char* name, std::span<char> buffer) const {
+  Result<Str> read(Arg pid, const char* name, std::span<char> buffer) const {
     TRY_LET(file, open_file(EntryPath("{}/{}", {pid, name}).c_str(), O_RDONLY, proc.get()));
     TRY_LET(size, SYS(read, file.get(), buffer.data(), buffer.size()));
     return Str(buffer.data(), static_cast<std::size_t>(size));
   }
-  Str text(Pid pid, const char* name, std::span<char> buffer) const { return read(pid, name, buffer).value_or(""); }
+  Str text(Arg pid, const char* name, std::span<char> buffer) const { return read(pid, name, buffer).value_or(""); }
   // By the link's text: stat(2) would follow it, perhaps into a file system that hangs.
   Str link(Arg pid, const char* name, Link& buffer) const {
     return read_link(EntryPath("{}/{}", {pid, name}).c_str(), buffer, proc.get()).value_or("");
+  }
+  bool is_own(const char* descriptor, Str target) const {
+    Link buffer;
+    return link("self", descriptor, buffer) == target;
   }
 };
 
@@ -68,51 +68,73 @@ bool listens(const Reader& reader, Pid pid) {
   return false;
 }
 
-// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
+bool copies_data(const Reader& reader, Pid pid) {
+  std::array<Link, 2> links;
+  const Str input = reader.link(pid, "fd/0", links[0]);
+  const Str output = reader.link(pid, "fd/1", links[1]);
+  return (!is_terminal(input) && !reader.is_own("fd/0", input)) ||
+         (!is_terminal(output) && output != "/dev/null" && !reader.is_own("fd/1", output));
+}
+
 // A script goes by a name of its own, and so is known by its executable.
-void read_program(const Reader& reader, Facts& process, Str executable, bool copies_data) {
-  const Str name = base_name(executable);
-  const bool may_interpret = name.empty() || name.find("sh") != Str::npos || name.starts_with("qemu-");
-  if (!may_interpret && !may_be_shell(name) && !may_be_special(process.name.data())) return;
+bool may_run_script(const Reader& reader, Pid pid) {
+  Link buffer;
+  const Str name = base_name(reader.link(pid, "exe", buffer));
+  return name.empty() || name.find("sh") != Str::npos || name.starts_with("qemu-") || may_be_shell(name);
+}
+
+// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
+void read_program(const Reader& reader, Facts& process) {
+  if (!may_be_special(process.name.data()) && !may_run_script(reader, process.pid)) return;
   std::array<char, 1024> buffer;
-  classify(process, reader.text(process.pid, "cmdline", buffer), copies_data);
-  if (!process.is_script() || process.busy() || process.caught == 0) return;
+  const Str arguments = reader.text(process.pid, "cmdline", buffer);
+  classify(process, arguments, arguments.ends_with(Str("cat", 4)) && copies_data(reader, process.pid));
+  if (!process.is_script() || process.busy() || (process.caught & ~signal_bit(SIGCHLD)) == 0) return;
   // That line ends with the stack pointer and the program counter.
   Str call = reader.text(process.pid, "syscall", buffer);
   call = first(call, call.rfind(" 0x"));
   process.waits_at = parse_hex(skip(call, call.rfind('x') + 1)).value_or(0);
 }
 
+// Root without CAP_SYS_PTRACE can look into another user's process only as that user. Returns the link's target.
+Str enter_descriptors(const Reader& reader, const Facts& process, const char* name, Link& buffer,
+                      std::optional<FileIdentity>& as_owner) {
+  const Str target = reader.link(process.pid, name, buffer);
+  if (!target.empty() || process.user == 0) return target;
+  as_owner.emplace(process.user, process.user_group);
+  return reader.link(process.pid, name, buffer);
+}
+
 void read_details(const Reader& reader, Facts& process, bool of_shell) {
   const Pid pid = process.pid;
   std::array<char, 4096> buffer;
-  std::array<Link, 3> links;
+  std::array<Link, 2> links;
   process.no_permission = SYS(kill, pid, 0).code() == EPERM;
   const Str status = reader.text(pid, "status", buffer);
-  // Root without CAP_SYS_PTRACE can look into another user's process only as that user.
+  process.user = static_cast<unsigned>(first_number(value_after(status, "\nUid:")));
+  process.user_group = static_cast<unsigned>(first_number(value_after(status, "\nGid:")));
   std::optional<FileIdentity> as_owner;
-  Str input = reader.link(pid, "fd/0", links[0]);
-  if (const std::uint64_t user = first_number(value_after(status, "\nUid:")); input.empty() && user != 0) {
-    as_owner.emplace(user, first_number(value_after(status, "\nGid:")));
-    input = reader.link(pid, "fd/0", links[0]);
-  }
+  const Str input = enter_descriptors(reader, process, "fd/0", links[0], as_owner);
   apply_status(process, status, reader.text(pid, "wchan", links[1]));
   // On Linux that line is missing only where a long list of groups has filled the buffer.
   const bool lacks_masks = !status.empty() && status.size() < buffer.size() && status.find("\nSigCgt:") == Str::npos;
   if (lacks_masks) guess_masks(process, input, of_shell);
 
-  const Str output = reader.link(pid, "fd/1", links[1]);
-  process.input = input == reader.own_input ? 0 : stream_id(input);
-  process.outputs = {stream_id(output), stream_id(reader.link(pid, "fd/2", links[2]))};
+  process.input = stream_id(input) == 0 || reader.is_own("fd/0", input) ? 0 : stream_id(input);
   struct stat link {};  // its mode is the descriptor's
   process.reads_null =
       input == "/dev/null" &&
       SYS(fstatat, reader.proc.get(), EntryPath("{}/fd/0", {pid}).c_str(), &link, AT_SYMLINK_NOFOLLOW) &&
       (link.st_mode & S_IWUSR) == 0;
   process.listens = !reader.listening_sockets.empty() && listens(reader, pid);
-  const bool copies_data = (input != reader.own_input && !is_terminal(input)) ||
-                           (output != reader.own_output && !is_terminal(output) && output != "/dev/null");
-  read_program(reader, process, reader.link(pid, "exe", links[2]), copies_data);
+  read_program(reader, process);
+}
+
+void read_outputs(const Reader& reader, Facts& process) {
+  Link buffer;
+  std::optional<FileIdentity> as_owner;
+  process.outputs[0] = stream_id(enter_descriptors(reader, process, "fd/1", buffer, as_owner));
+  process.outputs[1] = stream_id(reader.link(process.pid, "fd/2", buffer));
 }
 
 // After `unshare -pf` with no new mount, /proc numbers the processes as another namespace does.
@@ -139,8 +161,7 @@ bool add_children(const Reader& reader, Pid pid, Pid thread, ProcessTable& table
 // Costs nothing for the processes outside the tree. False where /proc does not show enough for that.
 bool list_command_tree(const Reader& reader, ProcessTable& table) {
   std::array<char, 128> buffer;
-  const Str last_pid = word_at(read_file("loadavg", buffer, reader.proc.get()).value_or(""), 4);
-  table.last_pid = static_cast<Pid>(first_number(last_pid));
+  table.last_pid = static_cast<Pid>(first_number(word_at(reader.text(".", "loadavg", buffer), 4)));
   if (table.last_pid == 0 || !add_process(reader, table.presence.command, table)) return false;
   for (std::size_t index = 0; index < table.by_pid.size(); ++index) {
     const Process& parent = table.by_pid[index];
@@ -206,6 +227,10 @@ void scan_processes(ProcessTable& table, Presence presence, Scope scope) {
   reader.listening_sockets = Vector(socket_room.as<std::uint64_t>());
   if (scope.listeners) find_listening_sockets(reader);
   for (Process* one : table.tree) read_details(reader, *one, one->parent == nullptr || one->parent->is_shell());
+  // Where nobody reads a pipe or a file, it does not matter who writes to one.
+  if (std::ranges::any_of(table.tree, &Process::input)) {
+    for (Process* one : table.tree) read_outputs(reader, *one);
+  }
   table.finish(sight);
 }
 
@@ -217,6 +242,7 @@ bool read_again(Facts& child) {
   child = {*stat};
   child.origin = Origin::descendant;
   read_details(reader, child, true);
+  read_outputs(reader, child);
   return true;
 }
 
