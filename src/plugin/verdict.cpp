@@ -209,7 +209,8 @@ class Judge {
   [[nodiscard]] bool is_freed_by_podinit(const Seen& command, const Seen& script, const InitPlan& plan) const {
     if (plan.to == podinit::SignalTo::group_all && command.group == script.group) return true;
     if (!command.idles_beyond(0)) return false;
-    const Micros spared = plan.to == podinit::SignalTo::child ? podinit::never : std::min(plan.head_start, podinit::usual_head_start);
+    const Micros spared =
+        plan.to == podinit::SignalTo::child ? podinit::never : std::min(plan.head_start, podinit::usual_head_start);
     const bool is_always_cut = command.idles_for == podinit::never && spared != podinit::never;
     return is_always_cut || is_in_time(std::min(command.idles_for, spared), plan);
   }

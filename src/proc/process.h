@@ -69,9 +69,9 @@ struct Facts : ProcStat {
   bool reads_null = false;      // its stdin is /dev/null, and not open for writing
   bool waits_for_jobs = false;  // a script in `wait`, where its shell shows that
   bool waits_on_pipe = false;
-  bool foreground = false;      // its parent is a script that waits for it
-  bool listens = false;         // on a fixed TCP or UDP port; read only on demand
-  bool no_permission = false;   // podinit may not signal it
+  bool foreground = false;     // its parent is a script that waits for it
+  bool listens = false;        // on a fixed TCP or UDP port; read only on demand
+  bool no_permission = false;  // podinit may not signal it
 
   [[nodiscard]] bool is_script() const { return program == Program::script; }
   [[nodiscard]] bool is_interactive() const { return program == Program::interactive_shell; }
@@ -101,8 +101,8 @@ StreamId stream_id(Str link);
 // In programs.cpp. Whether a program of this name may be a shell, and whether it may be anything but Program::other.
 bool may_be_shell(Str name);
 bool may_be_special(Str name);
-// Sets `program` and `idles_for`. `arguments` is the start of /proc/PID/cmdline. `copies_data` says that its stdin or stdout is its own, and neither
-// podinit's nor a terminal.
+// Sets `program` and `idles_for`. `arguments` is the start of /proc/PID/cmdline. `copies_data` says that its stdin or
+// stdout is its own, and neither podinit's nor a terminal.
 void classify(Facts& process, Str arguments, bool copies_data);
 
 }  // namespace podinit

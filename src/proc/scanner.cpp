@@ -154,7 +154,8 @@ bool add_children(const Reader& reader, Pid pid, Pid thread, ProcessTable& table
   Result<Fd> file = open_file(EntryPath("{}/task/{}/children", {pid, thread}).c_str(), O_RDONLY, reader.proc.get());
   if (!file) return false;
   Pieces children(std::move(file).value_or({}), ' ');
-  for (Str child; !(child = children.next()).empty();) add_process(reader, static_cast<Pid>(first_number(child)), table);
+  for (Str child; !(child = children.next()).empty();)
+    add_process(reader, static_cast<Pid>(first_number(child)), table);
   return true;
 }
 

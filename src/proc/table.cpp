@@ -19,8 +19,8 @@ bool is_foreground(const Process& child, const Process& script) {
   const Process& youngest = *script.youngest_child;
   const bool piped = youngest.input != script.input && child.outputs[0] != script.outputs[0];
   const bool may_wait = !script.waits_for_jobs && !(script.busy() && child.forked);
-  return script.is_script() && may_wait && (&child == &youngest || piped) &&
-         !is_background(youngest, script) && !is_background(child, script);
+  return script.is_script() && may_wait && (&child == &youngest || piped) && !is_background(youngest, script) &&
+         !is_background(child, script);
 }
 
 }  // namespace

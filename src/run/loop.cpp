@@ -155,7 +155,10 @@ void Loop::on_signal(int signal) {
   // After `fg`, the shell has given the terminal to podinit.
   if (signal == SIGCONT && core_.command() != 0) terminal_.lend_to(core_.command());
   if (signal == SIGCONT && core_.phase() == Phase::held && control_.prompt.watch().fd < 0) control_.prompt.offer();
-  dispatch({.kind = Kind::signal, .value = signal, .from_terminal = signals_.from_terminal(), .from_outside = signals_.from_outside()});
+  dispatch({.kind = Kind::signal,
+            .value = signal,
+            .from_terminal = signals_.from_terminal(),
+            .from_outside = signals_.from_outside()});
   log_.debug("received {s}", {signal});
 }
 
@@ -184,7 +187,8 @@ void Loop::on_child(const ChildChange& change) {
   if (change.pid != core_.command()) {
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
-    if (ended && core_.state().stopping) dispatch({.kind = Kind::orphan_ended, .value = change.pid, .status = change.status});
+    if (ended && core_.state().stopping)
+      dispatch({.kind = Kind::orphan_ended, .value = change.pid, .status = change.status});
     return;
   }
   if (ended) on_command_ended(change);

@@ -48,7 +48,8 @@ void StopMessages::note_awaited(const Record& process, const Verdict& verdict, c
   if (++awaited_count_ == 1) awaited_ = Pages(longest_notice);
   if (awaited_count_ > most_awaited || awaited_.empty()) return;
   Text rest(awaited_.as().subspan(Str(awaited_.as().data()).size()));
-  rest.format("{} pid {} ({}) [", {awaited_count_ == 1 ? "waiting for" : ",", process.seen.pid, process.seen.name.data()});
+  rest.format("{} pid {} ({}) [",
+              {awaited_count_ == 1 ? "waiting for" : ",", process.seen.pid, process.seen.name.data()});
   process.sent != 0 ? add_attitude(rest, process, verdict, terms) : rest.add("not signalled");
   rest.add(']');
 }

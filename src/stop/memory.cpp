@@ -108,7 +108,8 @@ void Memory::take_in(Terms& terms) {
   }
 }
 
-// The scan at the request may have read the command's tree alone. Start times are too coarse to tell who else was there.
+// The scan at the request may have read the command's tree alone. Start times are too coarse to tell who else was
+// there.
 bool Memory::was_there_at_request(const Facts& process, const Terms& terms) const {
   if (!has_met_ || unread_up_to_ == 0) return !has_met_;
   return process.started + start_time_step <= terms.work.begins_at ||

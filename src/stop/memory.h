@@ -47,8 +47,8 @@ class Memory {
   std::span<Record*> index_;  // by place in the table
   std::span<Slot> slots_;
   Micros taken_in_at_ = 0;
-  Pid unread_up_to_ = 0;            // the last scan's `last_pid`
-  bool has_met_ = false;            // anyone, in this stop
+  Pid unread_up_to_ = 0;      // the last scan's `last_pid`
+  bool has_met_ = false;      // anyone, in this stop
   bool is_answered_ = false;  // a process that outlives the signal has had its turn
 };
 

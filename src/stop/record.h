@@ -12,15 +12,15 @@ struct Record;
 struct Standing {
   Record* first_child = nullptr;
   Record* next_sibling = nullptr;
-  bool below_shells = false;             // nothing else lies between podinit and it
-  bool below_trap = false;               // nor between it and a script with a trap that has had the signal
-  bool below_prompt = false;             // it descends from an interactive shell whose turn has come
-  bool fed = false;                      // a process that will end writes to its stdin
-  bool in_ring = false;                  // it, or a process above it, reads a pipe that only readers write
-  bool stopping = false;                 // it is worth waiting for, or a process below it is
-  bool works = false;                    // it does more than pass time, or a process below it does
-  bool listens = false;                  // on a fixed port, or a process below it does
-  bool foreground_stopping = false;      // of its foreground command, as is the next
+  bool below_shells = false;         // nothing else lies between podinit and it
+  bool below_trap = false;           // nor between it and a script with a trap that has had the signal
+  bool below_prompt = false;         // it descends from an interactive shell whose turn has come
+  bool fed = false;                  // a process that will end writes to its stdin
+  bool in_ring = false;              // it, or a process above it, reads a pipe that only readers write
+  bool stopping = false;             // it is worth waiting for, or a process below it is
+  bool works = false;                // it does more than pass time, or a process below it does
+  bool listens = false;              // on a fixed port, or a process below it does
+  bool foreground_stopping = false;  // of its foreground command, as is the next
   bool foreground_works = false;
   std::array<bool, 2> feeds_ancestor{};  // its stdout, or its stderr, is the stdin of a process above it
   Micros jobs_limit = 0;                 // the longest time that a process below it has for saving

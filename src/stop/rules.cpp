@@ -8,7 +8,8 @@ Verdict later_of(Verdict one, Verdict other) { return other.at > one.at ? other 
 
 Verdict earlier_of(Verdict one, std::optional<Verdict> other) { return other && other->at <= one.at ? *other : one; }
 
-// A handler that goes with an exec was not dropped, and one that goes when nobody above has had the signal is no answer.
+// A handler that goes with an exec was not dropped, and one that goes when nobody above has had the signal is no
+// answer.
 bool has_had_it_from_above(const Record& process, const Terms& terms) {
   const Facts& was = process.at_first;
   const Facts& is = process.seen;

@@ -26,7 +26,8 @@ Micros age_at(const Record& process, Micros time) {
   return std::max(time - (process.seen.started != 0 ? process.seen.started : process.met_at), Micros{0});
 }
 
-// An idler in a pipeline with a real program is not what keeps the trap waiting, and may hold that program's stdin open.
+// An idler in a pipeline with a real program is not what keeps the trap waiting, and may hold that program's stdin
+// open.
 bool is_idler_to_cut(const Record& process, const Side& side) {
   const Record& script = *process.parent;
   return process.seen.idles_beyond(age_at(process, script.signalled_at) + side.short_head_start()) &&

@@ -93,8 +93,10 @@ TEST_CASE("with no option, a stop lets Celery finish an 8 s task") {
 TEST_CASE("with no option, a stop lets an 8 s pg_dump behind a trap finish") {
   require_installed("/usr/lib/postgresql", "postgresql");
   const std::string dump = "trap : TERM; pg_dump | ./slow_link.py 8 | gzip >new && mv new latest";
-  const Stop stop = stop_each_way("echo postgres:x:999:999::/: >>/etc/passwd; echo postgres:x:999: >>/etc/group; "
-                                  "chmod a+w .; : >stopping; exec /usr/bin/bash with-database.sh sh -c " + shell_quote(dump));
+  const Stop stop = stop_each_way(
+      "echo postgres:x:999:999::/: >>/etc/passwd; echo postgres:x:999: >>/etc/group; "
+      "chmod a+w .; : >stopping; exec /usr/bin/bash with-database.sh sh -c " +
+      shell_quote(dump));
   INFO(stop.log);
   CHECK(run("cd work && ./dump-is-whole.sh").status == 0);
   CHECK(stop.status == 0);

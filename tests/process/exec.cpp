@@ -28,7 +28,8 @@ TEST_CASE("under --exec the command is no subreaper, and ignores what its caller
 
 TEST_CASE("--exec waits first, and leaves root") {
   SKIP_UNLESS(is_real_root(), needs_root);
-  Container container("podinit --exec --user 65534:65534 --wait-for $PWD/go -- " + sh("id -u; grep CapEff /proc/$$/status"));
+  Container container("podinit --exec --user 65534:65534 --wait-for $PWD/go -- " +
+                      sh("id -u; grep CapEff /proc/$$/status"));
   container.await("waiting for");
   CHECK_LACKS(container.output(), "65534");
   open_gate();

@@ -75,7 +75,8 @@ TEST_CASE("a command that ignores SIGTERM keeps its daemon for as long as it run
 
 TEST_CASE("the child of a command that ignores SIGTERM is left to it") {
   for (const std::string wrapper : {"", "setsid "}) {
-    Container container = start("--drain 50ms " + sh("trap '' TERM; " + wrapper + "actor app app 0 & read line; exit 7"));
+    Container container =
+        start("--drain 50ms " + sh("trap '' TERM; " + wrapper + "actor app app 0 & read line; exit 7"));
     container.send(SIGTERM);
     check_not_signalled_later(container, "app", "app");
     container.type("\n");
@@ -173,7 +174,8 @@ TEST_CASE("a suspended job is resumed before its parent ends, so that the kernel
 
 TEST_CASE("an app behind another init that has a stop delay gets one SIGTERM") {
   must("cp $TEST_TOOLS/podinit tini");
-  for (const std::string command : {"bash --norc -ic 'actor once app'", "sh -c 'actor once app; :'", "actor once app"}) {
+  for (const std::string command :
+       {"bash --norc -ic 'actor once app'", "sh -c 'actor once app; :'", "actor once app"}) {
     for (const bool terminal : {false, true}) {
       INFO(command, ", terminal: ", terminal);
       Container container = start(no_timers + ("./tini --stop-delay 100ms -- " + command), 1, {.terminal = terminal});

@@ -73,7 +73,8 @@ void Kernel::fork(Task& parent) {
   child->suspended = dice_.one_in(25);
   // Few pipes, so that they have several writers, and now and then form a ring.
   child->output = dice_.one_in(3) ? static_cast<StreamId>(1 + dice_.below(2)) : from.output;
-  child->input = dice_.one_in(5) && !child->is_idler() && !child->is_interactive() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
+  child->input =
+      dice_.one_in(5) && !child->is_idler() && !child->is_interactive() ? static_cast<StreamId>(1 + dice_.below(2)) : 0;
   child->filters = child->input != 0 && child->program == Program::other && child->manner == Manner::dies;
   if (child->suspended || from.is_interactive() || from.manner == Manner::ignores || from.manner == Manner::blocks) {
     return;

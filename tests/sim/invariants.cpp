@@ -12,7 +12,9 @@ constexpr Micros five_seconds = 5 * second;
 
 bool is_shell(const Task& task) { return task.is_script() || task.is_interactive(); }
 
-bool heeds_term(const Task& task) { return !task.ignores(SIGTERM) && task.manner != Manner::blocks && !task.no_permission; }
+bool heeds_term(const Task& task) {
+  return !task.ignores(SIGTERM) && task.manner != Manner::blocks && !task.no_permission;
+}
 
 }  // namespace
 
@@ -79,7 +81,8 @@ void Judge::nobody_gets_it_twice(const Known& one, int signal) const {
   const Known* parent = elder_of(one);
   const bool by_trap = one.stopping && one.of_command && one.got == 0 && parent != nullptr && parent->is_script() &&
                        parent->manner == Manner::tells && parent->steady;
-  require(!by_trap || !trusts_parents() || !one.steady || is_on_a_terminal(one) || kernel_.now >= run_.stop_at + head_start(),
+  require(!by_trap || !trusts_parents() || !one.steady || is_on_a_terminal(one) ||
+              kernel_.now >= run_.stop_at + head_start(),
           "a save that a trap has begun has the head start");
 }
 
@@ -88,8 +91,10 @@ void Judge::helpers_outlast_a_save(const Known& one) const {
   if (run_.command_lives || !trusts_parents() || is_on_a_terminal(one) || frees_a_stuck_script(one)) return;
   const auto has_had_it = [](const Known& above) { return above.got != 0; };
   const auto is_served = [&](const Known& app) {
-    const bool is_due = app.steady && app.is_orphan() && app.manner == Manner::saves && !is_shell(app) && !app.no_permission;
-    if (!(is_saving(app) || is_due) || app.id == one.id || descends(app, one) || app.input != 0 || !app.of_command) return false;
+    const bool is_due =
+        app.steady && app.is_orphan() && app.manner == Manner::saves && !is_shell(app) && !app.no_permission;
+    if (!(is_saving(app) || is_due) || app.id == one.id || descends(app, one) || app.input != 0 || !app.of_command)
+      return false;
     if (one.input != 0 && app.output == one.input) {
       return !any_ancestor(app, [&](const Known& above) { return above.input == one.input; });
     }
@@ -110,13 +115,15 @@ void Judge::clean_up_has_its_time(const Known& one) const {
 void Judge::only_a_limit_kills(const Known& one) const {
   if (kernel_.now >= run_.deadline || one.born_at >= scanned_at_) return;
   require(!run_.command_lives, "only the user's deadline kills while the command lives");
-  const bool in_session = one.by_exec && !config_.pause &&
-                          (one.has_terminal || any_ancestor(one, [](const Known& above) { return above.has_terminal; }));
+  const bool in_session =
+      one.by_exec && !config_.pause &&
+      (one.has_terminal || any_ancestor(one, [](const Known& above) { return above.has_terminal; }));
   const bool is_limited = requests_ == 0 || run_.drains_unasked || config_.drain_given || in_session;
   const bool acts_on_it = heeds_term(one) && one.steady;
   require(!has_proc_ || is_limited || !acts_on_it, "nobody who acts on the signal is killed, unless there is a limit");
-  const bool was_awaited = one.of_command && one.is_orphan() && one.input == 0 && !one.stopping && run_.halfway == never && config_.head_start != never &&
- !any_ancestor(one, [](const Known& above) { return has_signal(above.got, SIGKILL); });
+  const bool was_awaited = one.of_command && one.is_orphan() && one.input == 0 && !one.stopping &&
+                           run_.halfway == never && config_.head_start != never &&
+                           !any_ancestor(one, [](const Known& above) { return has_signal(above.got, SIGKILL); });
   require(one.got_at != never ? kernel_.now >= one.got_at + config_.drain || !was_awaited : !was_awaited || !has_proc_,
           "an orphan is killed only --drain after its signal");
 }
@@ -154,11 +161,12 @@ void Judge::nobody_waits_in_vain(const Known& one, const Task& now) const {
   const Known& parent = *elder_of(one);
   const Micros quiet = kernel_.now - changed_at_;
   const bool was_killed = parent.gone && parent.got != 0 && parent.manner == Manner::dies && parent.status > 128;
-  require(!was_killed || !one.was_foreground || one.input != 0 || one.has_terminal || run_.command_lives || quiet < moment ||
-              now.stopping || one.born_at > parent.got_at - moment,
+  require(!was_killed || !one.was_foreground || one.input != 0 || one.has_terminal || run_.command_lives ||
+              quiet < moment || now.stopping || one.born_at > parent.got_at - moment,
           "a script that forks and has no trap ends with its command at once");
   if (!one.of_command || !one.steady) return;
-  const bool is_due = one.input == 0 && !one.stopping && !one.has_terminal && run_.command_lives && quiet >= 300 * millisecond;
+  const bool is_due =
+      one.input == 0 && !one.stopping && !one.has_terminal && run_.command_lives && quiet >= 300 * millisecond;
   require(!is_due || config_.signal_to == SignalTo::child || one.group != known_.at(run_.command).group ||
               kernel_.now < after(run_.stop_at + moment, config_.head_start.value_or(never)),
           "a head start that was given ends for the whole group");
@@ -167,7 +175,8 @@ void Judge::nobody_waits_in_vain(const Known& one, const Task& now) const {
           "everyone has a last call before the user's deadline");
   const bool is_plain = one.input == 0 && one.manner == Manner::dies && !one.background && !is_on_a_terminal(one);
   const bool is_alone = parent.gone && (one.was_foreground || !parent.is_script()) && !run_.command_lives;
-  require(!is_plain || !is_alone || one.has_terminal || quiet < moment, "an orphan gets the signal once the command has ended");
+  require(!is_plain || !is_alone || one.has_terminal || quiet < moment,
+          "an orphan gets the signal once the command has ended");
   const bool blocks_trap = parent.id == run_.command && parent.deferred != 0 && now.foreground && one.input == 0 &&
                            run_.command_lives && config_.signal_to != SignalTo::child && !parent.suspended;
   if (!blocks_trap || one.has_terminal) return;
@@ -192,8 +201,9 @@ void Judge::podinit_never_sits_idle() const {
   const auto is_busy = [&](const Known& one) {
     const bool has_child = anyone([&](const Known& child) { return child.parent == one.pid; });
     const bool idles = one.is_script() ? has_child && !one.running : one.program == Program::idler;
-    return one.origin != Origin::exec_session && !(idles && one.of_command && one.input == 0 && (one.got == 0 || &one == &command) &&
-                             !one.has_terminal && !one.suspended && one.steady);
+    return one.origin != Origin::exec_session &&
+           !(idles && one.of_command && one.input == 0 && (one.got == 0 || &one == &command) && !one.has_terminal &&
+             !one.suspended && one.steady);
   };
   require(!command.is_script() || !command.handles(SIGTERM) || anyone(is_busy),
           "a trap does not wait for ever for scripts and idlers");
@@ -204,7 +214,8 @@ void Judge::limits_are_kept() const {
   const Micros longest_drain = 6 * config_.drain + 2 * moment;
   require(!run_.drains_unasked || kernel_.now < after(run_.drain_began_at, longest_drain) || run_.held,
           "a drain that began with no request ends, also if one comes");
-  require(run_.drain_began_at == never || !kernel_.tasks.empty() || scanned_at_ < run_.drain_began_at || anyone([](const Known&) { return true; }),
+  require(run_.drain_began_at == never || !kernel_.tasks.empty() || scanned_at_ < run_.drain_began_at ||
+              anyone([](const Known&) { return true; }),
           "podinit exits when the last process is gone");
 }
 

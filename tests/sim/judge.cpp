@@ -34,7 +34,8 @@ void Judge::begin_stop(Micros delay, Micros limit) {
 }
 
 void Judge::on_request(int signal) {
-  const bool is_delayed = ++requests_ == 1 && run_.command_lives && !run_.timed_out && (signal != SIGINT || config_.declares_interrupt);
+  const bool is_delayed =
+      ++requests_ == 1 && run_.command_lives && !run_.timed_out && (signal != SIGINT || config_.declares_interrupt);
   begin_stop(is_delayed ? config_.stop_delay : 0, config_.grace.value_or(never));
   if (!run_.command_lives && !status_) status_ = 128 + signal;
   if (std::exchange(run_.retrying, false)) run_.drain_began_at = never;

@@ -15,9 +15,9 @@ void require(bool holds, const char* invariant);
 // A task as the last scan could show it. One that has ended is kept, as an ancestor.
 struct Known : Task {
   bool gone = false;
-  bool of_command = false;  // it descended from the command when the stop began
+  bool of_command = false;      // it descended from the command when the stop began
   bool caught_in_fork = false;  // by a signal to its group
-  SignalSet got = 0;        // from podinit, as is the next
+  SignalSet got = 0;            // from podinit, as is the next
   Micros got_at = never;
 };
 

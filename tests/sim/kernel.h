@@ -50,7 +50,7 @@ struct Conduct {
 };
 
 struct Task : Conduct {
-  int id = 0;  // never reused, unlike a pid
+  int id = 0;     // never reused, unlike a pid
   int elder = 0;  // the id of the task that started it
   Pid pid = 0;
   Pid parent = 0;

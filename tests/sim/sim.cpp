@@ -146,7 +146,8 @@ class Simulation final : Actions {
   // An exec session, an unrelated process, or someone at `ctl`.
   Micros act_from_outside() {
     if (kernel_.now >= kernel_.forking_ends_at) return never;
-    const Verb verb = dice_.pick({Verb::status, Verb::status, Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
+    const Verb verb =
+        dice_.pick({Verb::status, Verb::status, Verb::status, Verb::retry, Verb::retry, Verb::resume, Verb::exit});
     if (dice_.one_in(2)) {
       self_.is_init() ? kernel_.create(0, dice_.pick({-1, -1, 0}), Origin::exec_session)
                       : kernel_.create(1, dice_.pick({-1, 3}), Origin::unrelated);
@@ -177,7 +178,9 @@ class Simulation final : Actions {
     bool any = false;
     for (; const std::optional<Task> task = kernel_.reap(); any = true) {
       judge_.on_reaped(*task);
-      dispatch(task->pid == core_.command() ? Event{Kind::ended, task->status} : Event{.kind = Kind::orphan_ended, .value = task->pid, .status = task->status});
+      dispatch(task->pid == core_.command()
+                   ? Event{Kind::ended, task->status}
+                   : Event{.kind = Kind::orphan_ended, .value = task->pid, .status = task->status});
     }
     if (any) dispatch({Kind::reaped, kernel_.has_children() ? 1 : 0});
   }
@@ -237,9 +240,7 @@ class Simulation final : Actions {
   }
   void report_time_up(bool /*shows_who*/) override {}
   void report_dependency(std::size_t /*index*/) override {}
-  void probe(std::size_t /*index*/) override {
-    probe_ends_at_ = kernel_.now + dice_.up_to(50 * millisecond);
-  }
+  void probe(std::size_t /*index*/) override { probe_ends_at_ = kernel_.now + dice_.up_to(50 * millisecond); }
   void cancel_probe(std::size_t /*index*/) override { probe_ends_at_ = kernel_.now; }
   void read_hold_file() override { require(false, "there is no hold file to read"); }
   void suspend(int /*signal*/) override { require(false, "nothing has suspended the command"); }

@@ -7,7 +7,8 @@ using namespace stops;
 TEST_SUITE_BEGIN("endings");
 
 TEST_CASE("a daemon that drops its handler during the stop, with no signal from anyone, gets SIGTERM in its turn") {
-  const Files files{{"daemon", "trap 'echo trapped' TERM; mimic job daemon 100; trap - TERM; echo dropped; sleep 999; :"}};
+  const Files files{
+      {"daemon", "trap 'echo trapped' TERM; mimic job daemon 100; trap - TERM; echo dropped; sleep 999; :"}};
   Plans plans = in_each_shell(daemonize + std::string("SHELL daemon; exec mimic app app 1500"), 2);
   for (Plan& plan : plans) plan.files = files;
   for (Trial& trial : stop_all(plans)) {
@@ -63,7 +64,8 @@ TEST_CASE("-e 143 hides no save that fails behind a script, and a save that succ
                                               {"exit 0", "podinit", 128 + SIGTERM}}) {
     Plans plans = in_each_shell("SHELL app; :", 1, init) + in_each_shell("SHELL -c 'SHELL app; :'; :", 1, init);
     for (Plan& plan : plans) {
-      plan.files = {{"app", "trap '" + std::string(on_term) + "' TERM; mkfifo f; exec 3<>f; echo ready; read line <&3"}};
+      plan.files = {
+          {"app", "trap '" + std::string(on_term) + "' TERM; mkfifo f; exec 3<>f; echo ready; read line <&3"}};
     }
     for (Trial& trial : stop_all(plans)) {
       INFO(trial.story());

@@ -21,7 +21,8 @@ void check_kept(const Plans& plans, const std::string& words) {
 
 TEST_SUITE_BEGIN("kept work");
 
-TEST_CASE("a job with a handler finishes behind a script that ignores SIGTERM, or whose trap cleans up or sets a flag") {
+TEST_CASE(
+    "a job with a handler finishes behind a script that ignores SIGTERM, or whose trap cleans up or sets a flag") {
   const std::string job = "mimic careful dump 7000";
   check_kept(in_each_shell("trap '' TERM; " + job + " | cat >&2; :") +
                  in_each_shell("trap 'rm -f lock' TERM; " + job + "; :") +
@@ -59,8 +60,9 @@ TEST_CASE("a loop of 5 s sleeps under set -e reaches its flush") {
 }
 
 TEST_CASE("a tail that waits for a job's pid is no idler") {
-  check_kept(in_each_shell("trap : TERM; mimic job rows 3000 >log & echo ready; /usr/bin/tail --pid=$! -f /dev/null; cat log"),
-             "rows finished");
+  check_kept(
+      in_each_shell("trap : TERM; mimic job rows 3000 >log & echo ready; /usr/bin/tail --pid=$! -f /dev/null; cat log"),
+      "rows finished");
 }
 
 TEST_CASE("an agent that a trap starts is still there 7 s later") {
@@ -91,7 +93,8 @@ signal.signal(signal.SIGTERM, lambda *_: None)
 script = "mimic job task 7000 & mimic job wrapper 100 >&2"
 print(subprocess.run([*sys.argv[1:], "-c", script], stdout=subprocess.PIPE, text=True).stdout))";
   Plans plans;
-  for (const std::string shell : shells) plans.push_back({"python3 worker.py " + shell, 1, "podinit", {{"worker.py", worker}}});
+  for (const std::string shell : shells)
+    plans.push_back({"python3 worker.py " + shell, 1, "podinit", {{"worker.py", worker}}});
   check_kept(plans, "task finished");
 }
 

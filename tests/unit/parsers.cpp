@@ -59,13 +59,15 @@ TEST_CASE("only a shell that reads its commands from a terminal counts as intera
 }
 
 TEST_CASE("an idler is known by its command line, and a sleep by its length") {
-  for (const Str line : {"sleep\0infinity\0"sv, "sleep\00099999999999\0"sv, "cat\0"sv, "busybox\0tail\0-n0\0-F\0log\0"sv,
-                         "tail\0--follow=name\0log\0"sv, "watch\0date\0"sv, "inotifywait\0/etc\0"sv}) {
+  for (const Str line :
+       {"sleep\0infinity\0"sv, "sleep\00099999999999\0"sv, "cat\0"sv, "busybox\0tail\0-n0\0-F\0log\0"sv,
+        "tail\0--follow=name\0log\0"sv, "watch\0date\0"sv, "inotifywait\0/etc\0"sv}) {
     CHECK_MESSAGE(classified({}, line).idles_for == never, line);
   }
   CHECK(classified({}, "/bin/sleep\0002.1\0"sv).idles_for == 2100 * millisecond);
   CHECK(classified({}, "sleep\0001\0001m\0"sv).idles_for == 61 * second);
-  CHECK(classified({}, "/usr/bin/coreutils\0--coreutils-prog-shebang=sleep\0/bin/sleep\0001d\0"sv).idles_for == 24 * hour);
+  CHECK(classified({}, "/usr/bin/coreutils\0--coreutils-prog-shebang=sleep\0/bin/sleep\0001d\0"sv).idles_for ==
+        24 * hour);
   for (const Str line : {"cat\0dump\0"sv, "tail\0-n\0005\0file\0"sv, "sleepy\0"sv, "sleep\0--help\0"sv,
                          "tail\0--pid=7\0-f\0/dev/null\0"sv, "tail\0-f\0log\0--pid\0007\0"sv,
                          "inotifywait\0-qt\00060\0/etc\0"sv, "inotifywait\0--timeout=60\0/etc\0"sv}) {

@@ -41,7 +41,8 @@ TEST_CASE_FIXTURE(Rules, "1: the command gets the signal at once, and SIGTERM in
   CHECK(rest() == expected);
 }
 
-TEST_CASE_FIXTURE(Rules, "2: a process waits for its parent with no timer, whether that catches the signal or ignores it") {
+TEST_CASE_FIXTURE(Rules,
+                  "2: a process waits for its parent with no timer, whether that catches the signal or ignores it") {
   SUBCASE("catches") { command().caught = term; }
   SUBCASE("ignores") { command().ignored = term; }
   SUBCASE("is a script that ignores it") { make_trap(command()).ignored = term; }

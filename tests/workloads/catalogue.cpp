@@ -201,7 +201,8 @@ std::vector<Workload> jobs_behind_traps() {
       rsync("behind `trap '' TERM`", "bash", ignoring),
       rsync("behind a trap that cleans up", "busybox ash", cleaning),
       {.name = "`tar -czf` behind a trap that cleans up",
-       .command = script_of("dash", cleaning + "; tar -czf copy --checkpoint=1 --checkpoint-action=sleep=1 -C .. source; exit $?"),
+       .command = script_of(
+           "dash", cleaning + "; tar -czf copy --checkpoint=1 --checkpoint-action=sleep=1 -C .. source; exit $?"),
        .prepare = "head -c 70K /dev/urandom >source",
        .ready_process = "gzip",
        .inspect = "tar -dzf copy -C .."},
@@ -272,8 +273,8 @@ std::vector<Workload> the_price() {
 
 std::vector<Workload> catalogue() {
   std::vector<Workload> all;
-  for (const std::vector<Workload>& kind :
-       {workers_and_runtimes(), web_servers(), databases(), scripts_with_traps(), jobs_behind_traps(), wrappers_and_pipes(), the_price()}) {
+  for (const std::vector<Workload>& kind : {workers_and_runtimes(), web_servers(), databases(), scripts_with_traps(),
+                                            jobs_behind_traps(), wrappers_and_pipes(), the_price()}) {
     all.insert(all.end(), kind.begin(), kind.end());
   }
   return all;
