@@ -68,7 +68,7 @@ void StopMessages::report(StopNotice notice, const Record& process, const Verdic
                        {process.seen.pid, process.seen.name.data(), words_for(verdict.reason)});
     case StopNotice::still_here: return note_awaited(process, verdict, terms);
     case StopNotice::went_on:
-      return log_.warning("cut a sleep short so that the trap of pid {} ({}) could run; the script has gone on",
+      return log_.warning("cut a sleep short so that the trap of pid {} ({}) could run",
                           {process.seen.pid, process.seen.name.data()});
     case StopNotice::killed: return say_killed(process, verdict, terms);
   }

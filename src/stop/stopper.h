@@ -14,7 +14,7 @@ enum class StopNotice : std::uint8_t {
   signalled,
   waits,  // for another reason than before
   still_here,
-  went_on,  // a script, after podinit has cut its `sleep` short
+  went_on,  // a script that has not ended soon after podinit has cut its `sleep` short
   killed,
 };
 
