@@ -12,7 +12,7 @@
 #include "run/loop.h"
 #include "version.h"
 #include "wait/health_check.h"
-#include "wait/tls.h"
+#include "wait/tls/tls.h"
 
 namespace podinit {
 namespace {

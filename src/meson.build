@@ -54,7 +54,7 @@ pure_sources = files(
   'wait/dialogue.cpp',
   'wait/http.cpp',
   'wait/probe_result.cpp',
-  'wait/resolver_settings.cpp',
+  'wait/dns/resolver_settings.cpp',
   'wait/wait.cpp',
 )
 
@@ -95,14 +95,14 @@ system_sources = files(
   'run/messages.cpp',
   'run/stop_messages.cpp',
   'test_stop/rehearsal.cpp',
-  'wait/addresses.cpp',
+  'wait/dns/addresses.cpp',
   'wait/command.cpp',
-  'wait/dns_query.cpp',
-  'wait/dns_reply.cpp',
-  'wait/dns_search.cpp',
+  'wait/dns/query.cpp',
+  'wait/dns/reply.cpp',
+  'wait/dns/search.cpp',
   'wait/exchange.cpp',
   'wait/health_check.cpp',
-  'wait/lookup.cpp',
+  'wait/dns/lookup.cpp',
   'wait/network.cpp',
   'wait/probe.cpp',
   'wait/prober.cpp',
@@ -133,12 +133,12 @@ if meson.get_external_property('musl_sysroot', false)
   endif
 endif
 
-# The two programs differ only in what stands behind wait/tls.h.
+# The two programs differ only in what stands behind wait/tls/tls.h.
 shared = static_library('shared', pure_sources, system_sources, 'os/no_faults.cpp', version_header,
                         cpp_args: compile_args, dependencies: libraries, override_options: lean, pic: false)
 program = {'objects': shared.extract_all_objects(recursive: false), 'cpp_args': compile_args, 'link_args': link_args,
            'override_options': lean, 'install': true}
-no_tls = files('wait/no_tls.cpp')
+no_tls = files('wait/tls/no_tls.cpp')
 podinit = executable('podinit', no_tls, dependencies: libraries, kwargs: program)
 
 has_mbedtls = cpp.compiles(
@@ -149,6 +149,6 @@ if get_option('tls').require(has_mbedtls, error_message: 'podinit-tls needs Mbed
   foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
     mbedtls += cpp.find_library(name)
   endforeach
-  executable('podinit-tls', 'wait/ca_bundle.cpp', 'wait/certificate.cpp', 'wait/tls.cpp',
+  executable('podinit-tls', 'wait/tls/ca_bundle.cpp', 'wait/tls/certificate.cpp', 'wait/tls/tls.cpp',
              dependencies: libraries + mbedtls, kwargs: program)
 endif

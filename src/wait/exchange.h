@@ -7,7 +7,7 @@
 
 #include "os/file.h"
 #include "wait/dialogue.h"
-#include "wait/tls.h"
+#include "wait/tls/tls.h"
 
 namespace podinit {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "os/clock.h"
+#include "wait/dns/lookup.h"
 #include "wait/exchange.h"
-#include "wait/lookup.h"
 
 namespace podinit {
 namespace {

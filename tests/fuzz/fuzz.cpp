@@ -18,10 +18,10 @@
 #include "proc/process.h"
 #include "unit/recording_compiler.h"
 #include "wait/dialogue.h"
-#include "wait/dns_reply.h"
-#include "wait/hosts.h"
+#include "wait/dns/hosts.h"
+#include "wait/dns/reply.h"
+#include "wait/dns/resolver_settings.h"
 #include "wait/last_line.h"
-#include "wait/resolver_settings.h"
 
 namespace {
 

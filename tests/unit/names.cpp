@@ -1,7 +1,7 @@
 // The resolver's settings, the order of candidates, and /etc/hosts.
 #include "unit/unit.h"
-#include "wait/hosts.h"
-#include "wait/resolver_settings.h"
+#include "wait/dns/hosts.h"
+#include "wait/dns/resolver_settings.h"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "wait/tls.h"
+#include "wait/tls/tls.h"
 
 #include <mbedtls/net_sockets.h>
 #include <mbedtls/ssl.h>
@@ -15,7 +15,7 @@ extern "C" {  // this header does not say so itself
 }
 
 #include "os/sys.h"
-#include "wait/certificate.h"
+#include "wait/tls/certificate.h"
 
 #ifdef MBEDTLS_PSA_CRYPTO_EXTERNAL_RNG
 psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context_t* /*context*/, std::uint8_t* output,

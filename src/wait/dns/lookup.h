@@ -2,7 +2,7 @@
 // musl's getaddrinfo does not. For a probe's child alone, since it waits.
 #pragma once
 
-#include "wait/dns_query.h"
+#include "wait/dns/query.h"
 
 namespace podinit {
 

@@ -1,4 +1,4 @@
-#include "wait/resolver_settings.h"
+#include "wait/dns/resolver_settings.h"
 
 #include <algorithm>
 #include <utility>

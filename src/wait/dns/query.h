@@ -7,8 +7,8 @@
 
 #include "os/file.h"
 #include "os/pages.h"
-#include "wait/addresses.h"
-#include "wait/resolver_settings.h"
+#include "wait/dns/addresses.h"
+#include "wait/dns/resolver_settings.h"
 
 namespace podinit {
 

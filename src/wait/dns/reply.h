@@ -1,7 +1,7 @@
 // What a name server's reply says about a query for A or AAAA.
 #pragma once
 
-#include "wait/addresses.h"
+#include "wait/dns/addresses.h"
 
 namespace podinit {
 

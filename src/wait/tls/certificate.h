@@ -4,7 +4,7 @@
 
 #include <mbedtls/ssl.h>
 
-#include "wait/ca_bundle.h"
+#include "wait/tls/ca_bundle.h"
 
 namespace podinit {
 

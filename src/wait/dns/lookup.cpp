@@ -1,11 +1,11 @@
-#include "wait/lookup.h"
+#include "wait/dns/lookup.h"
 
 #include <sys/stat.h>
 
 #include "os/environment.h"
 #include "os/sys.h"
-#include "wait/dns_search.h"
-#include "wait/hosts.h"
+#include "wait/dns/hosts.h"
+#include "wait/dns/search.h"
 
 namespace podinit {
 namespace {

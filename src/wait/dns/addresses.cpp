@@ -1,4 +1,4 @@
-#include "wait/addresses.h"
+#include "wait/dns/addresses.h"
 
 #include <arpa/inet.h>
 #include <net/if.h>

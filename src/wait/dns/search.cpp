@@ -1,4 +1,4 @@
-#include "wait/dns_search.h"
+#include "wait/dns/search.h"
 
 #include <algorithm>
 

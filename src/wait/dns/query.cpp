@@ -1,11 +1,11 @@
-#include "wait/dns_query.h"
+#include "wait/dns/query.h"
 
 #include <resolv.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 
 #include "os/sys.h"
-#include "wait/dns_reply.h"
+#include "wait/dns/reply.h"
 
 namespace podinit {
 

@@ -1,7 +1,7 @@
 // Stands in for tls.cpp. The options refuse a target that needs TLS, so no session begins.
 #include <cerrno>
 
-#include "wait/tls.h"
+#include "wait/tls/tls.h"
 
 namespace podinit {
 

@@ -1,4 +1,4 @@
-#include "wait/ca_bundle.h"
+#include "wait/tls/ca_bundle.h"
 
 #include <dirent.h>
 #include <mbedtls/base64.h>

@@ -1,7 +1,7 @@
 // A name's addresses from DNS: which servers are asked for which candidates, and for how long.
 #pragma once
 
-#include "wait/dns_query.h"
+#include "wait/dns/query.h"
 
 namespace podinit {
 

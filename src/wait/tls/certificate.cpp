@@ -1,4 +1,4 @@
-#include "wait/certificate.h"
+#include "wait/tls/certificate.h"
 
 #include <arpa/inet.h>
 #include <mbedtls/oid.h>

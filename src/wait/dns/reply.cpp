@@ -1,4 +1,4 @@
-#include "wait/dns_reply.h"
+#include "wait/dns/reply.h"
 
 #include <arpa/nameser.h>
 
