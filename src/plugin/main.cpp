@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "plugin/attach.h"
-#include "plugin/binaries.h"
-#include "plugin/check.h"
-#include "plugin/ctl.h"
-#include "plugin/debug.h"
-#include "plugin/inject.h"
+#include "plugin/attach/attach.h"
+#include "plugin/check/check.h"
+#include "plugin/ctl/ctl.h"
+#include "plugin/debug/debug.h"
+#include "plugin/inject/inject.h"
+#include "plugin/kube/binaries.h"
+#include "plugin/util/terminal.h"
 #include "version.h"
 
 namespace plugin {

@@ -1,5 +1,5 @@
 // The pod that check reads for each workload.
-#include "plugin/census.h"
+#include "plugin/check/census.h"
 
 #include <doctest/doctest.h>
 

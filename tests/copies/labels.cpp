@@ -1,7 +1,7 @@
 // The labels that a debug copy keeps.
 #include <doctest/doctest.h>
 
-#include "plugin/selector.h"
+#include "plugin/kube/selector.h"
 
 using namespace plugin;
 

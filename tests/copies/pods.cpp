@@ -1,9 +1,9 @@
 // The pods that debug makes from a plan.
 #include <doctest/doctest.h>
 
-#include "plugin/banner.h"
-#include "plugin/copy.h"
-#include "plugin/pod.h"
+#include "plugin/debug/banner.h"
+#include "plugin/debug/copy.h"
+#include "plugin/kube/pod.h"
 
 using namespace plugin;
 

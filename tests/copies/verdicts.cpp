@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "plugin/verdict.h"
+#include "plugin/check/verdict.h"
 
 using namespace plugin;
 using podinit::signal_bit;
@@ -57,8 +57,8 @@ StopTerms terms_of(const std::string& container, const Image& image = {.known = 
 }
 
 // With 30 s of grace.
-std::string fate_of(const std::vector<Fake>& processes, const StopTerms& terms = {}) {
-  return word_for(judge(snapshot_of(answer_for(processes)), terms).fate);
+std::string outcome_of(const std::vector<Fake>& processes, const StopTerms& terms = {}) {
+  return word_for(judge(snapshot_of(answer_for(processes)), terms).outcome);
 }
 
 const Fake trap{{"sh", "script"}, term};
@@ -73,71 +73,71 @@ Fake ours(const Words& options = {}) { return {Words{"podinit"} + options + Word
 }  // namespace
 
 TEST_CASE("a PID 1 with no handler hangs, unless it may take the signal in another way or end by itself") {
-  CHECK(fate_of({plain}) == "hangs");
-  CHECK(fate_of({{.arguments = {"server"}, .blocked = term}}) == "may hang");
-  CHECK(fate_of({{.arguments = {"server"}, .wchan = "do_sigtimedwait.isra.0"}}) == "may hang");
-  CHECK(fate_of({{.arguments = {"server"}, .wchan = "0"}}) == "may hang");
-  CHECK(fate_of({{.arguments = {"server"}, .wchan = "0", .state = 'R'}}) == "hangs");
-  CHECK(fate_of({{.arguments = {"sh", "script"}, .wchan = "0"}}) == "hangs");
-  CHECK(fate_of({{.arguments = {"sleep", "1h"}, .age = 10}}) == "hangs");
-  CHECK(fate_of({{.arguments = {"sleep", "1h"}, .age = 3590}}) == "may hang");
-  CHECK(fate_of({{.arguments = {"server"}, .caught = term, .state = 'T'}}) == "may hang");
+  CHECK(outcome_of({plain}) == "hangs");
+  CHECK(outcome_of({{.arguments = {"server"}, .blocked = term}}) == "may hang");
+  CHECK(outcome_of({{.arguments = {"server"}, .wchan = "do_sigtimedwait.isra.0"}}) == "may hang");
+  CHECK(outcome_of({{.arguments = {"server"}, .wchan = "0"}}) == "may hang");
+  CHECK(outcome_of({{.arguments = {"server"}, .wchan = "0", .state = 'R'}}) == "hangs");
+  CHECK(outcome_of({{.arguments = {"sh", "script"}, .wchan = "0"}}) == "hangs");
+  CHECK(outcome_of({{.arguments = {"sleep", "1h"}, .age = 10}}) == "hangs");
+  CHECK(outcome_of({{.arguments = {"sleep", "1h"}, .age = 3590}}) == "may hang");
+  CHECK(outcome_of({{.arguments = {"server"}, .caught = term, .state = 'T'}}) == "may hang");
 }
 
 TEST_CASE("a handler counts, unless it is one that a runtime always has and that fails in PID 1") {
-  CHECK(fate_of({{{"php8.2", "worker"}, term}}) == "may hang");
-  CHECK(fate_of({{{"php-fpm8.2"}, term}}) == "stops");
-  CHECK(fate_of({tini(), {{"php8.2", "worker"}, term}}) == "stops");
+  CHECK(outcome_of({{{"php8.2", "worker"}, term}}) == "may hang");
+  CHECK(outcome_of({{{"php-fpm8.2"}, term}}) == "stops");
+  CHECK(outcome_of({tini(), {{"php8.2", "worker"}, term}}) == "stops");
 }
 
 TEST_CASE("a trap is stuck for certain only behind an idler that outlasts the grace period") {
-  CHECK(fate_of({trap, forever}) == "hangs");
-  CHECK(fate_of({trap, {{"sleep", "20"}}}) == "stops");
-  CHECK(fate_of({trap, {{"sleep", "60"}}}) == "may hang");
-  CHECK(fate_of({trap, {{"tail", "--pid=7", "-f", "log"}}}) == "may hang");
-  CHECK(fate_of({trap, server}) == "may hang");
-  CHECK(fate_of({tini(), {{"zsh", "script"}, term}, forever}) == "may hang");
-  CHECK(fate_of({{{"mksh", "script"}, term}, {{"sleep", "1"}}}) == "may hang");
-  CHECK(fate_of({trap, {.arguments = forever.arguments, .group = 2}}) == "may hang");
+  CHECK(outcome_of({trap, forever}) == "hangs");
+  CHECK(outcome_of({trap, {{"sleep", "20"}}}) == "stops");
+  CHECK(outcome_of({trap, {{"sleep", "60"}}}) == "may hang");
+  CHECK(outcome_of({trap, {{"tail", "--pid=7", "-f", "log"}}}) == "may hang");
+  CHECK(outcome_of({trap, server}) == "may hang");
+  CHECK(outcome_of({tini(), {{"zsh", "script"}, term}, forever}) == "may hang");
+  CHECK(outcome_of({{{"mksh", "script"}, term}, {{"sleep", "1"}}}) == "may hang");
+  CHECK(outcome_of({trap, {.arguments = forever.arguments, .group = 2}}) == "may hang");
   CHECK(judge(snapshot_of(answer_for({trap})), {}).is_fleeting);
 }
 
 TEST_CASE("a trap runs while its script waits for jobs, but may wait for one that ignores the signal") {
   const Fake job{{"server"}, term, job_marks};
-  CHECK(fate_of({trap, job}) == "stops");
-  CHECK(fate_of({{.arguments = trap.arguments, .caught = term, .wchan = "sigsuspend"}, server}) == "stops");
-  CHECK(fate_of({trap, {{"server"}, 0, job_marks | term}}) == "may hang");
-  CHECK(fate_of({trap, job, {.arguments = forever.arguments, .parent = 1}}) == "hangs");
+  CHECK(outcome_of({trap, job}) == "stops");
+  CHECK(outcome_of({{.arguments = trap.arguments, .caught = term, .wchan = "sigsuspend"}, server}) == "stops");
+  CHECK(outcome_of({trap, {{"server"}, 0, job_marks | term}}) == "may hang");
+  CHECK(outcome_of({trap, job, {.arguments = forever.arguments, .parent = 1}}) == "hangs");
 }
 
 TEST_CASE("an init's options and variables decide who gets which signal") {
-  CHECK(fate_of({tini(), plain}) == "stops");
-  CHECK(fate_of({tini(), trap, forever}) == "hangs");
-  CHECK(fate_of({tini({"-g"}), trap, forever}) == "stops");
-  CHECK(fate_of({tini(), trap, forever}, terms_of(R"("env": [{"name": "TINI_KILL_PROCESS_GROUP", "value": "1"}])")) ==
-        "stops");
-  CHECK(fate_of({tini(), trap, forever}, terms_of(R"("env": [{"name": "PODINIT_SIGNAL_TO", "value": "group-all"}])")) ==
-        "hangs");
-  CHECK(fate_of({{{"dumb-init", "--rewrite", "15:3", "x"}, term}, deaf}) == "stops");
-  CHECK(fate_of({{{"dumb-init", "--rewrite", "15:0", "x"}, term}, server}) == "may hang");
-  CHECK(fate_of({tini()}) == "unknown");
+  CHECK(outcome_of({tini(), plain}) == "stops");
+  CHECK(outcome_of({tini(), trap, forever}) == "hangs");
+  CHECK(outcome_of({tini({"-g"}), trap, forever}) == "stops");
+  CHECK(outcome_of({tini(), trap, forever},
+                   terms_of(R"("env": [{"name": "TINI_KILL_PROCESS_GROUP", "value": "1"}])")) == "stops");
+  CHECK(outcome_of({tini(), trap, forever},
+                   terms_of(R"("env": [{"name": "PODINIT_SIGNAL_TO", "value": "group-all"}])")) == "hangs");
+  CHECK(outcome_of({{{"dumb-init", "--rewrite", "15:3", "x"}, term}, deaf}) == "stops");
+  CHECK(outcome_of({{{"dumb-init", "--rewrite", "15:0", "x"}, term}, server}) == "may hang");
+  CHECK(outcome_of({tini()}) == "unknown");
 }
 
 TEST_CASE("podinit stops what its rules reach within the grace period") {
-  CHECK(fate_of({ours(), trap, forever}) == "stops");
-  CHECK(fate_of({ours(), trap, {{"sleep", "3"}}}) == "stops");
-  CHECK(fate_of({ours(), trap, server}) == "may hang");
-  CHECK(fate_of({ours(), trap, plain}) == "may hang");
-  CHECK(fate_of({ours({"--head-start", "never"}), trap, server}) == "may hang");
-  CHECK(fate_of({ours({"--signal-to", "child"}), trap, forever}) == "may hang");
-  CHECK(fate_of({ours({"--stop-delay", "30"}), server}) == "may hang");
-  CHECK(fate_of({ours({"--grace", "30"}), deaf}) == "hangs");
-  CHECK(fate_of({ours({"--grace", "20"}), deaf}) == "stops");
-  CHECK(fate_of({ours(), {{"sh", "script"}}, deaf}) == "stops");
-  CHECK(fate_of({ours({"--drain", "1m"}), {{"sh", "script"}}, deaf}) == "may hang");
-  CHECK(fate_of({ours(), plain}, {.signal = SIGWINCH}) == "may hang");
-  CHECK(fate_of({ours({"--stop-signal", "WINCH"}), plain}, {.signal = SIGWINCH}) == "stops");
-  CHECK(fate_of({ours({"--stop-signal", "outside"}), plain}, {.signal = SIGWINCH}) == "stops");
+  CHECK(outcome_of({ours(), trap, forever}) == "stops");
+  CHECK(outcome_of({ours(), trap, {{"sleep", "3"}}}) == "stops");
+  CHECK(outcome_of({ours(), trap, server}) == "may hang");
+  CHECK(outcome_of({ours(), trap, plain}) == "may hang");
+  CHECK(outcome_of({ours({"--head-start", "never"}), trap, server}) == "may hang");
+  CHECK(outcome_of({ours({"--signal-to", "child"}), trap, forever}) == "may hang");
+  CHECK(outcome_of({ours({"--stop-delay", "30"}), server}) == "may hang");
+  CHECK(outcome_of({ours({"--grace", "30"}), deaf}) == "hangs");
+  CHECK(outcome_of({ours({"--grace", "20"}), deaf}) == "stops");
+  CHECK(outcome_of({ours(), {{"sh", "script"}}, deaf}) == "stops");
+  CHECK(outcome_of({ours({"--drain", "1m"}), {{"sh", "script"}}, deaf}) == "may hang");
+  CHECK(outcome_of({ours(), plain}, {.signal = SIGWINCH}) == "may hang");
+  CHECK(outcome_of({ours({"--stop-signal", "WINCH"}), plain}, {.signal = SIGWINCH}) == "stops");
+  CHECK(outcome_of({ours({"--stop-signal", "outside"}), plain}, {.signal = SIGWINCH}) == "stops");
 }
 
 TEST_CASE("the stop signal is the status's, the spec's, the image's, or assumed") {
@@ -145,11 +145,11 @@ TEST_CASE("the stop signal is the status's, the spec's, the image's, or assumed"
   const std::string spec = R"("name": "app", "lifecycle": {"stopSignal": "SIGUSR1"})";
   const Json pod = Json::parse(R"({"status": {"containerStatuses": [{"name": "app", "stopSignal": "SIGUSR2"}]}})");
   CHECK(stop_terms_of(pod, Json::parse("{" + spec + "}"), image).signal == SIGUSR2);
-  CHECK(fate_of({{{"server"}, signal_bit(SIGUSR1)}}, terms_of(spec, image)) == "stops");
-  CHECK(fate_of({server}, terms_of("", image)) == "hangs");
-  CHECK(fate_of({plain}, terms_of("", {.known = true, .stop_signal = "9"})) == "stops");
-  CHECK(fate_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("")) == "hangs");
-  CHECK(fate_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("", {})) == "may hang");
+  CHECK(outcome_of({{{"server"}, signal_bit(SIGUSR1)}}, terms_of(spec, image)) == "stops");
+  CHECK(outcome_of({server}, terms_of("", image)) == "hangs");
+  CHECK(outcome_of({plain}, terms_of("", {.known = true, .stop_signal = "9"})) == "stops");
+  CHECK(outcome_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("")) == "hangs");
+  CHECK(outcome_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("", {})) == "may hang");
 }
 
 TEST_CASE("an image is asked for by the digest that runs") {
@@ -165,26 +165,26 @@ TEST_CASE("an image is asked for by the digest that runs") {
 
 TEST_CASE("a preStop hook takes its time out of the grace period") {
   const auto hook = [](const std::string& action) { return terms_of(R"("lifecycle": {"preStop": {)" + action + "}}"); };
-  CHECK(fate_of({server}, hook(R"("exec": {"command": ["/bin/sh", "-c", "sleep 5"]})")) == "stops");
-  CHECK(fate_of({server}, hook(R"("exec": {"command": ["sh", "-c", "sleep 5; drain"]})")) == "may hang");
-  CHECK(fate_of({server}, hook(R"("exec": {"command": ["sleep", "40"]})")) == "hangs");
-  CHECK(fate_of({trap, {{"sleep", "20"}}}, hook(R"("sleep": {"seconds": 15})")) == "may hang");
-  CHECK(fate_of({plain}, hook(R"("httpGet": {"port": 80})")) == "may hang");
-  CHECK(fate_of({}, hook(R"("exec": {"command": ["sleep", "40"]})")) == "may hang");
+  CHECK(outcome_of({server}, hook(R"("exec": {"command": ["/bin/sh", "-c", "sleep 5"]})")) == "stops");
+  CHECK(outcome_of({server}, hook(R"("exec": {"command": ["sh", "-c", "sleep 5; drain"]})")) == "may hang");
+  CHECK(outcome_of({server}, hook(R"("exec": {"command": ["sleep", "40"]})")) == "hangs");
+  CHECK(outcome_of({trap, {{"sleep", "20"}}}, hook(R"("sleep": {"seconds": 15})")) == "may hang");
+  CHECK(outcome_of({plain}, hook(R"("httpGet": {"port": 80})")) == "may hang");
+  CHECK(outcome_of({}, hook(R"("exec": {"command": ["sleep", "40"]})")) == "may hang");
 }
 
 TEST_CASE("an exec session is never taken for the workload") {
   const Fake session{.arguments = {"probe"}, .ignored = term, .age = 1, .parent = 0};
-  CHECK(fate_of({ours({"--drain", "1m"}), plain, session}) == "stops");
+  CHECK(outcome_of({ours({"--drain", "1m"}), plain, session}) == "stops");
   CHECK(judge(snapshot_of(answer_for({session, plain}, 7)), {.shares_pids = true}).reason == "server dies of SIGTERM");
 }
 
 TEST_CASE("an answer that is cut, has no masks or has a ring of parents gives no false verdict") {
   const std::string answer = answer_for({server});
   for (std::size_t size = 0; size < answer.size(); ++size) {
-    CHECK(judge(snapshot_of(answer.substr(0, size)), {}).fate == Fate::unknown);
+    CHECK(judge(snapshot_of(answer.substr(0, size)), {}).outcome == Outcome::unknown);
   }
   std::string sandboxed = answer;
-  CHECK(judge(snapshot_of(sandboxed.erase(answer.find("SigCgt"), 3)), {}).fate == Fate::unknown);
-  CHECK(fate_of({{.arguments = trap.arguments, .caught = term, .parent = 2}, trap}) == "may hang");
+  CHECK(judge(snapshot_of(sandboxed.erase(answer.find("SigCgt"), 3)), {}).outcome == Outcome::unknown);
+  CHECK(outcome_of({{.arguments = trap.arguments, .caught = term, .parent = 2}, trap}) == "may hang");
 }

@@ -72,7 +72,7 @@ TEST_CASE("the API server admits a copy of each container of pods that use every
 
 TEST_CASE("the plugin's table has each field that the API server knows") {
   need_cluster();
-  const std::string table = read_file(std::getenv("TEST_SOURCE") + std::string("/src/plugin/fields.cpp"));
+  const std::string table = read_file(std::getenv("TEST_SOURCE") + std::string("/src/plugin/debug/fields.cpp"));
   REQUIRE(table != "");
   for (const std::string type : {"PodSpec", "Container"}) {
     for (const std::string& field : known_fields(type)) CHECK_MESSAGE(has(table, '"' + field + '"'), type, ".", field);

@@ -1,0 +1,16 @@
+// What becomes of each field of a PodSpec and of a Container in the pods that debug makes.
+#pragma once
+
+#include "plugin/debug/plan.h"
+
+namespace plugin {
+
+enum class Purpose : bool {
+  copy,
+  bare,  // the held container alone, with none of its variables, volumes or credentials
+};
+
+// `annotations` gains those that the spec refers to.
+Json make_spec(const Plan& plan, Purpose purpose, Json& annotations);
+
+}  // namespace plugin

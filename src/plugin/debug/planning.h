@@ -1,0 +1,17 @@
+// Decides what a copy is to be: by the options, the user's answers, and what the cluster says.
+#pragma once
+
+#include "plugin/debug/debug.h"
+#include "plugin/debug/plan.h"
+
+namespace plugin {
+
+struct Planned {
+  Plan plan;
+  Words notes;  // what the user should know, beyond what the plan shows
+};
+
+// It creates nothing.
+Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options);
+
+}  // namespace plugin

@@ -1,0 +1,21 @@
+// The files that debug delivers into a pod.
+#pragma once
+
+#include <filesystem>
+
+#include "plugin/kube/kubectl.h"
+
+namespace plugin {
+
+// Where they lie in the container.
+inline constexpr const char* tools_folder = "/.podinit-debug";
+inline constexpr const char* tools_volume = "podinit-debug";
+
+// The plugin's own file, with links resolved: krew installs one.
+std::filesystem::path own_path(const std::string& invoked_as);
+
+// podinit and podinit-shell, as a ConfigMap's binaryData. `architecture` is Kubernetes' name, such as amd64.
+// podinit is podinit-tls, or the plain build where there is only that.
+Json read_binaries(const std::filesystem::path& plugin, const std::string& architecture);
+
+}  // namespace plugin

@@ -1,0 +1,14 @@
+// What the commands share of `kubectl exec`.
+#pragma once
+
+#include "plugin/kube/kubectl.h"
+
+namespace plugin {
+
+// Whether `kubectl exec` was not allowed, whatever a command that did run has written; and a failure if so.
+bool is_forbidden(const Output& output);
+void require_permission(const Output& output, const std::string& pod);
+// Those of `kubectl exec` for a shell. A script leaves the terminal to the plugin, so that Ctrl-C ends it.
+Words stream_flags(bool is_script);
+
+}  // namespace plugin

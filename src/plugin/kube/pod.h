@@ -1,0 +1,31 @@
+// Reading pods and their templates: their containers, their owners, and how they do.
+#pragma once
+
+#include "plugin/kube/kubectl.h"
+
+namespace plugin {
+
+// Higher for a pod that does worse: 0 if all is well, and -1 if it is being deleted.
+int trouble_of(const Json& pod);
+// Its owner reference to its controller, or null; and that owner's kind, as kubectl takes it.
+Json controller_of(const Json& object);
+std::string resource_of(const Json& owner);
+// None where the user may not list them.
+Json events_of(const Kubectl& kubectl, const Json& pod);
+
+// The JSON pointer to the pod template in a workload of this kind: "" for a Pod, and nothing for other kinds.
+std::optional<std::string> template_pointer(const Json& object);
+
+// Init containers first, as they run.
+std::vector<Json> containers_of(const Json& pod);
+// Fails, and lists the names, if there is no such container.
+Json container_named(const Json& pod, const std::string& name);
+Json status_of(const Json& pod, const std::string& container);
+// The one that fails or hangs; in a healthy pod, kubectl's default.
+std::string failing_container(const Json& pod);
+
+bool is_podinit(const std::string& program);
+// For words that are to reach the program as they are: Kubernetes expands $(NAME) and $$ in a spec's.
+Words escape_for_spec(Words words);
+
+}  // namespace plugin
