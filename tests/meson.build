@@ -2,9 +2,9 @@ if not cpp.has_header('doctest/doctest.h', required: get_option('tests'))
   subdir_done()
 endif
 
-# A plain `meson test` runs unit, sim, copies and process. The rest need Debian, and scripts/test prepares for them.
+# A plain `meson test` runs unit, sim, check, debug and process. The rest need Debian, and scripts/test prepares for them.
 add_test_setup('quick', is_default: true, exclude_suites: [
-  'e2e', 'emulated', 'faults', 'fuzz', 'kernels', 'lint', 'packager', 'parity', 'plugin', 'readme', 'release', 'servers',
+  'e2e', 'emulated', 'faults', 'fuzz', 'kernels', 'lint', 'packager', 'confinement', 'inject', 'readme', 'release', 'servers',
   'size', 'stops', 'stress', 'tidy', 'workloads'])
 
 scripts = meson.project_source_root() / 'scripts'
@@ -20,7 +20,14 @@ pure = static_library('pure', pure_sources, include_directories: source_root, de
                       override_options: ['optimization=1'])
 subdir('unit')
 subdir('sim')
-subdir('copies')
+if get_variable('plugin_found', false)
+  doctest_main = static_library('doctest-main', 'unit/main.cpp', include_directories: test_roots,
+                                override_options: ['b_sanitize=none', 'optimization=0'])
+  on_plugin_core = {'link_with': plugin_core, 'link_whole': doctest_main, 'dependencies': plugin_libraries,
+                    'include_directories': test_roots, 'override_options': ['b_sanitize=none', 'optimization=0']}
+  subdir('check')
+  subdir('debug')
+endif
 
 # The harness forks between namespaces, which the sanitizers' runtime does not expect.
 plain = ['b_sanitize=none', 'optimization=0', 'debug=false']
@@ -42,9 +49,9 @@ endif
 subdir('process')
 subdir('stops')
 subdir('servers')
-subdir('plugin')
+subdir('inject')
 subdir('e2e')
-subdir('parity')
+subdir('confinement')
 subdir('stress')
 subdir('fuzz')
 subdir('bench')

@@ -1,4 +1,4 @@
-// --seccomp and --seccomp-deny. tests/parity compares what profiles mean with runc.
+// --seccomp and --seccomp-deny. tests/confinement compares what profiles mean with runc.
 #include <unistd.h>
 
 #include "process/confined.h"

@@ -1,10 +1,10 @@
 // --seccomp against runc, with the same file: every call number, and the arguments that the profiles test.
 #include <sstream>
 
-#include "parity/podman.h"
+#include "confinement/podman.h"
 #include "process/confined.h"
 
-using namespace parity;
+using namespace confinement;
 using namespace support;
 
 namespace {

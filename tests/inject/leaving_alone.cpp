@@ -1,5 +1,5 @@
 // What inject must not touch, and what only looks so.
-#include "plugin/injecting.h"
+#include "inject/injecting.h"
 
 using namespace support;
 using namespace injecting;

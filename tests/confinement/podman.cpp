@@ -1,8 +1,8 @@
-#include "parity/podman.h"
+#include "confinement/podman.h"
 
 #include "support/container.h"
 
-namespace parity {
+namespace confinement {
 namespace {
 
 using namespace support;
@@ -21,4 +21,4 @@ std::string podman_run(const std::string& options, const std::string& command) {
   return must(lab + ("podman run --rm --passwd=false " + options) + " --rootfs $PWD/root " + command);
 }
 
-}  // namespace parity
+}  // namespace confinement

@@ -1,5 +1,5 @@
 // inject as Helm's post-renderer, by the commands in docs/plugin.md.
-#include "plugin/injecting.h"
+#include "inject/injecting.h"
 
 using namespace support;
 using namespace injecting;

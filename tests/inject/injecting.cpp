@@ -1,11 +1,11 @@
-#include "plugin/injecting.h"
+#include "inject/injecting.h"
 
 namespace injecting {
 
 using namespace support;
 
 void prepare() {
-  must(R"sh(mkdir -p bin && ln -sf "$TEST_KUBECTL" bin/kubectl && cp -n "$TEST_SOURCE"/tests/plugin/chart.yaml . &&
+  must(R"sh(mkdir -p bin && ln -sf "$TEST_KUBECTL" bin/kubectl && cp -n "$TEST_SOURCE"/tests/inject/chart.yaml . &&
             ln -sf "$(dirname "$TEST_BINARY")"/kubectl-podinit bin/)sh");
 }
 

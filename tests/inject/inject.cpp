@@ -1,5 +1,5 @@
 // kubectl podinit inject: which manifests it reads, and what it writes.
-#include "plugin/injecting.h"
+#include "inject/injecting.h"
 
 using namespace support;
 using namespace injecting;

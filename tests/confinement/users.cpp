@@ -1,8 +1,8 @@
 // --user against `podman run --user`.
-#include "parity/podman.h"
+#include "confinement/podman.h"
 #include "process/confined.h"
 
-using namespace parity;
+using namespace confinement;
 using namespace support;
 
 namespace {

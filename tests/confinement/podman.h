@@ -3,11 +3,11 @@
 
 #include <string>
 
-namespace parity {
+namespace confinement {
 
 // Makes ./root, which holds /podinit and /probe and nothing else.
 void make_root();
 // The output of a container on ./root, which must succeed.
 std::string podman_run(const std::string& options, const std::string& command);
 
-}  // namespace parity
+}  // namespace confinement

@@ -1,5 +1,5 @@
 // What inject takes from an image, and what a second pass makes of that.
-#include "plugin/injecting.h"
+#include "inject/injecting.h"
 
 using namespace support;
 using namespace injecting;
