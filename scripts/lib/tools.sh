@@ -16,6 +16,12 @@ need_kubernetes_tools() {
   export TEST_KUBECTL=$cache/kubectl/env/bin/kubectl TEST_HELM3=$cache/helm3/env/bin/helm TEST_HELM4=$cache/helm4/env/bin/helm
 }
 
+# Debian has only MariaDB.
+need_mysql() {
+  from_conda_forge mysql mysqld mysql-server=9.6.0
+  export TEST_MYSQLD=$cache/mysql/env/bin/mysqld
+}
+
 # Each version of LLVM formats and warns in its own way. Debian 12 has this one, and Debian 13 has not.
 readonly llvm=14
 debian_has_llvm() { grep -qx 'VERSION_ID="12"' /etc/os-release; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/target_query.h"
 #include "config/values.h"
 
 namespace podinit {
@@ -11,11 +12,12 @@ using Kind = Target::Kind;
 using Tls = Target::Tls;
 
 constexpr const char* any_target =
-    "HOST:PORT, /PATH, exec:COMMAND, or a URL of http, https, https+insecure, postgres, redis, rediss, mysql, mariadb, "
-    "sqlserver, mongodb, amqp, amqps, nats, kafka, tcp, dns, unix or file";
+    "HOST:PORT, /PATH, exec:COMMAND, or a URL of http, https, https+insecure, postgres, redis, rediss, valkey, "
+    "mysql, mariadb, sqlserver, mongodb, amqp, amqps, nats, kafka, tcp, dns, unix or file";
 constexpr const char* one_target = "one target; repeat --wait-for for each";
-constexpr const char* few_hosts = "at most 16 hosts";
 constexpr const char* good_port = "a port from 1 to 65535";
+constexpr const char* short_socket_path = "a socket path of at most 107 bytes";
+constexpr std::size_t longest_socket_path = 107;
 
 // A row holds no pointer, and so costs a static PIE no relocation.
 struct SchemeRow {
@@ -24,7 +26,7 @@ struct SchemeRow {
   std::uint16_t port = 0;
 };
 
-constexpr std::array<SchemeRow, 18> schemes{{
+constexpr std::array<SchemeRow, 20> schemes{{
     {{"tcp"}, Kind::tcp},
     {{"dns"}, Kind::dns},
     {{"unix"}, Kind::unix_socket},
@@ -35,8 +37,10 @@ constexpr std::array<SchemeRow, 18> schemes{{
     {{"postgresql"}, Kind::postgres, 5432},
     {{"redis"}, Kind::redis, 6379},
     {{"rediss"}, Kind::redis, 6379},
-    {{"mysql"}, Kind::tcp, 3306},
-    {{"mariadb"}, Kind::tcp, 3306},
+    {{"valkey"}, Kind::redis, 6379},
+    {{"valkeys"}, Kind::redis, 6379},
+    {{"mysql"}, Kind::mysql, 3306},
+    {{"mariadb"}, Kind::mysql, 3306},
     {{"sqlserver"}, Kind::tcp, 1433},
     {{"mongodb"}, Kind::tcp, 27017},
     {{"amqp"}, Kind::tcp, 5672},
@@ -44,10 +48,6 @@ constexpr std::array<SchemeRow, 18> schemes{{
     {{"nats"}, Kind::tcp, 4222},
     {{"kafka"}, Kind::tcp, 9092},
 }};
-
-bool is_folder(Str host) { return host.starts_with('/') || equal_any_case(first(host, 3), "%2f"); }
-
-std::uint16_t port_in(Str digits) { return static_cast<std::uint16_t>(parse_unsigned(digits, 65535).value_or(0)); }
 
 const char* read_authority(const Scheme& scheme, Target& target) {
   if (contains(target.authority, ',') && !scheme.takes_host_list()) {
@@ -64,33 +64,15 @@ const char* read_authority(const Scheme& scheme, Target& target) {
   return nullptr;
 }
 
-// As for libpq, these replace the hosts before the path. A single port serves them all.
-const char* replace_hosts(Str list, Target& target) {
-  std::size_t count = 0;
-  for (; !list.empty(); ++count) {
-    if (count == Target::most_hosts) return few_hosts;
-    if (count >= target.host_count) target.endpoints[count].port = target.port();
-    if (const Str host = take_until(list, ','); !host.empty()) target.endpoints[count].host = host;
-  }
-  if (count > 0) target.host_count = count;
-  return nullptr;
-}
-
-void replace_ports(Str list, const Scheme& scheme, Target& target) {
-  if (list.empty()) return;
-  const bool is_single = !contains(list, ',');
-  for (Endpoint& endpoint : target.endpoints) {
-    const Str port = is_single ? list : take_until(list, ',');
-    endpoint.port = port.empty() ? scheme.port : port_in(port);
-  }
-}
-
 const char* check_endpoints(const Target& target) {
   for (const Endpoint& endpoint : target.hosts()) {
     FixedText<255> host;
     endpoint.add_host(host);
     const bool is_name = is_made_of(host.view(), std::ranges::count(host.view(), ':') > 1 ? ":.%-_" : ".-_");
-    if (host.overflowed() || !(is_name || (target.kind == Kind::postgres && is_folder(endpoint.host)))) {
+    const bool is_socket = (target.kind == Kind::postgres || target.kind == Kind::mysql) && endpoint.is_path();
+    const std::size_t room = longest_socket_path - (target.kind == Kind::postgres ? Str("/.s.PGSQL.65535").size() : 0);
+    if (is_socket && host.size() > room) return short_socket_path;
+    if (host.overflowed() || !(is_name || is_socket)) {
       return target.scheme.empty() ? any_target : "a URL with a host name or address";
     }
     if (endpoint.port == 0 && target.kind != Kind::dns) {
@@ -116,13 +98,7 @@ const char* parse_service(Str text, const Scheme& scheme, Target& target) {
   static_cast<Url&>(target) = split_url(text, scheme.kind == Kind::http ? Syntax::web : syntax);
   if (holds_another(text, scheme, target)) return one_target;
   const char* fault = read_authority(scheme, target);
-  if (scheme.kind == Kind::postgres) {
-    for (const char* name : {"host", "hostaddr"}) {
-      if (fault == nullptr) fault = replace_hosts(target.parameter(name), target);
-    }
-  }
-  if (scheme.kind == Kind::postgres || has_properties) replace_ports(target.parameter("port"), scheme, target);
-  if (has_properties) replace_ports(target.parameter("portNumber"), scheme, target);
+  if (fault == nullptr && scheme.kind != Kind::http) fault = follow_query(scheme, target);
   return fault != nullptr ? fault : check_endpoints(target);
 }
 
@@ -146,7 +122,7 @@ const char* parse_command(Str line) {
 }  // namespace
 
 void Endpoint::add_host(Text& out) const {
-  if (is_folder(host) || !contains(host, ':')) return add_percent_decoded(out, host);
+  if (is_path() || !contains(host, ':')) return add_percent_decoded(out, host);
   Str zone = host;
   out.add(take_until(zone, '%'));
   if (zone.size() > 2) take_prefix(zone, "25");  // a URL has %25 for the % before a zone
@@ -156,17 +132,18 @@ void Endpoint::add_host(Text& out) const {
 std::optional<Scheme> find_scheme(Str name) {
   Str driver = name;
   name = take_until(driver, '+');
-  // Dropping such a driver would send the password in the clear.
-  if (equal_any_case(name, "redis") && is_one_of("ssl tls", driver)) name = "rediss";
+  // Dropping such a driver would send the password in the clear, or lead to the wrong port.
+  const FixedText<16> with_tls("{}s", {name});
+  if (is_one_of("ssl tls", driver) && is_one_of("http redis valkey amqp", name)) name = with_tls.view();
   for (const SchemeRow& row : schemes) {
     if (!equal_any_case(row.name.data(), name)) continue;
     const Tls tls = equal_any_case(driver, "insecure") ? Tls::unverified : Tls::verified;
-    return Scheme{row.name.data(), row.kind, is_one_of("https rediss", name) ? tls : Tls::none, row.port};
+    return Scheme{row.name.data(), row.kind, is_one_of("https rediss valkeys", name) ? tls : Tls::none, row.port};
   }
   return std::nullopt;
 }
 
-const char* parse_target(Str text, Target& target) {
+const char* parse_target(Str text, Target& target, std::size_t longest) {
   target = {};
   Str rest = text;
   Scheme scheme;
@@ -180,7 +157,7 @@ const char* parse_target(Str text, Target& target) {
   target.scheme = first(text, text.size() - rest.size());
   target.kind = scheme.kind;
   target.tls = scheme.tls;
-  if (text.size() > longest_target) return "a target of at most 2048 bytes";
+  if (text.size() > longest) return "a target of at most 2048 bytes";
   if (text.starts_with('$')) return "a target, and not the name of a variable; nothing has expanded it";
   if (scheme.port != 0) return parse_service(rest, scheme, target);
   if (scheme.kind == Kind::tcp || scheme.kind == Kind::dns) {
@@ -189,7 +166,7 @@ const char* parse_target(Str text, Target& target) {
   target.path = scheme.kind == Kind::unix_socket ? take_until(rest, '?') : rest;
   rest = target.path;
   if (scheme.kind == Kind::exec) return parse_command(rest);
-  if (scheme.kind == Kind::unix_socket && rest.size() > 107) return "a socket path of at most 107 bytes";
+  if (scheme.kind == Kind::unix_socket && rest.size() > longest_socket_path) return short_socket_path;
   return rest.starts_with('/') ? nullptr : any_target;
 }
 

@@ -8,18 +8,27 @@
 namespace podinit {
 
 inline constexpr std::size_t longest_target = 2048;
+inline constexpr std::size_t longest_redirect = 8192;
+
+inline constexpr const char* few_hosts = "at most 16 hosts";
+
+// 0 for what is no port.
+inline std::uint16_t port_in(Str digits) {
+  return static_cast<std::uint16_t>(parse_unsigned(digits, 65535).value_or(0));
+}
 
 struct Endpoint {
   Str host;  // as it was written, but for brackets
   std::uint16_t port = 0;
 
-  // As the resolver takes it or, for PostgreSQL, the folder of the server's socket.
+  // As the resolver takes it, or a path: MySQL's socket, or the folder of PostgreSQL's.
   void add_host(Text& out) const;
+  [[nodiscard]] bool is_path() const { return host.starts_with('/') || equal_any_case(first(host, 3), "%2f"); }
 };
 
 // The parts point into the text that was parsed. The path of a file or socket, and a command line, are in `path`.
 struct Target : Url {
-  enum class Kind : std::uint8_t { tcp, http, postgres, redis, dns, unix_socket, file, exec };
+  enum class Kind : std::uint8_t { tcp, http, postgres, redis, mysql, dns, unix_socket, file, exec };
   enum class Tls : std::uint8_t { none, verified, unverified };
 
   static constexpr std::size_t most_hosts = 16;
@@ -29,6 +38,7 @@ struct Target : Url {
   Str scheme;                                  // as it was written, with its ://
   std::array<Endpoint, most_hosts> endpoints;  // any of which may answer
   std::size_t host_count = 0;
+  bool names_host = true;  // a PostgreSQL URL need not
   const HttpOptions* http = nullptr;
   bool sends_headers = true;
 
@@ -45,7 +55,7 @@ struct Scheme {
   std::uint16_t port = 0;  // where the URL names none; 0 for one that is no service's
 
   [[nodiscard]] bool takes_host_list() const {
-    return kind == Target::Kind::postgres || (kind == Target::Kind::tcp && port != 0);
+    return port != 0 && kind != Target::Kind::http && kind != Target::Kind::redis;
   }
 };
 
@@ -53,7 +63,7 @@ struct Scheme {
 std::optional<Scheme> find_scheme(Str name);
 
 // Null for a good target. For a bad one, what is accepted.
-const char* parse_target(Str text, Target& target);
+const char* parse_target(Str text, Target& target, std::size_t longest = longest_target);
 
 // What cannot be a secret in a target, good or bad. False if that leaves little more than its scheme.
 bool add_shown(Text& out, Str text);

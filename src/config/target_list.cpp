@@ -31,7 +31,7 @@ bool continues(Str url, const Scheme& scheme, Str piece, bool adjoins) {
   const bool in_hosts = scheme.takes_host_list() && !contains(hosts, '/') && !in_query && !piece.ends_with(':');
   Target own;
   if (parse_target(trim(piece), own) != nullptr) return contains(piece, '@') || in_hosts || (adjoins && in_query);
-  return adjoins && in_hosts && scheme.kind == Target::Kind::tcp && own.kind == Target::Kind::tcp &&
+  return adjoins && in_hosts && scheme.kind != Target::Kind::postgres && own.kind == Target::Kind::tcp &&
          hosts.ends_with(FixedText<8>(":{},", {own.port()}).view());
 }
 

@@ -21,13 +21,10 @@ bool may_hold_settings(Str userinfo) {
 
 }  // namespace
 
-Str Url::parameter(Str name) const {
-  Str value;
-  for (Str rest = skip(query, 1); !rest.empty();) {
-    Str pair = take_until(rest, query.front() == ';' ? ';' : '&');
-    if (equal_any_case(take_until(pair, '='), name)) value = pair;
-  }
-  return value;
+Str Url::parameter(Str names) const {
+  Str last = "";
+  for_each_parameter([&](Str name, Str value) { last = is_one_of(names, name) ? value : last; });
+  return last;
 }
 
 std::optional<Str> take_scheme(Str& text) {

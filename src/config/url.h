@@ -22,8 +22,17 @@ struct Url {
   // Had a delimiter in a password or query been escaped, the authority would be another part of the text.
   bool is_ambiguous = false;
 
-  // The last value of NAME= in the query; empty if there is none.
-  [[nodiscard]] Str parameter(Str name) const;
+  // Calls visit(name, value) for each parameter of the query, in order.
+  template <class Visit>
+  void for_each_parameter(Visit visit) const {
+    for (Str rest = skip(query, 1); !rest.empty();) {
+      Str value = take_until(rest, query.front() == ';' ? ';' : '&');
+      const Str name = take_until(value, '=');
+      visit(trim(name), value);
+    }
+  }
+  // The last value in the query for one of these names; empty if there is none.
+  [[nodiscard]] Str parameter(Str names) const;
 };
 
 // Takes "NAME://" or "jdbc:NAME://" off the front, and returns NAME.

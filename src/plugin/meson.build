@@ -18,6 +18,7 @@ if plugin_found
     '../config/secrets.cpp',
     '../config/target.cpp',
     '../config/target_list.cpp',
+    '../config/target_query.cpp',
     '../config/url.cpp',
     '../config/values.cpp',
     '../proc/process.cpp',

@@ -1,6 +1,7 @@
 #include "wait/dialogue.h"
 
 #include "wait/databases.h"
+#include "wait/mysql.h"
 
 namespace podinit {
 
@@ -8,6 +9,7 @@ void write_request(const Target& target, Text& out) {
   if (target.kind == Target::Kind::http) write_http_request(target, out);
   if (target.kind == Target::Kind::postgres) write_postgres_request(target, out);
   if (target.kind == Target::Kind::redis) write_redis_request(target, out);
+  if (target.kind == Target::Kind::mysql) write_mysql_request(out);
 }
 
 std::optional<ProbeResult> ServerReply::take(const Target& target, Str bytes) {
@@ -16,6 +18,11 @@ std::optional<ProbeResult> ServerReply::take(const Target& target, Str bytes) {
   if (target.kind == Target::Kind::http) return take_http(bytes, *target.http);
   text_.add(bytes);
   const bool all = bytes.empty() || text_.overflowed();
+  if (target.kind == Target::Kind::mysql) {
+    answered_ = answers_.size();
+    answers_.cut_to(0);
+    return judge_mysql_reply(text_.view(), all, answers_);
+  }
   return target.kind == Target::Kind::postgres ? judge_postgres_reply(text_.view(), all)
                                                : judge_redis_reply(target, text_.view(), all);
 }
@@ -37,7 +44,7 @@ std::optional<ProbeResult> ServerReply::take_http(Str bytes, const HttpOptions& 
 Str ServerReply::location() const {
   Str line = text_.view();
   take_until(line, ':');
-  return text_.overflowed() ? "" : trim(line);
+  return trim(line);
 }
 
 }  // namespace podinit

@@ -87,6 +87,9 @@ void Exchange::read_reply(const Target& target) {
   if (!count && count.code() != ECONNRESET) return fail(count.code());
   // A reset ends the reply as a close does.
   const auto verdict = reply_.take(target, {buffer.data(), static_cast<std::size_t>(count.value_or(0))});
+  if (const Str answer = reply_.answer(); !answer.empty()) {
+    SYS(send, socket_.get(), answer.data(), answer.size(), MSG_NOSIGNAL).ignore();  // the next read tells
+  }
   if (!verdict) return;
   if (verdict->is_met() && target.kind == Target::Kind::postgres) take_leave();
   end(*verdict);

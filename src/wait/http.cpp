@@ -111,11 +111,13 @@ void add_redirect_url(Text& out, const Target& from, Str location) {
   for (const char c : location) c == ' ' ? out.add("%20") : out.add(c);
 }
 
+const char* const unreadable_url = "its URL is malformed, or has more than 8 kB";
+
 const char* follow_redirect(const Text& url, bool verifies, Target& target) {
   Target next;
-  if (url.overflowed() || parse_target(url.view(), next) != nullptr || next.kind != Target::Kind::http) {
-    return "it names no HTTP URL";
-  }
+  const bool is_readable = parse_target(url.view(), next, longest_redirect) == nullptr && !url.overflowed();
+  if (next.kind != Target::Kind::http) return "it names no HTTP URL";
+  if (!is_readable) return unreadable_url;
   // A server that builds the URL from the Host header names itself so, and not always with the port that was asked.
   const HostAndPort named = split_host(target.sends_headers ? target.http->header("Host") : "").value_or(HostAndPort{});
   if (!named.host.empty() && equal_any_case(next.host(), named.host)) {

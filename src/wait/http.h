@@ -27,6 +27,9 @@ class HttpReply {
 // Adds the URL that a redirect from `from` leads to, without credentials. `location` is the header's value.
 void add_redirect_url(Text& out, const Target& from, Str location);
 
+// Why a redirect is not followed, where it may well lead to this server. The target is then down.
+extern const char* const unreadable_url;
+
 // Null if `target` has become that URL's, and points into it. Otherwise, why the redirect is not followed.
 // `verifies` says that the first target had its certificate checked.
 const char* follow_redirect(const Text& url, bool verifies, Target& target);

@@ -39,6 +39,17 @@ const Exchange& run_exchanges(std::span<Exchange> exchanges, const Target& targe
   }
 }
 
+// The servers that were not the first to answer would count a login that is broken off.
+void finish_logins(std::span<Exchange> exchanges, const Target& target) {
+  const Micros deadline = read_clock() + 250 * millisecond;
+  for (Exchange& exchange : exchanges) {
+    for (pollfd watched = exchange.watch(); watched.fd >= 0; watched = exchange.watch()) {
+      if (!wait_for(watched.fd, watched.events, exchange.is_connecting() ? 0 : time_until(deadline))) break;
+      exchange.advance(target);
+    }
+  }
+}
+
 // Begins an exchange with each address of one host, in `room`, and returns how many. With none, `result` says why.
 std::size_t begin_exchanges(const Target& target, const Endpoint& endpoint, std::span<Exchange> room,
                             ProbeResult& result) {
@@ -46,7 +57,8 @@ std::size_t begin_exchanges(const Target& target, const Endpoint& endpoint, std:
   endpoint.add_host(host);
   if (host.view().starts_with('/')) {
     sockaddr_un address{.sun_family = AF_UNIX};
-    Text(address.sun_path).format("{}/.s.PGSQL.{}", {host.view(), endpoint.port});
+    Text(address.sun_path)
+        .format(target.kind == Target::Kind::postgres ? "{}/.s.PGSQL.{}" : "{}", {host.view(), endpoint.port});
     room[0].begin(reinterpret_cast<sockaddr&>(address), sizeof address);
     return 1;
   }
@@ -70,6 +82,7 @@ void ask(const Target& target, Micros reply_limit, ProbeResult& result, Text& ne
   }
   if (count == 0) return;
   const Str location = run_exchanges(std::span(exchanges).first(count), target, reply_limit, result).location();
+  if (target.kind == Target::Kind::mysql) finish_logins(std::span(exchanges).first(count), target);
   if (result.kind == Kind::redirected && !location.empty()) add_redirect_url(next, target, location);
 }
 
@@ -85,7 +98,7 @@ ProbeResult ask_for_listener(Target target, Micros reply_limit) {
 
 void probe_network(Target target, Micros reply_limit, ProbeResult& result) {
   const bool verifies = target.tls == Tls::verified;
-  std::array<FixedText<longest_target>, most_redirects + 1> urls;  // the target points into them
+  std::array<FixedText<longest_redirect>, most_redirects + 1> urls;  // the target points into them
   FixedText<128> shown;
   const char* not_followed = nullptr;
   for (Text& url : urls) {
@@ -97,7 +110,7 @@ void probe_network(Target target, Micros reply_limit, ProbeResult& result) {
     const bool lacks_tls = target.tls != Tls::none && tls_notice().empty();
     if (not_followed == nullptr && !lacks_tls) continue;
     // --http-status has not named this status, so it cannot stand in for the one that was not seen.
-    result.kind = target.http->has_statuses() ? Kind::http : Kind::met;
+    result.kind = target.http->has_statuses() || not_followed == unreadable_url ? Kind::http : Kind::met;
     if (lacks_tls && result.is_met()) result = ask_for_listener(target, reply_limit);
     if (lacks_tls && (result.is_met() || result.kind == Kind::http)) not_followed = "only podinit-tls has TLS";
     break;

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "config/target_query.h"
+#include "os/environment.h"
 #include "os/file.h"
 #include "os/sys.h"
 #include "wait/command.h"
@@ -26,6 +28,10 @@ void probe(Str target, const HttpOptions& http, const Launch& terms, Micros repl
   Target parsed;
   parse_target(target, parsed);
   parsed.http = &http;
+  if (!parsed.names_host) {
+    const auto value_of = [&](const char* name) { return variable(terms.environment, name).value_or(""); };
+    follow_libpq_variables(parsed, value_of("PGHOST"), value_of("PGPORT"));
+  }
   Result<> there;
   struct stat file {};
   switch (parsed.kind) {
@@ -33,6 +39,7 @@ void probe(Str target, const HttpOptions& http, const Launch& terms, Micros repl
     case Target::Kind::http:
     case Target::Kind::postgres:
     case Target::Kind::redis:
+    case Target::Kind::mysql:
     case Target::Kind::dns: return probe_network(parsed, reply_limit, result);
     case Target::Kind::exec: return probe_command(parsed.path, terms, result);
     case Target::Kind::unix_socket: there = connect_to_path(parsed.path); break;

@@ -123,12 +123,13 @@ void replies(Str asked, Str input) {
   require(verdict == judge(target, input, 1, dripped));
   if (verdict.kind != ProbeResult::Kind::redirected) return;
   require(whole.location() == dripped.location());
-  FixedText<longest_target> url;
+  FixedText<longest_redirect> url;
   add_redirect_url(url, target, whole.location());
   targets(url.view());
 }
 
 void http(Str input) { replies("http://host:81/a/b?c", input); }
+void mysql(Str input) { replies("mysql://db", input); }
 void postgres(Str input) { replies("postgres://db", input); }
 void redis(Str input) {
   replies("redis://db", input);

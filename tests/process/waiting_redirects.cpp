@@ -72,3 +72,14 @@ TEST_CASE("a redirect to the name in a Host header leads to the same host") {
   check_one_line(probe("/named-secure" + host), 1, {"connection refused"});
   CHECK(output_of("podinit --probe http://localhost:81/as-given --http-header Authorization:x" + host, site()) == "");
 }
+
+TEST_CASE("a redirect with a long URL is followed, and one that podinit cannot read is down") {
+  const auto probe_by = [](const std::string& location) {
+    write_file("reply", "HTTP/1.1 302 Found\r\nLocation: http://localhost" + location + "\r\n\r\n");
+    return run_as_init("podinit --probe http://localhost:83/", site() + "\nmock reply 83");
+  };
+  check_one_line(probe_by("/busy?" + std::string(3000, 'x')), 1, {"HTTP 503"});
+  CHECK(probe_by("/0?" + std::string(7000, 'x')).status == 0);
+  check_one_line(probe_by("/0?" + std::string(9000, 'x')), 1, {"HTTP 302", "more than 8 kB"});
+  check_one_line(probe_by(":port/0"), 1, {"HTTP 302", "malformed"});
+}

@@ -1,7 +1,7 @@
 servers_tests = executable('servers-tests',
   'certificates.cpp',
   'https.cpp',
-  'mariadb.cpp',
+  'mysql.cpp',
   'names.cpp',
   'nginx.cpp',
   'postgres.cpp',
@@ -9,4 +9,4 @@ servers_tests = executable('servers-tests',
   '../process/scene.cpp',
   include_directories: test_roots, link_whole: support, override_options: plain)
 
-test('servers', servers_tests, args: '--tap', suite: 'servers', kwargs: alone)
+test('servers', check, args: ['with-mysql', servers_tests, '--tap'], suite: 'servers', kwargs: alone)

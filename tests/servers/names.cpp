@@ -124,6 +124,25 @@ TEST_CASE("of several name servers, one that is quick to deny, refuses or is dea
   check_resolves({"db.test", "nameserver 127.0.0.2\noptions timeout:1", "db.test=silent/silent", second});
 }
 
+TEST_CASE("of two name servers that disagree, the first decides, however slow it is") {
+  const std::string second = name_server("127.0.0.2", "db.test=127.0.0.2 other.test=127.0.0.1");
+  check_resolves({"db.test", "nameserver 127.0.0.2", "slow db.test=127.0.0.1", second});
+  CHECK(verdicts({"other.test", "nameserver 127.0.0.2", "slow", second}) == "podinit: other.test:81: no such host\n");
+}
+
+TEST_CASE("a dead first name server costs one timeout, however long the search list") {
+  std::string search = "search";
+  std::string silence = "db=silent/silent";
+  for (const std::string domain : {"a", "b", "c", "d", "e", "f"}) {
+    search += " " + domain + ".test";
+    silence += " db." + domain + ".test=silent/silent";
+  }
+  // Only getent gets the short timeout, since it waits out each.
+  check_resolves({"db", "nameserver 127.0.0.2\noptions timeout:3\n" + search, silence,
+                  name_server("127.0.0.2", "db.f.test=127.0.0.1") +
+                      "getent() { RES_OPTIONS='timeout:1 attempts:1' command getent \"$@\"; }"});
+}
+
 TEST_CASE("/etc/hosts is read as editors leave it") {
   for (const std::string& hosts :
        {std::string("127.0.0.1 DB\n"), std::string("127.0.0.1 db"), std::string(" 127.0.0.1\tother db # note\r\n"),

@@ -170,3 +170,30 @@ TEST_CASE("Redis is up if it answers, or asks who is there") {
     CHECK(verdict(parsed("redis://h"), other) == "the reply is not Redis's");
   }
 }
+
+TEST_CASE("MySQL is up once it has answered a whole login, in which it is told nothing of the URL") {
+  const auto packet = [](char number, const std::string& content) {
+    return static_cast<char>(content.size()) + "\0\0"s + number + content;
+  };
+  const HttpOptions options;
+  const Target target = parsed("mysql://app:hunter2@db/shop", options);
+  const std::string greeting = packet(0,
+                                      "\x0a"
+                                      "11.4");
+  const std::string denied = "\xff\x15\x04#28000Access denied";
+  CHECK(request_to("mysql://app:hunter2@db/shop") == request_to("mysql://other"));
+  CHECK(verdict(target, greeting) == "?");
+  CHECK(verdict(target, greeting, true) == "the server closed the connection before it had answered a login");
+  CHECK(verdict(target, greeting + packet(2, denied)) == "up");
+  CHECK(verdict(target, greeting + packet(2, "\xff\x10\x04#08004Too many")) == "not ready: Too many");
+  CHECK(verdict(target, packet(0, "\xff\x69\x04Host is blocked")) == "not ready: Host is blocked");
+  CHECK(verdict(target, "-ERR unknown command") == "the reply is not MySQL's");
+
+  ServerReply switched;
+  CHECK_FALSE(switched.take(target, greeting + packet(2,
+                                                      "\xfe"
+                                                      "caching_sha2_password")));
+  CHECK(switched.answer() == packet(3, ""));
+  CHECK(switched.take(target, packet(4, denied)).value_or(ProbeResult{}).is_met());
+  CHECK(switched.answer() == "");
+}

@@ -58,6 +58,10 @@ TEST_CASE("PostgreSQL's query names hosts and ports as it does for libpq") {
   CHECK(where("postgres://a:1,[::1],c:3/app") == "a 1, ::1 5432, c 3");
   CHECK(where("postgres:///app?host=a,b&port=1,") == "a 1, b 5432");
   CHECK(where("postgres://a,b?port=1&port=2&hostaddr=,10.0.0.2") == "a 2, 10.0.0.2 2");
+  CHECK(where("postgresql:///app?host=a:1&host=b&host=c%3A3") == "a 1, b 5432, c 3");
+  CHECK(where("postgresql:///app") == "/var/run/postgresql 5432, /tmp 5432");
+  CHECK(where("postgresql://u@/app?port=1") == "/var/run/postgresql 1, /tmp 1");
+  CHECK(where("postgres:///app?host=/" + std::string(95, 'x')) == "a socket path of at most 107 bytes");
 }
 
 TEST_CASE("a URL is taken as an app's configuration has it") {
@@ -70,6 +74,12 @@ TEST_CASE("a URL is taken as an app's configuration has it") {
                                    {"sqlserver://sa:p;w@db:1?database=app", "db 1"},
                                    {"mongodb://u:p@a,b:1/app?replicaSet=r&tags=a:b,c:d", "a 27017, b 1"},
                                    {"amqp://mq", "mq 5672"},
+                                   {"amqp+ssl://mq", "mq 5671"},
+                                   {"valkey://cache", "cache 6379"},
+                                   {"mysql://localhost/app?socket=/run/my.sock", "/run/my.sock 3306"},
+                                   {"mysql+pymysql://u:p@/app?unix_socket=%2Frun%2Fmy.sock", "/run/my.sock 3306"},
+                                   {"jdbc:sqlserver://db:1;instanceName=X", "db 1"},
+                                   {"jdbc:sqlserver://;serverName=db;portNumber=1", "db 1"},
                                    {"amqps://u:p@mq/%2F", "mq 5671"},
                                    {"nats://token@bus", "bus 4222"},
                                    {"KAFKA://a,b", "a 9092, b 9092"},
@@ -89,6 +99,23 @@ TEST_CASE("only https and rediss have TLS, and only +insecure takes any certific
   }
 }
 
+TEST_CASE("a Redis URL whose query asks for TLS has it") {
+  const auto tls_of = [](const std::string& url) {
+    Target target;
+    REQUIRE(parse_target(url, target) == nullptr);
+    return target.tls;
+  };
+  for (const char* query : {"tls=true", "ssl=True", "db=1&SSL=1", "tls", "tls={}", "ssl_cert_reqs=required"}) {
+    CHECK_MESSAGE(tls_of("redis://:pw@cache?"s + query) == Target::Tls::verified, query);
+  }
+  for (const char* query : {"", "tls=false", "ssl=0&ssl_cert_reqs=none", "password=tls"}) {
+    CHECK_MESSAGE(tls_of("redis://:pw@cache?"s + query) == Target::Tls::none, query);
+  }
+  CHECK(tls_of("valkeys://cache") == Target::Tls::verified);
+  CHECK(tls_of("rediss://cache?ssl=false") == Target::Tls::verified);
+  CHECK(tls_of("redis+insecure://cache?tls=true") == Target::Tls::unverified);
+}
+
 TEST_CASE("a malformed target is refused with its cause") {
   for (const auto& [target, cause] : {std::pair{"ftp://h:1", "or a URL of"},
                                       {"postgres+a?b://db", "or a URL of"},
@@ -100,7 +127,16 @@ TEST_CASE("a malformed target is refused with its cause") {
                                       {"[db]:1", "in brackets"},
                                       {"http://u:se/cret@h", "in a password"},
                                       {"postgres://u:secret:5432/app", "in a password"},
-                                      {"postgres:///app", "a URL with a host"},
+                                      {"mysql:///app", "a URL with a host"},
+                                      {"postgres:///app?service=shop", "no service file"},
+                                      {"mongodb+srv://u:p@cluster.test/app", "no SRV record"},
+                                      {"jdbc:mysql+srv://cluster.test/app", "no SRV record"},
+                                      {"redis+sentinel://cache/main", "no sentinel"},
+                                      {"jdbc:sqlserver://db;instanceName=X", "the instance's port"},
+                                      {"jdbc:postgresql://google/app?cloudSqlInstance=a:b:c", "Cloud SQL"},
+                                      {"mysql://localhost/app?host=db", "not in its query"},
+                                      {"redis://localhost?path=/run/redis.sock", "unix:///PATH"},
+                                      {"mysql://localhost/app?socket=mysql.sock", "whole path"},
                                       {"http://a%0Db/", "a URL with a host"},
                                       {"http://h/a b", "no blank"},
                                       {"http://h/\r\nX: y", "control character"},

@@ -12,7 +12,7 @@
 
 namespace podinit {
 
-// Of several servers, the one that got furthest down this list speaks for all.
+// Of several servers that give no answer, a silent one speaks for all.
 enum class Lookup : std::uint8_t { failed, silent, absent, found };
 
 class DnsQuery {

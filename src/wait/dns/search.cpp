@@ -13,14 +13,12 @@ constexpr std::size_t most_servers = 3;  // as in every libc
 constexpr Micros wait_beside_address = second;
 constexpr Micros hasty_wait = 200 * millisecond;
 
-// The queries for one full name: A and AAAA, to each server at once.
+// The queries for one full name to one server: A and AAAA at once.
 class Round {
  public:
-  Round(const char* name, std::span<const Address> servers, const ResolverSettings& settings) : settings_(settings) {
-    for (std::size_t i = 0; i < servers.size(); ++i) {
-      queries_[i].begin(servers[i], name, ns_t_a, settings);
-      if (!settings.no_aaaa) queries_[most_servers + i].begin(servers[i], name, ns_t_aaaa, settings);
-    }
+  Round(const char* name, const Address& server, const ResolverSettings& settings) : settings_(settings) {
+    queries_[0].begin(server, name, ns_t_a, settings);
+    if (!settings.no_aaaa) queries_[1].begin(server, name, ns_t_aaaa, settings);
   }
 
   // `aaaa_wait` holds where the query for A has ended with no address.
@@ -42,52 +40,60 @@ class Round {
     return aaaa() == Lookup::found ? Lookup::found : a();
   }
 
-  [[nodiscard]] Lookup a() const { return best_from(0); }
-  [[nodiscard]] Lookup aaaa() const { return best_from(most_servers); }
+  [[nodiscard]] Lookup a() const { return queries_[0].outcome(); }
+  [[nodiscard]] Lookup aaaa() const { return queries_[1].outcome(); }
 
  private:
-  [[nodiscard]] Lookup best_from(std::size_t start) const {
-    Lookup best = Lookup::failed;
-    for (std::size_t i = start; i < start + most_servers; ++i) best = std::max(best, queries_[i].outcome());
-    return best;
-  }
-
-  // A family that has its addresses takes no more, or each server would add the same ones.
   bool advance(Micros limit, Addresses& found) {
-    const auto is_open = [this](std::size_t i) { return (i < most_servers ? a() : aaaa()) != Lookup::found; };
-    std::array<pollfd, 2 * most_servers> watched;
-    for (std::size_t i = 0; i < watched.size(); ++i) watched[i] = is_open(i) ? queries_[i].watch() : pollfd{-1, 0, 0};
+    std::array watched{queries_[0].watch(), queries_[1].watch()};
     if (const Result<> ready = wait_for(watched, limit); !ready) return ready.code() == EINTR;
     for (std::size_t i = 0; i < watched.size(); ++i) {
-      if (watched[i].revents != 0 && is_open(i)) queries_[i].advance(found);
+      if (watched[i].revents != 0) queries_[i].advance(found);
     }
     return true;
   }
 
   const ResolverSettings& settings_;
-  std::array<DnsQuery, 2 * most_servers> queries_;  // those for A, then those for AAAA
+  std::array<DnsQuery, 2> queries_;
 };
 
-struct Pass {
-  Lookup outcome = Lookup::absent;  // if nothing is found, the first failure
-  bool left_aaaa = false;           // it went on with no answer for AAAA beside that for A
-};
+struct Search {
+  std::span<const Address> servers;
+  const ResolverSettings& settings;
+  Addresses& found;
+  Micros aaaa_wait = hasty_wait;
+  bool left_aaaa = false;  // it went on with no answer for AAAA beside that for A
 
-Pass try_candidates(Str name, std::span<const Address> servers, const ResolverSettings& settings, Micros aaaa_wait,
-                    Addresses& found) {
-  Pass pass;
-  Candidates candidates(name, settings);
-  for (Str candidate; !(candidate = candidates.next()).empty();) {
-    Round round(candidate.data(), servers, settings);
-    const Lookup outcome = round.run(aaaa_wait, found);
-    if (outcome == Lookup::found) return {outcome};
-    if (pass.outcome == Lookup::absent) pass.outcome = outcome;
-    if (outcome != Lookup::silent && round.aaaa() == Lookup::silent) pass.left_aaaa = true;
-    // Each further domain would cost another timeout.
-    if (outcome == Lookup::silent) candidates.give_up_search();
+  // A later server is asked only when those before it have failed or timed out.
+  Lookup ask_in_order(const char* name) {
+    Lookup failure = Lookup::failed;
+    for (std::size_t i = 0; i < servers.size(); ++i) {
+      Round round(name, servers[i], settings);
+      const Lookup outcome = round.run(aaaa_wait, found);
+      left_aaaa = left_aaaa || (outcome != Lookup::silent && round.aaaa() == Lookup::silent);
+      if (outcome == Lookup::found || outcome == Lookup::absent) {
+        if (failure == Lookup::silent) servers = servers.subspan(i);  // or each search domain would cost a timeout
+        return outcome;
+      }
+      failure = std::max(failure, outcome);
+    }
+    return failure;
   }
-  return pass;
-}
+
+  // If nothing is found, the first failure.
+  Lookup try_candidates(Str name) {
+    Lookup result = Lookup::absent;
+    Candidates candidates(name, settings);
+    for (Str candidate; !(candidate = candidates.next()).empty();) {
+      const Lookup outcome = ask_in_order(candidate.data());
+      if (outcome == Lookup::found) return outcome;
+      if (result == Lookup::absent) result = outcome;
+      // Each further domain would cost another timeout.
+      if (outcome == Lookup::silent) candidates.give_up_search();
+    }
+    return result;
+  }
+};
 
 }  // namespace
 
@@ -97,17 +103,12 @@ Lookup search_dns(Str name, const ResolverSettings& settings, Addresses& found) 
   if (listed.empty()) listed.add_written("127.0.0.1");
   const std::span<const Address> servers = listed.all().first(std::min(listed.all().size(), most_servers));
 
-  // First in haste, so that neither a dead server nor a dropped query costs a timeout.
-  const Pass hasty = try_candidates(name, servers, settings, hasty_wait, found);
-  const bool may_have_missed = hasty.left_aaaa || (servers.size() > 1 && hasty.outcome != Lookup::silent);
-  if (hasty.outcome == Lookup::found || !may_have_missed) return hasty.outcome;
-
-  // The quickest to deny a name need not be the first in the list, and an answer for AAAA may only have been slow.
-  for (const Address& server : servers) {
-    const Lookup alone = try_candidates(name, {&server, 1}, settings, settings.timeout, found).outcome;
-    if (alone == Lookup::found || alone == Lookup::absent) return alone;
-  }
-  return hasty.outcome;
+  // First in haste, so that a server that drops queries for AAAA costs no timeout. But its answer may only be slow.
+  Search search{servers, settings, found};
+  const Lookup hasty = search.try_candidates(name);
+  if (hasty == Lookup::found || !search.left_aaaa) return hasty;
+  search.aaaa_wait = settings.timeout;
+  return search.try_candidates(name);
 }
 
 }  // namespace podinit
