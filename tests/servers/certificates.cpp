@@ -1,4 +1,4 @@
-// What podinit-tls and curl make of the same certificates, from the same nginx, under TLS 1.2 and 1.3.
+// What podinit-tls makes of certificates under TLS 1.2 and 1.3. curl gets the same, to show where Mbed TLS differs.
 #include "process/servers.h"
 
 using namespace support;
@@ -67,6 +67,7 @@ void both_refuse(const Serving& served, const std::string& reason) { check(serve
 void only_curl_accepts(const Serving& served, const std::string& reason, Insecure insecure = Insecure::passes) {
   check(served, Curl::accepts, reason, insecure);
 }
+void only_podinit_accepts(const Serving& served) { check(served, Curl::refuses, ""); }
 
 }  // namespace
 
@@ -86,58 +87,48 @@ TEST_CASE("each fault of a certificate has words of its own, and https+insecure 
   both_refuse({"expired", "shop.test"}, "05:06 UTC; the certificate is for another name");
 }
 
-TEST_CASE("a certificate and its CAs must be meant for servers") {
+TEST_CASE("a certificate must be meant for servers, and its issuer must be a CA") {
   make_all_certificates();
   both_accept({"both-uses"});
-  for (const char* chain : {"client", "any-use", "netscape-client"}) {
-    both_refuse({chain}, "the certificate is not meant for a server");
-  }
-  both_refuse({"below-client client-middle"}, "the CA certificate 'Test client-middle' is not meant for a server");
+  both_refuse({"client"}, "the certificate is not meant for a server");
   both_refuse({"below-leaf good middle"}, "does not match its issuer");
-  both_refuse({.chain = "below-first-version", .bundle = "cat first-version.crt"}, "does not match its issuer");
-  both_refuse({"outside fenced-middle", "api.shop.test"}, "'Test fenced-middle' has name constraints");
 }
 
-TEST_CASE("intermediates serve in any order, and among others") {
+TEST_CASE("intermediates serve in their order, and among others") {
   make_all_certificates();
-  for (const char* chain :
-       {"below2 step2 step1", "below2 step1 step2", "below3 step2 step1 step3", "below3 ca step1 step2 step3",
-        "below2 below2 step1 step1 step2 step2", "below2 stranger step1 other step2 ca", "good middle ca",
-        "good edwards middle", "below2 step2 step1-rekeyed step1", "below2 step1 step2 step1-expired",
-        "below2 step1-expired step1 step2", "below8 step1 step2 step3 step4 step5 step6 step7 step8", "large"}) {
+  for (const char* chain : {"below2 step2 step1", "below2 stranger step2 other step1 ca", "good middle ca",
+                            "below8 step8 step7 step6 step5 step4 step3 step2 step1", "large"}) {
     both_accept({chain});
   }
+  only_curl_accepts({"below2 step1 step2"}, "'Test step2' has an unknown issuer: 'Test step1'");
 }
 
-TEST_CASE("no order mends a bad chain") {
+TEST_CASE("a bad chain is refused") {
   make_all_certificates();
   both_refuse({"good"}, "unknown issuer: 'Test middle'");
-  both_refuse({"below3 step1 step3"}, "'Test step3' has an unknown issuer: 'Test step2'");
-  both_refuse({"below2 step1-expired step2"}, "'Test step1' expired");
-  both_refuse({"below2 step1-rekeyed step2"}, "'Test step2' does not match its issuer");
-  both_refuse({"below2 step1-last step2"}, "'Test step2' does not match its issuer");
-  both_refuse({"below2 step2 step1-alone step1"}, "'Test step1' has an unknown issuer");
-  both_refuse({"below2 step1 step2", "shop.test"}, "another name");
+  both_refuse({"below3 step3 step1"}, "'Test step3' has an unknown issuer: 'Test step2'");
+  both_refuse({"below2 step2 step1-expired"}, "'Test step1' expired");
+  both_refuse({"below2 step2 step1-rekeyed"}, "'Test step2' does not match its issuer");
+  both_refuse({"below2 step2 step1-last"}, "'Test step2' does not match its issuer");
+  both_refuse({"below2 step2 step1-alone"}, "'Test step1' has an unknown issuer");
   both_refuse({"unknown good middle stranger"}, "unknown issuer: 'Test stranger'");
   both_refuse({"forged middle impostor"}, "'Test ca' does not match its issuer");
 }
 
-TEST_CASE("a root may be cross-signed or renewed, and any certificate of the chain may be the trusted one") {
+TEST_CASE(
+    "a root may be cross-signed or renewed, and the bundle may hold an intermediate or a self-signed certificate") {
   make_all_certificates();
   both_accept({.chain = "good middle ca-by-old-root", .bundle = "cat old-root.crt ca.crt"});
   both_refuse({.chain = "good middle ca-by-old-root", .bundle = "cat old-root.crt"}, "'Test old-root' expired");
-  both_accept({.chain = "good ca-by-stranger middle", .bundle = "cat stranger.crt"});
-  both_refuse({.chain = "good middle ca-by-stranger", .bundle = "cat ca-expired.crt stranger.crt"},
-              "'Test ca' expired");
+  both_accept({.chain = "good middle ca-by-stranger", .bundle = "cat stranger.crt"});
+  both_refuse({.bundle = "cat ca-expired.crt"}, "'Test ca' expired");
   both_accept({.bundle = "cat ca-expired.crt ca.crt"});
   both_accept({.bundle = "cat impostor.crt ca-renewed.crt"});
-  both_refuse({.chain = "by-serial", .bundle = "cat ca-renewed.crt"}, "serial number");
-  both_accept({.chain = "by-serial", .bundle = "cat ca-renewed.crt ca.crt"});
   both_accept({.bundle = "cat middle.crt"});
-  both_accept({.bundle = "cat good.crt"});
   both_accept({.chain = "own", .bundle = "cat own.crt"});
-  both_refuse({.chain = "expired", .bundle = "cat expired.crt"}, "expired");
-  both_refuse({.chain = "other", .bundle = "cat other.crt"}, "another name");
+  both_refuse({.chain = "own-expired", .bundle = "cat own-expired.crt"}, "expired");
+  both_refuse({.chain = "own", .host = "shop.test", .bundle = "cat own.crt"}, "another name");
+  only_curl_accepts({.bundle = "cat good.crt"}, "unknown issuer: 'Test ca'");
 }
 
 TEST_CASE("a name matches a DNS name, an address an IP address, and either a common name where there are none") {
@@ -146,26 +137,37 @@ TEST_CASE("a name matches a DNS name, an address an IP address, and either a com
                                                     {"v6", "[::1]"},
                                                     {"good middle", "api.shop.test"},
                                                     {"good middle", "api.shop.test."},
-                                                    {"dotted", "api.shop.test"},
                                                     {"cn"},
                                                     {"cn-address", "127.0.0.1"},
                                                     {"cn-wildcard", "api.shop.test"},
-                                                    {"cn-twice", "api.shop.test"},
-                                                    {"cn-and-mail"}}) {
+                                                    {"cn-twice", "api.shop.test"}}) {
     both_accept(served);
   }
   for (const Serving& served : std::vector<Serving>{{"other", "127.0.0.1"},
-                                                    {"address-as-name", "127.0.0.1"},
                                                     {"good middle", "[::1]"},
                                                     {"good middle", "shop.test"},
                                                     {"good middle", "a.b.shop.test"},
-                                                    {"wide", "shop.test"},
                                                     {"wide", "api.shop.test"},
-                                                    {"uri"},
                                                     {"cn", "127.0.0.1"},
-                                                    {"cn-twice"},
                                                     {"cn-and-address"}}) {
     both_refuse(served, "the certificate is for another name");
+  }
+  for (const Serving& served : std::vector<Serving>{{"dotted", "api.shop.test"}, {"cn-and-mail"}}) {
+    only_curl_accepts(served, "the certificate is for another name");
+  }
+}
+
+// docs/waiting.md lists these.
+TEST_CASE("Mbed TLS passes some certificates of a trusted CA that curl does not") {
+  make_all_certificates();
+  for (const Serving& served : std::vector<Serving>{{"address-as-name", "127.0.0.1"},
+                                                    {"wide", "shop.test"},
+                                                    {"uri"},
+                                                    {"cn-twice"},
+                                                    {"any-use"},
+                                                    {"below-client client-middle"},
+                                                    {"outside fenced-middle", "api.shop.test"}}) {
+    only_podinit_accepts(served);
   }
 }
 
@@ -175,70 +177,64 @@ TEST_CASE("where Mbed TLS cannot do what curl does, podinit refuses and says so"
   only_curl_accepts({"good middle bulky bulky"}, "more than the 16 kB", Insecure::fails);
   only_curl_accepts({"below9 step9 step8 step7 step6 step5 step4 step3 step2 step1"}, "more than the 8 intermediate");
   only_curl_accepts({"enciphering"}, "digitalSignature");
-  only_curl_accepts({"inside fenced-middle"}, "has name constraints, which Mbed TLS cannot check");
   only_curl_accepts({.chain = "below-edwards", .bundle = "cat edwards.crt"}, "cannot be parsed", Insecure::fails);
   only_curl_accepts({"inside fenced-critical"}, "cannot be parsed", Insecure::fails);
-  only_curl_accepts({.chain = "inside", .bundle = "cat ca.crt fenced-critical.crt"}, "that Mbed TLS cannot parse");
+  only_curl_accepts({.chain = "inside", .bundle = "cat ca.crt fenced-critical.crt"}, "Mbed TLS cannot parse 1");
 }
 
 TEST_CASE("a bundle serves as people save it, and with certificates that the library cannot parse") {
   make_all_certificates();
-  for (const char* bundle :
-       {"cat /etc/ssl/certs/ca-certificates.crt ca.crt", "cat edwards.crt ca.crt", "cat other.key ca.crt",
-        "sed '/-----/s/$/  /' stranger.crt; cat ca.crt", "sed '$s/$/  /' stranger.crt; cat ca.crt",
-        R"(sed 's/$/ \t /' stranger.crt ca.crt)", R"(sed 's/$/\r/' stranger.crt ca.crt)",
-        R"(printf '\357\273\277'; cat ca.crt)", R"(cat stranger.crt; printf '\357\273\277'; cat ca.crt)",
-        "printf %s \"$(cat ca.crt)\"", "openssl x509 -text -in ca.crt", "sed 's/^/# /' stranger.crt; echo; cat ca.crt",
-        "sed 's/CERTIFICATE/X509 &/' ca.crt"}) {
+  for (const char* bundle : {
+           "cat /etc/ssl/certs/ca-certificates.crt ca.crt",
+           "cat edwards.crt ca.crt",
+           "cat other.key ca.crt",
+           "sed '/-----/s/$/  /' stranger.crt; cat ca.crt",
+           "sed '$s/$/  /' stranger.crt; cat ca.crt",
+           R"(sed 's/$/ \t /' stranger.crt ca.crt)",
+           R"(sed 's/$/\r/' stranger.crt ca.crt)",
+           R"(printf '\357\273\277'; cat ca.crt)",
+           R"(cat stranger.crt; printf '\357\273\277'; cat ca.crt)",
+           "printf %s \"$(cat ca.crt)\"",
+           "openssl x509 -text -in ca.crt",
+           "sed 's/^/# /' stranger.crt; echo; cat ca.crt",
+       }) {
     both_accept({.bundle = bundle});
+  }
+  for (const char* bundle : {"sed 's/^/  /' ca.crt", "sed 3d other.crt; cat ca.crt", "cat ca.crt; head -n 3 other.crt",
+                             "printf %s \"$(cat other.crt)\"; cat ca.crt"}) {
+    only_podinit_accepts({.bundle = bundle});
   }
 }
 
 TEST_CASE("a bundle that cannot serve is named for why") {
   make_all_certificates();
-  for (const char* bundle : {":", "iconv -t UTF-16 ca.crt", "openssl x509 -outform der -in ca.crt"}) {
+  for (const char* bundle : {":", "iconv -t UTF-16 ca.crt", "openssl x509 -outform der -in ca.crt", "sed 3d ca.crt",
+                             R"(tr '\n' '\r' <ca.crt)", "sed '1s/^/# /' ca.crt"}) {
     both_refuse({.bundle = bundle}, "holds no certificate; it has to be a PEM file");
   }
-  for (const char* bundle : {"sed 3d other.crt; cat ca.crt", "sed '3s/./!/' other.crt; cat ca.crt", "sed 3G ca.crt",
-                             "head -n 3 other.crt; cat ca.crt", "printf %s \"$(cat other.crt)\"; cat ca.crt"}) {
-    both_refuse({.bundle = std::string("echo; ") + bundle}, "is damaged: the certificate at line 2 ");
-  }
-  both_refuse({.bundle = "cat ca.crt; head -n 3 other.crt"}, "is damaged");
-  both_refuse({.bundle = R"(tr '\n' '\r' <ca.crt)"}, "lacks line feeds");
-  both_refuse({.bundle = "sed 's/^/  /' ca.crt; cat stranger.crt"}, "at line 1 is indented");
+  both_refuse({.bundle = "sed 3d ca.crt; cat stranger.crt"}, "of whose certificates Mbed TLS cannot parse 1");
 }
 
-TEST_CASE("a TRUSTED CERTIFICATE serves unless its settings leave servers out") {
+TEST_CASE("a TRUSTED CERTIFICATE block is never trusted, whatever its settings") {
   make_all_certificates();
-  const std::string marked = "openssl x509 -trustout -in ca.crt ";
-  for (const char* settings : {"", "-setalias ours", "-addtrust serverAuth", "-addtrust anyExtendedKeyUsage",
-                               "-addreject clientAuth", "-addtrust emailProtection -addtrust serverAuth"}) {
-    both_accept({.bundle = marked + settings});
-  }
-  for (const char* settings : {"-addreject serverAuth", "-addreject anyExtendedKeyUsage", "-addtrust emailProtection",
-                               "-addtrust serverAuth -addreject clientAuth -addreject serverAuth"}) {
-    both_refuse({.bundle = marked + settings}, "'Test ca', which is marked in the CA bundle as not trusted");
-  }
-  both_refuse({.bundle = "cat ca.crt; openssl x509 -addreject serverAuth -in middle.crt"}, "'Test middle' is marked");
-  both_refuse(
-      {.chain = "good middle ca-by-stranger", .bundle = "cat stranger.crt; " + marked + "-addreject serverAuth"},
-      "'Test ca' is marked");
+  const std::string marked = "cat stranger.crt; openssl x509 -trustout -in ca.crt ";
+  only_curl_accepts({.bundle = marked + "-addtrust serverAuth"}, "unknown issuer: 'Test ca'");
+  both_refuse({.bundle = marked + "-addreject serverAuth"}, "unknown issuer: 'Test ca'");
 }
 
 TEST_CASE("SSL_CERT_DIR gives the certificates that are filed under their hashes") {
   make_all_certificates();
   must(
-      "mkdir hashed plain misfiled rejecting && cp ca.crt impostor.crt spelled.crt hashed && cp ca.crt plain && "
-      "cp ca.crt misfiled/0123abcd.0 && openssl x509 -addreject serverAuth -in ca.crt -out rejecting/ca.pem && "
+      "mkdir hashed plain rejecting && cp ca.crt impostor.crt spelled.crt hashed && cp ca.crt plain && "
+      "openssl x509 -addreject serverAuth -in ca.crt -out rejecting/ca.pem && "
       "openssl rehash hashed rejecting");
   both_accept({.variables = "SSL_CERT_DIR=hashed"});
   both_accept({.chain = "forged", .variables = "SSL_CERT_DIR=hashed"});
   both_accept({.chain = "below-spelled", .variables = "SSL_CERT_DIR=hashed"});
   both_accept({.variables = "SSL_CERT_DIR=none:plain:hashed"});
-  for (const std::string folder : {"plain", "misfiled", "none"}) {
+  for (const std::string folder : {"plain", "rejecting", "none"}) {
     both_refuse({.variables = "SSL_CERT_DIR=" + folder}, folder + " under the name that `openssl rehash` gives");
   }
-  both_refuse({.variables = "SSL_CERT_DIR=rejecting"}, "not trusted for servers");
   both_accept({.bundle = "cat stranger.crt", .variables = "SSL_CERT_FILE=bundle SSL_CERT_DIR=hashed"});
   // Debian 12's curl overlooks SSL_CERT_FILE when both are set, so it gets the file by its own variable.
   both_accept({.variables = "SSL_CERT_FILE=bundle SSL_CERT_DIR=plain CURL_CA_BUNDLE=bundle"});

@@ -1,5 +1,6 @@
 #include "wait/tls/tls.h"
 
+#include <arpa/inet.h>
 #include <mbedtls/net_sockets.h>
 #include <mbedtls/ssl.h>
 #include <mbedtls/version.h>
@@ -26,6 +27,14 @@ psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context
 #endif
 
 namespace podinit {
+namespace {
+
+bool is_ip_address(const char* host) {
+  in6_addr room{};
+  return ::inet_pton(contains(host, ':') ? AF_INET6 : AF_INET, host, &room) == 1;
+}
+
+}  // namespace
 
 struct TlsSession::State {
   mbedtls_ssl_config config;
@@ -62,11 +71,12 @@ struct TlsSession::State {
     mbedtls_ssl_conf_min_tls_version(&config, version);
     mbedtls_ssl_conf_max_tls_version(&config, version);
     mbedtls_ssl_conf_rng(&config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
-    verifies ? check.require(config, host) : mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
+    check.host.add(host);
+    verifies ? check.require(config) : mbedtls_ssl_conf_authmode(&config, MBEDTLS_SSL_VERIFY_NONE);
     lacks_bundle = verifies;
     if (failure == 0) failure = mbedtls_ssl_setup(&ssl, &config);
     mbedtls_ssl_set_bio(&ssl, this, send, receive, nullptr);
-    // SNI takes only names.
+    // The library sends the host as SNI, which takes only names. So it is told of an address after its hello.
     return failure != 0 ? failure : mbedtls_ssl_set_hostname(&ssl, is_ip_address(host) ? nullptr : host);
   }
 
@@ -76,6 +86,7 @@ struct TlsSession::State {
       if (awaits_certificate() && std::exchange(lacks_bundle, false)) {
         check.faults = check.bundle.load();
         if (!check.faults.is_met()) return MBEDTLS_ERR_SSL_CA_CHAIN_REQUIRED;
+        if (const int failure = mbedtls_ssl_set_hostname(&ssl, check.host.c_str())) return failure;
       }
       const int failure = mbedtls_ssl_handshake_step(&ssl);
       if (!awaits_certificate() || (failure != 0 && failure != MBEDTLS_ERR_SSL_WANT_READ)) check.bundle.unload();
@@ -115,6 +126,7 @@ struct TlsSession::State {
   // For the faults that the library finds outside its callback, too.
   [[nodiscard]] ProbeResult certificate_fault() const {
     if (!check.faults.is_met()) return check.faults;
+    const std::uint32_t flags = error == MBEDTLS_ERR_SSL_BAD_CERTIFICATE ? mbedtls_ssl_get_verify_result(&ssl) : 0;
     const char* words =
         "the server's certificate cannot be parsed: Mbed TLS lacks a key type, signature or critical "
         "extension in its chain, such as name constraints (error {})";
@@ -123,8 +135,9 @@ struct TlsSession::State {
     } else if (error == MBEDTLS_ERR_X509_FATAL_ERROR) {
       static_assert(MBEDTLS_X509_MAX_INTERMEDIATE_CA == 8);
       words = "the certificate has more than the 8 intermediate CAs that Mbed TLS can follow";
-    } else if (error == MBEDTLS_ERR_SSL_BAD_CERTIFICATE &&
-               mbedtls_ssl_get_verify_result(&ssl) == MBEDTLS_X509_BADCERT_KEY_USAGE) {
+    } else if ((flags & MBEDTLS_X509_BADCERT_EXT_KEY_USAGE) != 0) {
+      words = "the certificate is not meant for a server";
+    } else if ((flags & MBEDTLS_X509_BADCERT_KEY_USAGE) != 0) {
       words =
           "the certificate's key usage does not allow this handshake; issue it with digitalSignature and, for RSA, "
           "keyEncipherment";
