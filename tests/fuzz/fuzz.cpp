@@ -206,7 +206,7 @@ void profiles(Str input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::map<std::string, void (*)(Str)> all{
-      {"options", options}, {"durations", durations}, {"targets", targets},  {"http", http}, {"postgres", postgres},
+      {"options", options}, {"durations", durations}, {"targets", targets},  {"http", http}, {"mysql", mysql}, {"postgres", postgres},
       {"redis", redis},     {"stderr", last_line},    {"names", names},      {"dns", dns},   {"control", control},
       {"proc", proc},       {"headers", headers},     {"profiles", profiles}};
   static const auto target = all.at(std::getenv("FUZZ_TARGET"));

@@ -99,6 +99,8 @@ TEST_CASE("rediss:// sends the password only to a server whose certificate is go
   CHECK(redis.exec("redis-cli --tls --insecure --no-auth-warning -a hunter2 acl log").output == "\n");
   check_one_line(probe("ca.crt", "rediss://:wrong@localhost"), 1, {"wrong password"});
   CHECK(probe("stranger.crt", "rediss+insecure://:hunter2@localhost").status == 0);
+  CHECK(probe("ca.crt", "redis://:hunter2@localhost?tls=true").status == 0);
+  CHECK(probe("ca.crt", "valkey://:hunter2@localhost?ssl=true").status == 0);
 }
 
 TEST_CASE("another program on the port is no Redis") {
