@@ -70,6 +70,10 @@ void add_debug(CLI::App& command, DebugOptions& options) {
   CLI::Option* all = command.add_flag("--all-containers", options.all_containers, "Start all the other containers too");
   command.add_flag("--one-container", options.one_container, "Do not ask about the other containers")->excludes(all);
   command.add_flag("--writable", options.writable, "Let the copy write to the original's persistent volumes");
+  command.add_flag("-y,--yes", options.yes, "With --writable, do not ask though the original runs");
+  command.add_option("--keep-annotation", options.kept_annotations, "Let the copy keep this annotation")
+      ->type_name("KEY")
+      ->allow_extra_args(false);
   command.add_option("--label", options.labels, "Give the copy this label")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);

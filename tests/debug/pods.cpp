@@ -3,6 +3,7 @@
 
 #include "plugin/debug/banner.h"
 #include "plugin/debug/copy.h"
+#include "plugin/debug/volumes.h"
 #include "plugin/kube/pod.h"
 
 using namespace plugin;
@@ -16,6 +17,7 @@ struct Database {
     for (const Json& entry : made(list)) found.push_back(text_at(entry, "/name"));
     return join(found, " ");
   }
+  [[nodiscard]] std::string banner() const { return join(describe_copy(plan), "\n"); }
   Json& original(const std::string& pointer) { return plan.pod[Json::json_pointer(pointer)]; }
 
   Plan plan{Json::parse(R"({
@@ -44,8 +46,7 @@ TEST_CASE_FIXTURE(Database, "by default the held container is alone, and only wh
   CHECK(made("/spec/volumes/0/persistentVolumeClaim/readOnly") == true);
   CHECK(made("/spec/containers/0/volumeMounts/1/readOnly").is_null());
   CHECK(made("/spec/containers/0/lifecycle").is_null());
-  CHECK(join(describe_copy(plan), "\n").find("server shares the volume data with exporter; --with server") !=
-        std::string::npos);
+  CHECK(banner().find("server shares the volume data with exporter; --with server") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Database, "an added container keeps its hooks and grace, and writes only with --writable") {
@@ -104,4 +105,74 @@ TEST_CASE_FIXTURE(Database, "a pod that learns an ENTRYPOINT has the original's 
   CHECK(spec.at("containers") ==
         Json::parse(R"([{"name": "exporter", "terminationMessagePolicy": "FallbackToLogsOnError"}])"));
   CHECK((!spec.contains("volumes") && !spec.contains("initContainers")));
+}
+
+TEST_CASE_FIXTURE(Database, "a copy keeps only the annotations that are known to be harmless, and names the others") {
+  original("/metadata/annotations") = Json::parse(R"({
+    "k8s.v1.cni.cncf.io/networks": "[{\"ips\": [\"192.0.2.7/24\"]}]", "ovn.kubernetes.io/mac_address": "02:00:00:00:00:07",
+    "dag_id": "nightly", "linkerd.io/inject": "disabled", "dapr.io/enabled": "true",
+    "container.apparmor.security.beta.kubernetes.io/exporter": "runtime/default"})");
+  CHECK(made("/metadata/annotations") == Json::parse(R"({"linkerd.io/inject": "disabled",
+    "container.apparmor.security.beta.kubernetes.io/exporter": "runtime/default",
+    "kubectl.kubernetes.io/default-container": "exporter"})"));
+  CHECK(banner().find("annotations left out: dag_id, dapr.io/enabled, k8s.v1.cni.cncf.io/networks, ovn.kub") !=
+        std::string::npos);
+  plan.kept_annotations = {"dag_id"};
+  CHECK(made("/metadata/annotations/dag_id") == "nightly");
+
+  plan.labels = {{"team", "a"}, {"ticket", "1"}};
+  plan.given_labels = {{"ticket", "1"}};
+  const Json bare = make_bare_pod(plan, "-program").at("metadata");
+  CHECK(bare.at("labels") == Json{{"ticket", "1"}, {debug_label, plan.name}});
+  CHECK(bare.at("annotations") == Json{{"linkerd.io/inject", "disabled"}, {"sidecar.istio.io/inject", "false"}});
+}
+
+TEST_CASE_FIXTURE(Database, "the held container still reads an annotation that the copy lacks, as it is") {
+  original("/metadata/annotations/mode") = "$(HOME)";
+  original("/spec/containers/1/env") =
+      Json::parse(R"([{"name": "X", "valueFrom": {"fieldRef": {"fieldPath": "metadata.annotations['mode']"}}}])");
+  CHECK(made("/spec/containers/0/env/0/value") == "$$(HOME)");
+}
+
+TEST_CASE_FIXTURE(Database, "a copy joins no group, and has no field that the plugin does not know") {
+  original("/spec/schedulingGroup/podGroupName") = "gang";
+  original("/spec/someNewField") = original("/spec/containers/1/anotherNewField") = true;
+  for (const char* field : {"/spec/schedulingGroup", "/spec/someNewField", "/spec/containers/0/anotherNewField"}) {
+    CHECK(made(field).is_null());
+  }
+  CHECK(banner().find("does not know them: anotherNewField, someNewField") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Database, "a volume that a variable is read from is in the copy, and its writer is named") {
+  original("/spec/volumes/3") = Json::parse(R"({"name": "settings", "emptyDir": {}})");
+  original("/spec/initContainers/2/volumeMounts") = Json::parse(R"([{"name": "settings", "mountPath": "/s"}])");
+  original("/spec/containers/1/env") = Json::parse(
+      R"([{"name": "X", "valueFrom": {"fileKeyRef": {"volumeName": "settings", "path": "env", "key": "X"}}}])");
+  CHECK(names("/spec/volumes") == "data scratch settings podinit-debug");
+  CHECK(banner().find("migrate shares the volume settings") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Database,
+                  "the banner tells of a new claim and of a failed container, and of no volume that is only read") {
+  original("/spec/volumes/1") = Json::parse(R"({"name": "scratch", "ephemeral": {}})");
+  original("/spec/containers/0/volumeMounts/0/readOnly") = true;
+  CHECK(banner().find("/tmp is a new claim") != std::string::npos);
+  CHECK(banner().find("shares") == std::string::npos);
+  plan.added = {"server", "migrate"};
+  const Json copy = Json::parse(R"({"status": {
+    "initContainerStatuses": [{"name": "migrate", "state": {"terminated": {"exitCode": 0}}}],
+    "containerStatuses": [{"name": "server", "state": {"terminated": {"exitCode": 3}}}]}})");
+  CHECK(describe_failures(plan, copy) ==
+        Words{"container server of the copy has failed with status 3; to see why, debug it with -c server"});
+}
+
+TEST_CASE_FIXTURE(Database, "--writable endangers a persistent volume only while the original may run on it") {
+  plan.writable = true;
+  original("/spec/nodeName") = "node";
+  for (const char* phase : {"Running", "Pending"}) {
+    original("/status/phase") = phase;
+    CHECK(endangered_volumes(plan) == Words{"data"});
+  }
+  original("/status/phase") = "Failed";
+  CHECK(endangered_volumes(plan).empty());
 }

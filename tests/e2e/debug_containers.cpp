@@ -29,7 +29,7 @@ TEST_CASE("a copy starts only the containers that are asked for, and writes only
   Child alone = space.debug("queue -c app" + writing("alone"));
   Child some = space.debug("queue -c app --with migrate --with proxy" + writing("some"));
   Child all = space.debug("queue -c app --all-containers" + writing("all"));
-  Child writable = space.debug("queue -c app --writable" + writing("writable"));
+  Child writable = space.debug("queue -c app --writable --yes" + writing("writable"));
   Child misspelt = space.debug("queue -c app --with wroker --exec true");
 
   const std::string notes = notes_in(output_of(alone));
@@ -62,7 +62,7 @@ TEST_CASE("on a terminal debug asks about a container that shares a volume, and 
   const Namespace space("asked");
   const std::string volume = add_queue(space);
   Child by_default = space.debug("queue -c app", {.terminal = true});
-  Child agreed = space.debug("queue -c app --writable", {.terminal = true});
+  Child agreed = space.debug("queue -c app --writable --yes", {.terminal = true});
   Child unasked = space.debug("queue -c app --one-container", {.terminal = true});
   Child unshared = space.debug("queue -c proxy", {.terminal = true});
 
@@ -122,4 +122,16 @@ TEST_CASE("each kind of volume that outlives the pod is read-only in a copy, unl
     [.containers[] | (.volumeMounts[] | select(.readOnly | not)), .volumeDevices[]? | .name] - $locked | sort[])";
   CHECK(query(space.plugin("debug", "app --dry-run"), writable) == "scratch");
   CHECK(query(space.plugin("debug", "app --dry-run --writable"), writable) == "claim disk nfs node scratch");
+}
+
+TEST_CASE("debug says so when a container that it has added fails") {
+  const Namespace space("failing-helper");
+  space.add_pod("app", R"(terminationGracePeriodSeconds: 1,
+    containers: [{name: helper, image: 'migrate:1', command: [cat, /absent]},
+                 {name: app, image: 'migrate:1', command: [sleep, '1000']}])");
+  Child session = space.debug("app -c app --with helper", {.terminal = true});
+  await_prompt(session);
+  space.await(copy_named_in(session.output()), "{.status.containerStatuses[*].state}", "exitCode");
+  session.type("exit 0\r");
+  CHECK(occurrences(output_of(session), "container helper of the copy has failed with status 1") == 1);
 }

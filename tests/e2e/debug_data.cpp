@@ -82,6 +82,23 @@ void debug_every_container(const Namespace& space, Ending ending, const std::fun
   eventually("nothing is left", [&] { return space.leftovers().empty(); });
 }
 
+void check_writable_asks_first(const Namespace& space) {
+  const std::string arguments = "db-0 -c postgres --one-container --writable --exec 'podinit ctl continue; sleep 5'";
+  Child unattended = space.debug(arguments);
+  Child declined = space.debug(arguments, {.terminal = true});
+  CHECK(unattended.finish() == 125);
+  CHECK_HAS(unattended.output(), "--yes");
+  declined.await(question);
+  CHECK(space.leftovers() == "");
+  declined.type("\r");
+  CHECK(declined.finish() == 125);
+  Child agreed = space.debug("db-0 -c postgres --one-container --writable --exec 'test -w /data'", {.terminal = true});
+  agreed.await(question);
+  agreed.type("y\r");
+  CHECK_MESSAGE(agreed.finish() == 0, agreed.output());
+  eventually("nothing is left", [&] { return space.leftovers().empty(); });
+}
+
 }  // namespace
 
 TEST_CASE("debug of each container of a database under load loses nothing, however the session ends") {
@@ -100,6 +117,7 @@ TEST_CASE("debug of each container of a database under load loses nothing, howev
     keys.await(key_committed, keys.count(key_committed) + 10);
   };
   await_more_writes();
+  check_writable_asks_first(space);
   for (const Ending ending : {Ending::exit, Ending::ctrl_c, Ending::sigkill}) {
     debug_every_container(space, ending, await_more_writes);
     CHECK(read_file(volume + "/starts") == starts);

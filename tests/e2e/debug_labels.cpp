@@ -50,13 +50,30 @@ TEST_CASE("a copy keeps as many labels as it can, or those that are asked for, a
         "SuccessfulCreate");
 }
 
-TEST_CASE("debug opens a shell where a policy demands a label, also if it must learn the ENTRYPOINT") {
+TEST_CASE("a watcher that selects a bare pod's labels, as Airflow does, sees nothing of a debug session") {
+  const Namespace space("watched");
+  must(space.kubectl("run task --image both:1 --restart Never --labels dag_id=nightly --annotations try_number=1"));
+  space.await("pod/task", "{.status.phase}", "Succeeded");
+  Child watcher("exec " + space.kubectl("get pods --selector dag_id=nightly --watch -o name"));
+  watcher.await("pod/task");
+  const std::string output = must(space.plugin("debug", "task --exec 'podinit ctl status --json'"));
+  CHECK_HAS(output, "from entrypoint");
+  CHECK_HAS(output, "annotations left out: try_number");
+  // Events come in order, so the watcher has seen all that there was once it sees this pod.
+  must(space.kubectl("run last --image both:1 --restart Never --labels dag_id=nightly"));
+  watcher.await("pod/last");
+  CHECK_LACKS(watcher.output(), "-debug-");
+  CHECK(query(space.plugin("debug", "task --dry-run --keep-labels --keep-annotation try_number"),
+              ".metadata | .labels.dag_id, .annotations.try_number") == "nightly 1");
+}
+
+TEST_CASE("with --label, debug opens a shell where a policy demands one, also if it must learn the ENTRYPOINT") {
   const Namespace space("policed");
   space.apply_file("team-policy.yaml");
   eventually("the policy applies", [&] {
     return has(run(space.kubectl("run teamless --image both:1 --dry-run=server")).output, "name a team");
   });
   must(space.kubectl("run app --image both:1 --restart Never --labels team=shop"));
-  CHECK_HAS(must(space.plugin("debug", "app --exec 'podinit ctl status --json'")), "from entrypoint");
+  CHECK_HAS(must(space.plugin("debug", "app --label team=shop --exec 'podinit ctl status --json'")), "from entrypoint");
   CHECK(space.leftovers() == "");
 }

@@ -127,3 +127,30 @@ TEST_CASE("attach names a permission that it lacks, a pod that does not run, and
   CHECK(space.get("pod/unpulled", visitors) == "");
   check_refusal(space.attach("bare --image " + unpullable), "connection refused");
 }
+
+TEST_CASE("the role in the manual is enough for attach --image, which then ends its ephemeral container") {
+  const Namespace space("least");
+  add_stuck_pod(space, "bare", "migrate:1", "[sleep, '1000']");
+  space.apply(must(R"(sed -n '/^apiVersion: rbac/,/^```/{/^```/d;p}' "$TEST_SOURCE/docs/plugin.md")"));
+  must(space.kubectl("create rolebinding guest --user guest --role podinit-attach"));
+  eventually("the role applies", [&] { return run(space.kubectl("--context guest get pod bare")).status == 0; });
+  await_stuck(space, "bare");
+  CHECK_HAS(must(space.plugin("attach", "bare --context guest --image busybox:1.35 --exec 'cat etc/whose/name'")),
+            "\nbare");
+  space.await("pod/bare", "{.status.ephemeralContainerStatuses[0].state}", "Completed");
+}
+
+TEST_CASE("where the kubelet cannot be reached, attach and ctl give kubectl's own error") {
+  const Namespace space("unreachable");
+  // No such node exists, so nothing answers for the pod, and its status stays as it is set here.
+  space.add_pod("away",
+                "nodeName: gone, terminationGracePeriodSeconds: 0, containers: [{name: app, image: 'migrate:1'}]");
+  const std::string status =
+      R"({"status": {"phase": "Running", "containerStatuses": [{"name": "app", "image": "migrate:1",
+    "imageID": "", "ready": true, "restartCount": 0, "state": {"running": {}}}]}})";
+  must(space.kubectl("patch pod away --subresource status --type merge -p " + shell_quote(status)));
+  for (const Outcome& outcome : {run(space.plugin("attach", "away")), run(space.plugin("ctl", "away status"))}) {
+    CHECK(outcome.status == 125);
+    CHECK_HAS(outcome.output, "cannot enter pod away: Error from server");
+  }
+}

@@ -45,7 +45,7 @@ struct Target {
   [[nodiscard]] std::optional<std::string> output_in(const std::string& where, const Words& command) const {
     const Output output =
         kubectl.attempt(Words{"exec", pod_name(), "-c", where, "--"} + command, {.limit = brief_limit});
-    require_permission(output, pod_name());
+    require_runtime(output, pod_name());
     return output.status == 0 ? std::optional(output.out) : std::nullopt;
   }
   [[nodiscard]] int open_in(const std::string& where, const Words& command, bool is_script) const {

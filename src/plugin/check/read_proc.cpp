@@ -45,14 +45,6 @@ struct Entrance {
   }
 };
 
-// In the words of runc, crun, gVisor or the script.
-bool lacks_program(const Output& output) {
-  const auto says = [&](const char* words) { return output.err.find(words) != std::string::npos; };
-  return !output.was_cut && output.out.empty() &&
-         (output.status == 126 || output.status == 127 || says("executable file") || says("error finding executable") ||
-          says(": no such file or directory: unknown"));
-}
-
 std::vector<Words> likely_shells(const Json& container) {
   std::vector<Words> shells{{"sh"}};
   if (const std::string program = text_at(container, "/command/0"); is_podinit(program)) {

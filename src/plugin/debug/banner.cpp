@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "plugin/debug/annotations.h"
 #include "plugin/debug/copy.h"
 #include "plugin/debug/volumes.h"
 #include "plugin/kube/binaries.h"
@@ -49,6 +50,9 @@ Words describe_volumes(const Plan& plan) {
     const std::string name = text_at(volume, "/name");
     if (is_live(plan, name)) live.push_back(place_of(plan, name));
     if (plan.stand_ins.contains(name)) lines.push_back(place_of(plan, name) + " is empty: " + plan.stand_ins.at(name));
+    if (kind_of(volume) == "ephemeral") {
+      lines.push_back(place_of(plan, name) + " is a new claim, without the original's data: it is an ephemeral volume");
+    }
   }
   if (live.empty()) return lines;
   return lines + Words{plan.writable ? "writable, with the original's live data: " + join(live, ", ")
@@ -56,20 +60,36 @@ Words describe_volumes(const Plan& plan) {
                                            "; a write there fails unless you give --writable"};
 }
 
-Words describe_network(const Plan& plan) {
+std::string keys_left_out(const Json& original, const Json& kept) {
   Words gone;
-  for (const auto& label : at(plan.pod, "/metadata/labels").items()) {
-    if (!plan.labels.contains(label.key()) && label.key() != debug_label) gone.push_back(label.key());
+  for (const auto& entry : original.items()) {
+    if (!kept.contains(entry.key()) && entry.key() != debug_label) gone.push_back(entry.key());
   }
+  return join(gone, ", ");
+}
+
+Words describe_left_out(const Plan& plan) {
   Words lines;
-  if (!gone.empty()) {
-    lines.push_back("labels left out, so that nothing takes the copy for the original: " + join(gone, ", ") +
-                    "; --label KEY=VALUE adds one, as for a NetworkPolicy, and --keep-labels all that are safe");
+  if (const std::string gone = keys_left_out(at(plan.pod, "/metadata/labels"), plan.labels); !gone.empty()) {
+    lines.push_back(
+        "labels left out, so that nothing takes the copy for the original: " + gone +
+        "; --label KEY=VALUE adds one, as for a NetworkPolicy, and --keep-labels all by which no controller adopts it");
   }
-  if (at(plan.pod, "/spec/hostNetwork") != true) return lines;
-  return lines + Words{plan.added.empty()
-                           ? "it is on the node's network, so a server started here takes the node's port"
-                           : "it has a network of its own, so that it takes none of the node's ports"};
+  const Json kept = annotations_of(plan, Purpose::copy);
+  if (const std::string gone = keys_left_out(at(plan.pod, "/metadata/annotations"), kept); !gone.empty()) {
+    lines.push_back("annotations left out: " + gone + "; --keep-annotation KEY keeps one");
+  }
+  if (const std::set<std::string> unknown = unknown_fields(plan); !unknown.empty()) {
+    lines.push_back("fields left out, since this plugin does not know them: " +
+                    join({unknown.begin(), unknown.end()}, ", "));
+  }
+  return lines;
+}
+
+Words describe_network(const Plan& plan) {
+  if (at(plan.pod, "/spec/hostNetwork") != true) return {};
+  return Words{plan.added.empty() ? "it is on the node's network, so a server started here takes the node's port"
+                                  : "it has a network of its own, so that it takes none of the node's ports"};
 }
 
 }  // namespace
@@ -82,7 +102,20 @@ std::string describe_sharing(const Plan& plan, const Json& container) {
 }
 
 Words describe_copy(const Plan& plan) {
-  return describe_containers(plan) + describe_volumes(plan) + describe_network(plan);
+  return describe_containers(plan) + describe_volumes(plan) + describe_left_out(plan) + describe_network(plan);
+}
+
+Words describe_failures(const Plan& plan, const Json& copy) {
+  Words lines;
+  for (const std::string& name : plan.added) {
+    const Json status = status_of(copy, name);
+    const Json& ended =
+        at(status, at(status, "/state/terminated").is_null() ? "/lastState/terminated" : "/state/terminated");
+    if (ended.is_null() || at(ended, "/exitCode") == 0) continue;
+    lines.push_back("container " + name + " of the copy has failed with status " + at(ended, "/exitCode").dump() +
+                    "; to see why, debug it with -c " + name);
+  }
+  return lines;
 }
 
 void show_banner(const Plan& plan, const Words& command, bool keep) {

@@ -5,6 +5,7 @@
 #include "plugin/debug/banner.h"
 #include "plugin/debug/entrypoint.h"
 #include "plugin/debug/planning.h"
+#include "plugin/debug/volumes.h"
 #include "plugin/kube/binaries.h"
 #include "plugin/kube/podinit.h"
 #include "plugin/kube/startup.h"
@@ -21,6 +22,18 @@ Json await_podinit(const Kubectl& kubectl, const Podinit& podinit) {
     if (output.status == 0) return Json::parse(output.out);
     require_permission(output, podinit.pod);
     if (Clock::now() > give_up_at) throw Failure("cannot enter pod " + podinit.pod + ": " + reason_of(output));
+  }
+}
+
+void await_copy(const Kubectl& kubectl, const Plan& plan) {
+  try {
+    await_container(kubectl, plan.name, plan.container, Until::running);
+  } catch (const Failure& failure) {
+    const std::string reason = failure.what();
+    if (reason.find(": a node: ") != std::string::npos) throw Failure(reason + "; a copy preempts no pod");
+    if (!plan.rank.skips_scheduler || reason.find(": its node: ") == std::string::npos) throw;
+    throw Failure(reason +
+                  "; the copy may use another node only if you may list priorityclasses, so that it preempts no pod");
   }
 }
 
@@ -47,6 +60,25 @@ Json create_or_advise(Cleanup& cleanup, const Json& object, const DebugOptions& 
   }
 }
 
+// Two servers on one volume can destroy its data.
+void confirm_writing(const Plan& plan) {
+  const Words volumes = endangered_volumes(plan);
+  if (volumes.empty()) return;
+  const std::string danger = "pod " + text_at(plan.pod, "/metadata/name") + " is running on the volume" +
+                             (volumes.size() > 1 ? "s " : " ") + join(volumes, ", ") +
+                             ", and a second writer can destroy the data there";
+  if (!can_ask()) throw Failure(danger + "; stop that pod first, leave out --writable, or add --yes");
+  if (!user_agrees(danger + ". Let the copy write all the same?")) throw Failure("nothing was created");
+}
+
+// Says each only once.
+void tell_of_failures(const Kubectl& kubectl, const Plan& plan, std::set<std::string>& told) {
+  if (plan.added.empty()) return;
+  for (const std::string& line : describe_failures(plan, kubectl.get_if_possible({"pod", plan.name}))) {
+    if (told.insert(line).second) say(line);
+  }
+}
+
 }  // namespace
 
 int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesystem::path& plugin) {
@@ -59,6 +91,7 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
     return 0;
   }
 
+  if (!options.yes) confirm_writing(plan);
   std::vector<Json> maps = make_config_maps(plan, read_binaries(plugin, plan.architecture));
   maps.front()["data"][stub_key] = stub_script();
   Cleanup cleanup(kubectl,
@@ -74,11 +107,13 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   const Json copy = create_or_advise(cleanup, make_copy(plan), options);
   say("waiting for container " + plan.container + " of the copy, " + plan.name + ", to start");
   for (const Json& map : maps) tie_to_pod(kubectl, map, copy);
-  await_container(kubectl, plan.name, plan.container, Until::running);
+  await_copy(kubectl, plan);
   const Podinit podinit{plan.name, plan.container, std::string(tools_folder) + "/podinit"};
   const Json status = await_podinit(kubectl, podinit);
 
   for (const std::string& note : notes) say(note);
+  std::set<std::string> told;
+  tell_of_failures(kubectl, plan, told);
   if (options.keep) {
     Words deletion{"delete", "pod/" + plan.name};
     for (const Json& map : maps) {
@@ -90,6 +125,7 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   }
   if (!options.script) show_banner(plan, words_at(status, "/command"), options.keep);
   const int ended = podinit.run(kubectl, options.script ? Words{"shell", "-c", *options.script} : Words{"shell"});
+  tell_of_failures(kubectl, plan, told);
   if (!options.keep) say("deleting " + plan.name);
   return ended;
 }

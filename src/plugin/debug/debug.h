@@ -15,9 +15,11 @@ struct DebugOptions {
   Words command;
   Words with;
   Words labels;  // KEY=VALUE
+  Words kept_annotations;
   bool all_containers = false;
   bool one_container = false;
   bool writable = false;
+  bool yes = false;
   bool keep_labels = false;
   bool keep = false;
   bool dry_run = false;

@@ -37,13 +37,14 @@ std::optional<std::string> original_value(Json& source, const Plan& plan) {
   const Json& metadata = plan.pod.at("metadata");
   if (field == "metadata.name") return text_at(metadata, "/name");
   if (field == "metadata.uid" && metadata.contains("uid")) return text_at(metadata, "/uid");
-  if (!field.starts_with("metadata.labels")) return std::nullopt;
+  const std::string map = field.substr(0, field.find('['));
+  if (map != "metadata.labels" && map != "metadata.annotations") return std::nullopt;
   Words lines;
-  for (const auto& label : at(metadata, "/labels").items()) {
-    if (field == "metadata.labels['" + label.key() + "']") return label.value().get<std::string>();
-    lines.push_back(label.key() + "=" + label.value().dump());
+  for (const auto& entry : at(metadata, "/" + map.substr(map.find('.') + 1)).items()) {
+    if (field == map + "['" + entry.key() + "']") return entry.value().get<std::string>();
+    lines.push_back(entry.key() + "=" + entry.value().dump());
   }
-  return field == "metadata.labels" ? join(lines, "\n") : "";
+  return field == map ? join(lines, "\n") : "";
 }
 
 void show_in_items(Json& source, const Plan& plan, Json& annotations) {
@@ -63,7 +64,7 @@ void show_in_items(Json& source, const Plan& plan, Json& annotations) {
 void show_original_in_variable(Json& variable, const Plan& plan) {
   if (!variable.contains("valueFrom")) return;
   const std::optional<std::string> value = original_value(variable["valueFrom"], plan);
-  if (value) variable = {{"name", variable["name"]}, {"value", *value}};
+  if (value) variable = {{"name", variable["name"]}, {"value", escape_for_spec({*value})[0]}};
 }
 
 void show_original_in_files(Json& volume, const Plan& plan, Json& annotations) {

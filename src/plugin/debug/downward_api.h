@@ -1,4 +1,4 @@
-// Lets a copy see the original's name and labels through the downward API.
+// Lets a copy see the original's name, labels and annotations through the downward API.
 #pragma once
 
 #include "plugin/debug/plan.h"

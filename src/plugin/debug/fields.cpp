@@ -44,9 +44,9 @@ void keep_entries(Json& list, const std::function<bool(const Json&)>& is_kept) {
   if (list.is_array()) std::erase_if(list.get_ref<Json::array_t&>(), [&](const Json& one) { return !is_kept(one); });
 }
 
-// A field that is newer than the table stays in a copy.
+// A field that is newer than the table is not known to be harmless, and is left out.
 Json make_fields(const Json& original, std::span<const Field> fields, const Making& making) {
-  Json made = making.purpose == Purpose::copy ? original : Json::object();
+  Json made = Json::object();
   for (const Field& field : fields) {
     Json value = original.value(field.name, Json());
     (making.purpose == Purpose::copy ? field.in_copy : field.in_bare_pod)(value, making);
@@ -263,6 +263,14 @@ void only_if_unselected(Json& value, const Making& making) {
   if (making.plan.may_be_selected) value = nullptr;
 }
 
+void set_priority_class(Json& name, const Making& making) {
+  name = making.plan.rank.priority_class.empty() ? Json() : Json(making.plan.rank.priority_class);
+}
+
+void only_if_bound(Json& node, const Making& making) {
+  if (!making.plan.rank.skips_scheduler) node = nullptr;
+}
+
 void never_restart(Json& policy, const Making& /*making*/) { policy = "Never"; }
 void limit_session(Json& seconds, const Making& /*making*/) { seconds = longest_session_seconds; }
 void never_ready(Json& gates, const Making& /*making*/) { gates = Json::array({{{"conditionType", "podinit/ready"}}}); }
@@ -305,16 +313,17 @@ constexpr std::array pod_fields{
     Field{"subdomain", only_if_unselected, drop},
     Field{"setHostnameAsFQDN", keep, drop},
 
-    // Where it runs. It waits for no group, and displaces no other pod. Admission fills in the last two.
-    Field{"nodeName", drop, drop},
+    // Where it runs. It waits for no group, and displaces no other pod. Admission fills in the last three.
+    Field{"nodeName", only_if_bound, only_if_bound},
     Field{"nodeSelector", for_architecture, for_architecture},
     Field{"affinity", set_affinity, set_affinity},
     Field{"tolerations", keep, keep},
     Field{"schedulerName", keep, keep},
     Field{"schedulingGates", drop, drop},
+    Field{"schedulingGroup", drop, drop},
     Field{"workloadRef", drop, drop},
     Field{"topologySpreadConstraints", drop, drop},
-    Field{"priorityClassName", drop, drop},
+    Field{"priorityClassName", set_priority_class, set_priority_class},
     Field{"preemptionPolicy", drop, drop},
     Field{"priority", drop, drop},
     Field{"overhead", drop, drop},
@@ -324,6 +333,21 @@ constexpr std::array pod_fields{
 
 Json make_spec(const Plan& plan, Purpose purpose, Json& annotations) {
   return make_fields(plan.pod.at("spec"), pod_fields, {plan, purpose, annotations});
+}
+
+std::set<std::string> unknown_fields(const Plan& plan) {
+  std::set<std::string> unknown;
+  const auto look_through = [&](const Json& object, std::span<const Field> fields) {
+    for (const auto& entry : object.items()) {
+      if (std::ranges::none_of(fields, [&](const Field& field) { return entry.key() == field.name; }))
+        unknown.insert(entry.key());
+    }
+  };
+  look_through(plan.pod.at("spec"), pod_fields);
+  for (const Json& container : containers_of(plan.pod)) {
+    if (plan.has(text_at(container, "/name"))) look_through(container, container_fields);
+  }
+  return unknown;
 }
 
 }  // namespace plugin

@@ -12,5 +12,7 @@ enum class Purpose : bool {
 
 // `annotations` gains those that the spec refers to.
 Json make_spec(const Plan& plan, Purpose purpose, Json& annotations);
+// Those of the original that the table does not have.
+std::set<std::string> unknown_fields(const Plan& plan);
 
 }  // namespace plugin

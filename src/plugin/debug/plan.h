@@ -8,6 +8,12 @@
 
 namespace plugin {
 
+// What keeps the copy from outranking its original, and from preempting any pod.
+struct Rank {
+  std::string priority_class;    // empty for the cluster's default
+  bool skips_scheduler = false;  // it is bound to the original's node, since only the scheduler preempts
+};
+
 struct Plan {
   Json pod;               // the original
   std::string container;  // the one to hold
@@ -16,6 +22,9 @@ struct Plan {
   std::set<std::string> added;  // the containers that run beside it
   bool writable = false;
   Json labels = Json::object();
+  Json given_labels = Json::object();  // by --label, and so among those
+  Words kept_annotations;              // by --keep-annotation
+  Rank rank;
   bool may_be_selected = false;                  // by a Service, since the user asked for labels
   std::map<std::string, std::string> stand_ins;  // the volumes that an emptyDir replaces, and why
   Words command;                                 // as a spec has it; empty if it is unknown

@@ -4,6 +4,8 @@
 
 #include "plugin/debug/banner.h"
 #include "plugin/debug/preflight.h"
+#include "plugin/debug/rank.h"
+#include "plugin/debug/volumes.h"
 #include "plugin/kube/image.h"
 #include "plugin/kube/pod.h"
 #include "plugin/kube/workload.h"
@@ -44,9 +46,16 @@ Json given_labels(const Words& pairs) {
   return labels;
 }
 
-void set_labels(Planned& planned, const Json& given, bool keep_labels, std::optional<std::vector<Selector>> around) {
+// Any other pod may be watched by its labels from outside, as Airflow's and Spark's are, and no selector shows that.
+Json labels_on_offer(const Json& pod, bool keep_labels) {
+  const std::set<std::string> built_in{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps",
+                                       "ReplicaSet.apps", "Job.batch",        "CronJob.batch"};
+  return keep_labels || built_in.contains(resource_of(controller_of(pod))) ? at(pod, "/metadata/labels") : Json();
+}
+
+void set_labels(Planned& planned, const Json& own, bool keep_labels, std::optional<std::vector<Selector>> around) {
   Plan& plan = planned.plan;
-  const Json& own = at(plan.pod, "/metadata/labels");
+  const Json& given = plan.given_labels;
   plan.labels = given;
   plan.may_be_selected = keep_labels || !given.empty();
   if (!around) {
@@ -68,6 +77,20 @@ void set_labels(Planned& planned, const Json& given, bool keep_labels, std::opti
                               " selects the copy, and sends it traffic if it publishes pods that are not Ready");
     }
   }
+}
+
+// Without a node of the original's there is none to bind the copy to, and only the scheduler binds a new claim.
+void set_rank(Planned& planned, const Json& classes) {
+  Plan& plan = planned.plan;
+  plan.rank = choose_rank(plan.pod, classes);
+  const auto is_new_claim = [](const Json& volume) { return kind_of(volume) == "ephemeral"; };
+  const bool needs_scheduler = at(plan.pod, "/spec/nodeName").is_null() ||
+                               !at(plan.pod, "/spec/resourceClaims").empty() ||
+                               std::ranges::any_of(volumes_of_copy(plan), is_new_claim);
+  if (!plan.rank.skips_scheduler || !needs_scheduler) return;
+  plan.rank.skips_scheduler = false;
+  planned.notes.emplace_back(
+      "you may not list priorityclasses, so the copy may preempt the pods that its original may");
 }
 
 // By its digest where the kubelet has noted one: the tag may have moved since.
@@ -106,9 +129,17 @@ Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options) {
   asked.container = text_at(container_named(asked.pod, container), "/name");
   asked.name = name_of_copy(asked.pod);
   asked.writable = options.writable;
+  asked.given_labels = given;
+  asked.kept_annotations = options.kept_annotations;
+  for (const std::string& key : options.kept_annotations) {
+    if (!at(asked.pod, "/metadata/annotations").contains(key))
+      throw Failure(options.target + " has no annotation " + key);
+  }
   choose_containers(asked, options);
 
-  const bool has_labels = !at(asked.pod, "/metadata/labels").empty() || !given.empty();
+  const Json offered = labels_on_offer(asked.pod, options.keep_labels);
+  const bool has_labels = !offered.empty() || !given.empty();
+  auto classes = ask_meanwhile([&] { return kubectl.get_if_possible({"priorityclasses"}); });
   auto selectors = ask_meanwhile(
       [&] { return has_labels ? selectors_around(kubectl, asked.pod, options.keep_labels) : std::nullopt; });
   auto claims = ask_meanwhile([&] { return unusable_claims(kubectl, asked); });
@@ -123,7 +154,8 @@ Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options) {
     say("you may not read the node, so the copy asks for an amd64 one; --arch names another");
     plan.architecture = "amd64";
   }
-  set_labels(planned, given, options.keep_labels, selectors.get());
+  set_labels(planned, offered, options.keep_labels, selectors.get());
+  set_rank(planned, classes.get());
   plan.stand_ins = claims.get();
   planned.notes = planned.notes + secrets.get() + config_maps.get();
   plan.command = command.get().value_or(Words{});

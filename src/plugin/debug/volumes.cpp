@@ -24,6 +24,19 @@ std::set<std::string> volumes_used_by(const Json& container) {
   for (const char* list : {"/volumeMounts", "/volumeDevices"}) {
     for (const Json& use : at(container, list)) names.insert(text_at(use, "/name"));
   }
+  for (const Json& variable : at(container, "/env"))
+    names.insert(text_at(variable, "/valueFrom/fileKeyRef/volumeName"));
+  names.erase("");
+  return names;
+}
+
+std::set<std::string> volumes_written_by(const Json& container) {
+  std::set<std::string> names;
+  for (const char* list : {"/volumeMounts", "/volumeDevices"}) {
+    for (const Json& use : at(container, list)) {
+      if (at(use, "/readOnly") != true) names.insert(text_at(use, "/name"));
+    }
+  }
   return names;
 }
 
@@ -60,10 +73,22 @@ Words shared_volumes(const Plan& plan, const Json& container) {
   // The copy has a podinit of its own, in place of the one that such a container installs.
   if (is_podinit(text_at(container, "/command/0")) && text_at(container, "/command/1") == "--install") return shared;
   const std::set<std::string> of_held = volumes_used_by(container_named(plan.pod, plan.container));
-  for (const std::string& name : volumes_used_by(container)) {
+  for (const std::string& name : volumes_written_by(container)) {
     if (of_held.contains(name) && !is_written_by_kubelet(kind_of(volume_named(plan.pod, name)))) shared.push_back(name);
   }
   return shared;
+}
+
+Words endangered_volumes(const Plan& plan) {
+  const std::string phase = text_at(plan.pod, "/status/phase");
+  if (!plan.writable || (phase != "Running" && phase != "Pending") || at(plan.pod, "/spec/nodeName").is_null())
+    return {};
+  std::set<std::string> written;
+  for (const Json& container : containers_of(plan.pod)) {
+    if (plan.has(text_at(container, "/name"))) written.merge(volumes_written_by(container));
+  }
+  std::erase_if(written, [&](const std::string& name) { return !is_live(plan, name); });
+  return {written.begin(), written.end()};
 }
 
 void for_each_reference(Json& object, const ReferenceVisitor& visit) {

@@ -9,8 +9,9 @@ namespace plugin {
 
 // Null if the pod has none of that name.
 Json volume_named(const Json& pod, const std::string& name);
-// The names of those that it mounts, or has as devices.
+// The names of those that it mounts, has as devices or reads variables from; and of those that it may write to.
 std::set<std::string> volumes_used_by(const Json& container);
+std::set<std::string> volumes_written_by(const Json& container);
 // The key of its source, such as "hostPath".
 std::string kind_of(const Json& volume);
 
@@ -22,6 +23,8 @@ bool is_live(const Plan& plan, const std::string& volume);
 std::vector<Json> volumes_of_copy(const Plan& plan);
 // The volumes through which that container may hand something to the held one.
 Words shared_volumes(const Plan& plan, const Json& container);
+// Those that the copy could write to while the original runs on them, or may start again at any moment.
+Words endangered_volumes(const Plan& plan);
 
 // Calls `visit` with the kind, the name and the reference itself, for each Secret and ConfigMap that `object` names.
 // `object` is a volume, or a container's `env` or `envFrom`.

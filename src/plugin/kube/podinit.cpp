@@ -32,7 +32,7 @@ std::optional<Found> find_podinit(const Kubectl& kubectl, const std::string& pod
     if (output.status == 0 || output.status == nobody_listens) {
       return Found{podinit, output.status == 0, !output.out.empty()};
     }
-    require_permission(output, pod);
+    require_runtime(output, pod);
   }
   return std::nullopt;
 }

@@ -102,6 +102,10 @@ Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_templat
   Json pod = at(object, *pointer);
   pod["metadata"]["name"] = at(object, "/metadata/name");
   pod["metadata"]["namespace"] = at(object, "/metadata/namespace");
+  pod["metadata"]["ownerReferences"] = Json::array({{{"apiVersion", at(object, "/apiVersion")},
+                                                     {"kind", at(object, "/kind")},
+                                                     {"name", at(object, "/metadata/name")},
+                                                     {"controller", true}}});
   if (text_at(object, "/kind") == "StatefulSet") make_first_replica(pod, object);
   return pod;
 }
