@@ -177,7 +177,8 @@ TEST_CASE("where Mbed TLS cannot do what curl does, podinit refuses and says so"
   only_curl_accepts({"good middle bulky bulky"}, "more than the 16 kB", Insecure::fails);
   only_curl_accepts({"below9 step9 step8 step7 step6 step5 step4 step3 step2 step1"}, "more than the 8 intermediate");
   only_curl_accepts({"enciphering"}, "digitalSignature");
-  only_curl_accepts({.chain = "below-edwards", .bundle = "cat edwards.crt"}, "cannot be parsed", Insecure::fails);
+  only_curl_accepts({.chain = "below-edwards", .bundle = "cat ca.crt edwards.crt"}, "cannot be parsed",
+                    Insecure::fails);
   only_curl_accepts({"inside fenced-critical"}, "cannot be parsed", Insecure::fails);
   only_curl_accepts({.chain = "inside", .bundle = "cat ca.crt fenced-critical.crt"}, "Mbed TLS cannot parse 1");
 }
@@ -209,8 +210,8 @@ TEST_CASE("a bundle serves as people save it, and with certificates that the lib
 TEST_CASE("a bundle that cannot serve is named for why") {
   make_all_certificates();
   for (const char* bundle : {":", "iconv -t UTF-16 ca.crt", "openssl x509 -outform der -in ca.crt", "sed 3d ca.crt",
-                             R"(tr '\n' '\r' <ca.crt)", "sed '1s/^/# /' ca.crt"}) {
-    both_refuse({.bundle = bundle}, "holds no certificate; it has to be a PEM file");
+                             R"(tr '\n' '\r' <ca.crt)", "sed '1s/^/# /' ca.crt", "cat edwards.crt"}) {
+    both_refuse({.bundle = bundle}, "holds no usable certificate; it has to be a PEM file");
   }
   both_refuse({.bundle = "sed 3d ca.crt; cat stranger.crt"}, "of whose certificates Mbed TLS cannot parse 1");
 }

@@ -47,6 +47,7 @@ Result<> add_file(const char* path, mbedtls_x509_crt& trusted) {
     const Str line = trim(take_until(text, '\n'));
     if (!line.starts_with('#')) pem.format("{}\n", {line});
   }
+  if (pem.view().find("-----BEGIN CERTIFICATE-----") == Str::npos) return 0;  // or the library tries DER
   const int failed =
       mbedtls_x509_crt_parse(&trusted, reinterpret_cast<const unsigned char*>(pem.c_str()), pem.size() + 1);
   return std::max(failed, 0);
@@ -80,8 +81,8 @@ ProbeResult CaBundle::load() {
   }
   if (file_ != nullptr && trusted.version == 0) {
     return say(
-        "the CA bundle {} holds no certificate; it has to be a PEM file, saved as ASCII or UTF-8, with a whole "
-        "BEGIN CERTIFICATE block that Mbed TLS can parse",
+        "the CA bundle {} holds no usable certificate; it has to be a PEM file, saved as ASCII or UTF-8, with a whole "
+        "BEGIN CERTIFICATE block whose key is RSA or ECDSA",
         {file_});
   }
   for (Str rest = folders_ != nullptr ? folders_ : ""; !rest.empty();) add_folder(take_until(rest, ':'));
