@@ -94,7 +94,8 @@ void targets(Str input) {
   for (const Endpoint& endpoint : target.hosts()) {
     FixedText<256> host;
     endpoint.add_host(host);
-    require(lies_in(endpoint.host, input) && !host.empty() && (endpoint.port != 0 || target.kind == Target::Kind::dns));
+    require(target.names_host ? lies_in(endpoint.host, input) : endpoint.is_path());
+    require(!host.empty() && (endpoint.port != 0 || target.kind == Target::Kind::dns));
   }
   const HttpOptions options;
   target.http = &options;
@@ -206,9 +207,9 @@ void profiles(Str input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::map<std::string, void (*)(Str)> all{
-      {"options", options}, {"durations", durations}, {"targets", targets},  {"http", http}, {"mysql", mysql}, {"postgres", postgres},
-      {"redis", redis},     {"stderr", last_line},    {"names", names},      {"dns", dns},   {"control", control},
-      {"proc", proc},       {"headers", headers},     {"profiles", profiles}};
+      {"options", options},   {"durations", durations}, {"targets", targets},  {"http", http},        {"mysql", mysql},
+      {"postgres", postgres}, {"redis", redis},         {"stderr", last_line}, {"names", names},      {"dns", dns},
+      {"control", control},   {"proc", proc},           {"headers", headers},  {"profiles", profiles}};
   static const auto target = all.at(std::getenv("FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
   return 0;

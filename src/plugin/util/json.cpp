@@ -1,7 +1,5 @@
 #include "plugin/util/json.h"
 
-
-
 namespace plugin {
 
 const Json& at(const Json& object, const std::string& pointer) {
