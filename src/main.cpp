@@ -10,6 +10,8 @@
 #include "os/sys.h"
 #include "proc/container.h"
 #include "run/loop.h"
+#include "test_stop/hand_over.h"
+#include "test_stop/rehearsal.h"
 #include "version.h"
 #include "wait/health_check.h"
 #include "wait/tls/tls.h"
@@ -45,8 +47,7 @@ int print(Str text) { return write_all(STDOUT_FILENO, text) ? 0 : status::refuse
 }
 
 [[gnu::noinline]] int test_stop(const Config& config, char** environment, Log& log) {
-  Rehearsal rehearsal(config, log);
-  return rehearsal.conclude(Loop(config, environment, log, &rehearsal).run());
+  return Rehearsal(config, environment, log).test();
 }
 
 int run(const Config& config, char** environment, Log& log) {
@@ -60,8 +61,8 @@ int run(const Config& config, char** environment, Log& log) {
   if (config.grace_ends_within_delay()) {
     log.warning("--grace ends within --stop-delay: a stop will kill with no SIGTERM first");
   }
-  remove_own_variables(environment, config.alias);
-  return config.tests_stop ? test_stop(config, environment, log) : Loop(config, environment, log, nullptr).run();
+  remove_own_variables(environment, config.alias, config.as_no_init ? "PODINIT_TEST_" : "");
+  return config.tests_stop ? test_stop(config, environment, log) : Init(config, environment, log).run();
 }
 
 int do_job(const Config& config, const char* invoked_as, char** environment, Log& log) {
@@ -90,6 +91,8 @@ int main(int count, char** arguments, char** environment) {
   const Pages room(Config::list_room * sizeof(Str) + secrets_room);
   if (!room.empty()) config.use_storage(room.as<Str>().first(Config::list_room));
   const bool configured = configure(arguments, environment, config, log);
+  if (configured && is_for_podinit_in_image(config, arguments[0], environment))
+    return hand_over(config, environment, log);
   if (configured && !room.empty()) hide_secrets(config, room.as().last(secrets_room));
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;

@@ -15,6 +15,10 @@ constexpr Str variable_prefix = "PODINIT_";
 constexpr Str options_of_exec =
     "exec wait-for wait-timeout http-header http-status user cap-keep cap-drop no-new-privs seccomp seccomp-deny "
     "termination-log log-format quiet";
+// Those that say how to test, and not how podinit is to stop.
+constexpr Str options_of_test =
+    "test-stop test-limit test-expect test-with-podinit stop-signal exit-ok wait-for wait-timeout http-header "
+    "http-status log-format quiet";
 
 const Option* option_of_letter(char letter) {
   for (const Option& option : options()) {
@@ -89,6 +93,7 @@ class Reader {
   // As if these options had been given, so that their variables are left alone.
   void settle(Str names) { settled_ |= settings_of(names); }
   void settle_all_but(Str names) { settled_ = ~settings_of(names); }
+  void settle_none() { settled_ = 0; }
   // The first option that has been given and is not among these; null if there is none.
   [[nodiscard]] const Option* first_besides(Str names) const {
     const std::uint64_t others = settings_ & ~settings_of(names);
@@ -163,8 +168,8 @@ class Reader {
   // A comma inside a secret leaves pieces that no longer look like one, so a bad item is known by its place.
   void apply_targets(const Option& option, Str name, Str value) {
     if (!contains(value, ',')) return apply_one(option, "", name, trim(value));
-    for (TargetList list(value); !list.empty() && error_.empty();) {
-      const std::size_t index = config_.targets.size();
+    TargetList list(value);
+    for (std::size_t index = 0; !list.empty() && error_.empty(); ++index) {
       const TargetList::Item item = list.take();
       const Expected expected = option.apply(config_, item.text);
       if (expected != nullptr) refuse("{}: bad value '...' as target {}; expected {}", {name, index + 1, expected});
@@ -186,6 +191,17 @@ void check_exec(const Config& config, Reader& reader) {
                   {is_named ? "--" : "-", is_named ? Str(option->name) : Str(&option->letter, 1)});
   }
   if (config.command == nullptr) reader.refuse("--exec needs a command; give one after --");
+}
+
+// The engine's init is no part of the image, so a test leaves it out. The other variables are then for a podinit in the
+// image.
+void read_test_of_image(char* const* environment, Config& config, Reader& reader) {
+  reader.settle_all_but(options_of_test);
+  reader.read_variables(environment, false);
+  config.as_no_init = config.tests_stop && !config.tests_with_podinit;
+  if (!config.as_no_init) return reader.settle_none();
+  config.signal_to = SignalTo::child;
+  config.stops_on_outside = config.stops_on_outside || config.test_awaits_engine;
 }
 
 }  // namespace
@@ -210,6 +226,7 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
     reader.refuse("the command is a URL; each target needs a --wait-for of its own");
   }
   if (config.pause && config.command != nullptr) reader.refuse("--pause runs no command; give one or the other");
+  if (*arguments != nullptr && is_engines_init(*arguments)) read_test_of_image(environment, config, reader);
   if (config.command == nullptr && is_beside_init()) {
     reader.settle("hold hold-file hold-timeout control pause test-stop");
   }
@@ -219,6 +236,8 @@ void read_config(char** arguments, char* const* environment, Config& config, Tex
   if (config.exec) return check_exec(config, reader);
   reader.read_variables(environment, true);
   follow_job_control_of_alias(config);
+  if (config.tests_stop) config.holds = 0;
+  if (config.tests_stop) config.hold_file = "";
   // An image brings its command along, so the variable has to be able to replace it.
   config.pause_replaces_command = config.pause && config.command != nullptr;
   if (config.pause) config.command = nullptr;
@@ -234,10 +253,11 @@ Variable classify_variable(Str entry, Alias alias) {
   return name.starts_with(variable_prefix) && !is_service_variable(name) ? Variable::unknown : Variable::foreign;
 }
 
-void remove_own_variables(char** environment, Alias alias) {
+void remove_own_variables(char** environment, Alias alias, Str prefix) {
   char** kept = environment;
   for (; *environment != nullptr; ++environment) {
-    if (classify_variable(*environment, alias) != Variable::known) *kept++ = *environment;
+    const bool is_own = classify_variable(*environment, alias) == Variable::known;
+    if (!is_own || !Str(*environment).starts_with(prefix)) *kept++ = *environment;
   }
   *kept = nullptr;
 }

@@ -22,7 +22,7 @@ enum class Variable : std::uint8_t {
 // `entry` is NAME=VALUE. Another init's variable is left for that init, unless podinit runs under its name.
 Variable classify_variable(Str entry, Alias alias);
 
-// Takes out the known variables, so that a nested podinit does not apply them again.
-void remove_own_variables(char** environment, Alias alias);
+// Takes out the known variables that begin with `prefix`, so that a nested podinit does not apply them again.
+void remove_own_variables(char** environment, Alias alias, Str prefix = "");
 
 }  // namespace podinit

@@ -30,7 +30,7 @@ inline constexpr HoldSet hold_exit = 4;
 struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding): there is one, grouped for the reader
   static constexpr std::size_t most_targets = 64;
   static constexpr std::size_t most_listed = 1024;  // in each of the other lists
-  static constexpr std::size_t list_room = most_targets + HttpOptions::most_headers + 3 * most_listed;
+  static constexpr std::size_t list_room = 2 * most_targets + HttpOptions::most_headers + 3 * most_listed;
   static constexpr std::int8_t dropped = -1;
 
   bool has_tls = false;  // this program, whatever the options are
@@ -60,8 +60,12 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
 
   bool tests_stop = false;
   Micros test_after = 0;
-  Str test_target;  // in place of that
+  Str test_target;                  // in place of that
+  bool test_awaits_engine = false;  // in place of either
   Micros test_limit = 10 * second;
+  Vector<Str> expectations;
+  bool tests_with_podinit = false;
+  bool as_no_init = false;  // podinit does only what the kernel would, with the command as PID 1
 
   HoldSet holds = 0;
   Str hold_file;
@@ -86,6 +90,7 @@ struct Config : LogOptions {  // NOLINT(clang-analyzer-optin.performance.Padding
   // Before the options are read: `room` holds list_room items.
   void use_storage(std::span<Str> room) {
     targets = Vector(room.last(most_targets));
+    expectations = Vector(room.last(2 * most_targets).first(most_targets));
     http.headers = Vector(room.subspan(3 * most_listed, HttpOptions::most_headers));
     kept_capabilities = Vector(room.subspan(0, most_listed));
     dropped_capabilities = Vector(room.subspan(most_listed, most_listed));

@@ -113,12 +113,22 @@ Expected set_test_stop(Config& config, Str value) {
   const std::optional<Micros> duration = parse_duration(value);
   config.tests_stop = true;
   config.test_after = duration.value_or(0);
-  config.test_target = duration ? "" : value;
-  if (duration) return nullptr;
+  config.test_awaits_engine = value == "request";
+  config.test_target = duration || config.test_awaits_engine ? "" : value;
+  if (duration || config.test_awaits_engine) return nullptr;
   if (value.find_first_of(":/") == Str::npos) {
-    return "a duration such as 5s, or a target such as http://localhost:8080/";
+    return "a duration such as 5s, a target such as http://localhost:8080/, or request";
   }
   return check_target(config, value);
+}
+
+Expected add_expectation(Config& config, Str value) {
+  Target target;
+  if (!value.starts_with('/') && !value.starts_with("file:") && !value.starts_with("exec:")) {
+    return "a whole path such as /data/saved, or exec:COMMAND";
+  }
+  if (const Expected expected = parse_target(value, target)) return expected;
+  return config.expectations.push(value) ? nullptr : "at most 64 targets";
 }
 
 Expected add_probe(Config& config, Str value) {
@@ -180,8 +190,11 @@ constexpr Option table[] = {
     {"timeout", "DUR", "stop the command after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.timeout, v); }},
     {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Option::Kind::list},
-    {"test-stop", "DUR|TARGET", "stop the command then, and report: exit 0 or 1", set_test_stop, 0,
-     Option::Kind::target},
+    {"test-stop", "MOMENT", "test a stop at a DUR, a TARGET, or on request", set_test_stop, 0, Option::Kind::target},
+    {"test-expect", "TARGET", "a /PATH or exec:CMD that must be up after it", add_expectation, 0,
+     Option::Kind::targets},
+    {"test-with-podinit", "", "as the engine's init, test the stop under podinit",
+     [](Config& c, Str v) { return set_switch(c.tests_with_podinit, v); }},
     {"test-limit", "DUR", "the grace period in that test (default 10s)",
      [](Config& c, Str v) { return set_duration(c.test_limit, v); }},
     {"pause", "", "run no command: reap, and wait for a stop request",
@@ -269,7 +282,7 @@ void write_help(Text& out) {
       "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
       "mysql://, amqp://, dns://, unix:/// and more; in podinit-tls, https:// too.\n"
       "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
-      "See podinit(1).\n");
+      "A test exits 0 for PASS, 1 for FAIL and 2 for UNSURE. See podinit(1).\n");
 }
 
 }  // namespace podinit

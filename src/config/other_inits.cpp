@@ -11,6 +11,8 @@ Alias alias_of(Str program) {
   return name == "dumb-init" ? Alias::dumb_init : Alias::none;
 }
 
+bool is_engines_init(Str program) { return is_one_of("/sbin/docker-init /run/podman-init /dev/init", program); }
+
 SignalTo default_signal_to(Alias alias) {
   if (alias == Alias::none) return SignalTo::group;
   return alias == Alias::dumb_init ? SignalTo::group_all : SignalTo::child;

@@ -6,6 +6,8 @@
 namespace podinit {
 
 Alias alias_of(Str program);
+// Whether `docker run --init` or `podman run --init` runs its init under this path.
+bool is_engines_init(Str program);
 SignalTo default_signal_to(Alias alias);
 bool is_variable_of(Alias alias, Str name);
 

@@ -32,6 +32,7 @@ void hide_secrets(Config& config, std::span<char> room) {
     move_target(config.targets[index], config.unshown_targets.has(index), room);
   }
   if (!config.test_target.empty()) move_target(config.test_target, false, room);
+  for (Str& expectation : config.expectations) move_target(expectation, false, room);
   for (Str& header : config.http.headers) move_out(header, first(header, header_name(header).size() + 1), room);
 }
 

@@ -10,7 +10,7 @@ namespace podinit {
 void add_target_name(Text& out, const Config& config, std::size_t index);
 
 inline constexpr std::size_t secrets_room =
-    (Config::most_targets + 1) * longest_target + HttpOptions::most_header_bytes;
+    (2 * Config::most_targets + 1) * longest_target + HttpOptions::most_header_bytes;
 
 // Moves the targets and headers into `room`. Where they stood, in the arguments or the environment, it leaves what may
 // be shown of them, and blanks.

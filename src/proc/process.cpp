@@ -89,7 +89,7 @@ StreamId stream_id(Str link) {
   if (!link.starts_with("pipe:") && (device || !link.starts_with('/'))) return 0;
   StreamId id = 0xcbf29ce484222325;  // FNV-1a
   for (const char c : link) id = (id ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return id;
+  return id * 2 + (link.starts_with('/') ? 0 : 1);
 }
 
 }  // namespace podinit

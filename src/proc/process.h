@@ -52,6 +52,7 @@ enum class Origin : std::uint8_t { unrelated, descendant, exec_session };
 
 // Equal where two descriptors refer to one pipe or file. 0 for what carries nothing from process to process.
 using StreamId = std::uint64_t;
+inline bool is_pipe(StreamId stream) { return stream % 2 == 1; }
 
 // What cannot be read keeps its default.
 struct Facts : ProcStat {

@@ -229,7 +229,7 @@ void scan_processes(ProcessTable& table, Presence presence, Scope scope) {
   if (scope.listeners) find_listening_sockets(reader);
   for (Process* one : table.tree) read_details(reader, *one, one->parent == nullptr || one->parent->is_shell());
   // Where nobody reads a pipe or a file, it does not matter who writes to one.
-  if (std::ranges::any_of(table.tree, &Process::input)) {
+  if (scope.outputs || std::ranges::any_of(table.tree, &Process::input)) {
     for (Process* one : table.tree) read_outputs(reader, *one);
   }
   table.finish(sight);

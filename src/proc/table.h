@@ -35,6 +35,7 @@ enum class Sight : std::uint8_t { none, partial, whole };
 struct Scope {
   bool command_alone = false;  // and its descendants, where /proc can show them apart from the rest
   bool listeners = false;
+  bool outputs = false;  // even where nobody's stdin is a pipe or a file
 };
 
 struct ProcessTable {

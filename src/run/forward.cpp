@@ -20,7 +20,7 @@ bool is_reached(const Process& process, SignalTo mode, int signal, Pid command) 
 }  // namespace
 
 bool forwarding_needs_scan(const Config& config, int signal) {
-  return config.signal_to == SignalTo::automatic || signal == SIGQUIT;
+  return config.signal_to == SignalTo::automatic || signal == SIGQUIT || config.as_no_init;
 }
 
 void forward(const Config& config, int signal, Pid command, Memory& memory, StopActions& out) {
@@ -29,6 +29,7 @@ void forward(const Config& config, int signal, Pid command, Memory& memory, Stop
       signal_bit(SIGQUIT) | signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGSTOP) | signal_bit(SIGCONT);
   const SignalTo mode = config.signal_to;
   const bool sees = forwarding_needs_scan(config, signal) && memory.table().find(command) != nullptr;
+  if (config.as_no_init && sees && !has_signal(memory.table().find(command)->handled(), signal)) return;
   const bool to_group =
       mode == SignalTo::group_all || (mode == SignalTo::group && has_signal(for_jobs, signal) && !sees);
   // The command is not reaped yet, so its pid can name nobody else, as a process or as a group.

@@ -25,10 +25,9 @@ constexpr unsigned turns_per_sweep = 16;
 
 }  // namespace
 
-Loop::Loop(const Config& config, char** environment, Log& log, Rehearsal* rehearsal)
+Loop::Loop(const Config& config, char** environment, Log& log)
     : config_(config),
       log_(log),
-      rehearsal_(rehearsal),
       memory_({::getpid(), ::getpgrp()}),
       core_(config, memory_, *this),
       confiner_(config, environment, log),
@@ -69,7 +68,6 @@ Result<> Loop::prepare() {
     TRY_LET(storage, prober_.prepare());
     core_.use_storage(storage);
   }
-  if (rehearsal_ != nullptr) TRY(rehearsal_->prepare());
   const auto is_relative = [](Str path) { return !path.empty() && path.front() != '/'; };
   const Str program = config_.command != nullptr ? config_.command[0] : "";
   if (config_.listens() || is_relative(config_.termination_log) || (is_relative(program) && contains(program, '/'))) {
@@ -98,26 +96,15 @@ Status Loop::status() const {
   return {config_, core_.state(), memory_, prober_, directory, log_.failures(), now_};
 }
 
-void Loop::turn() {
-  const Micros deadline = std::min(core_.deadline(), rehearsal_ != nullptr ? rehearsal_->deadline() : never);
-  const Micros timeout = more_to_reap_ ? 0 : time_left(deadline);
+void Loop::turn_until(Micros deadline) {
+  const Micros timeout = more_to_reap_ ? 0 : time_left(std::min(core_.deadline(), deadline));
   time_has_passed_ = true;
   config_.listens() ? turn_with_control(timeout) : take_signals(timeout);
   if (more_to_reap_) reap();
   if (time_left(core_.deadline()) == 0) dispatch({Kind::time});
-  if (rehearsal_ != nullptr && core_.phase() != Phase::done) rehearse();
 }
 
 Micros Loop::time_left(Micros deadline) const { return deadline <= now_ ? 0 : time_until(deadline); }
-
-// The state machine cannot tell this request from a runtime's.
-void Loop::rehearse() {
-  switch (rehearsal_->take_cue(core_.state())) {
-    case Rehearsal::Cue::request: return dispatch({Kind::signal, rehearsal_->story.signal});
-    case Rehearsal::Cue::kill: return dispatch({Kind::out_of_time});
-    case Rehearsal::Cue::none: return;
-  }
-}
 
 void Loop::turn_with_control(Micros timeout) {
   std::array<pollfd, ControlHandler::most_descriptors + 1> watched;
@@ -182,9 +169,9 @@ void Loop::on_child(const ChildChange& change) {
     if (core_.phase() == Phase::paused) let_go();
     return;
   }
-  if (ended && rehearsal_ != nullptr && rehearsal_->on_reaped(change.pid)) return;
-  if (ended) on_ended_in_stop(change);
   if (change.pid != core_.command()) {
+    const std::optional<Str> failed = ended ? core_.name_if_failed(change.pid, change.status) : std::nullopt;
+    if (failed) stop_messages_.report_failure(*failed, change);
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
     if (ended && core_.state().stopping)
@@ -194,24 +181,6 @@ void Loop::on_child(const ChildChange& change) {
   if (ended) on_command_ended(change);
   dispatch({ended ? Kind::ended : Kind::suspended, ended ? change.status : change.signal,
             terminal_.is_lent() && control_.prompt.shell() == 0});
-}
-
-// The command's own status is podinit's, and so needs no warning.
-void Loop::on_ended_in_stop(const ChildChange& end) {
-  const bool is_command = end.pid == core_.command();
-  const std::optional<Str> name = core_.name_if_failed(end.pid, end.status);
-  if (name && !is_command) stop_messages_.report_failure(*name, end);
-  if (rehearsal_ != nullptr) rehearsal_->story.note_reaped(end, is_command, name, read_clock());
-}
-
-void Loop::report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
-  stop_messages_.report(notice, process, verdict, terms);
-  if (rehearsal_ != nullptr) rehearsal_->story.note(notice, process, verdict, terms);
-}
-
-void Loop::report_time_up(bool shows_who) {
-  stop_messages_.report_time_up(shows_who);
-  if (rehearsal_ != nullptr) rehearsal_->story.note_time_up(now_);
 }
 
 void Loop::on_command_ended(const ChildChange& change) {
@@ -235,7 +204,7 @@ void Loop::on_prompt_shell(const ChildChange& change) {
 
 // So that podinit keeps no volume busy, and no pipe or socket open that the command has closed.
 void Loop::let_go() {
-  if (config_.may_retry() || !config_.test_target.empty()) return;  // a retry or a probe needs them
+  if (config_.may_retry()) return;  // a retry needs them
   SYS(chdir, "/").ignore();
   if (!config_.listens()) confiner_.release();
   close_inherited(terminal_.fd(), config_.listens() || signals_.has_descriptor());
@@ -260,7 +229,6 @@ void Loop::launch() {
   }
   log_.info("started the command as pid {}", {child->pid});
   exit_reporter_.after_launch(*child);
-  if (rehearsal_ != nullptr) rehearsal_->on_launched(launch_terms());
   let_go();
   answer_ = {Kind::launched, child->pid};
 }
@@ -273,11 +241,15 @@ void Loop::make_room() {
   }
 }
 
-void Loop::scan(Scope scope) {
+const ProcessTable& Loop::read_processes(Scope scope) {
   const Presence presence = find_presence(memory_.table().self, core_.command_group(), core_.command() != 0);
   if (presence.anyone) make_room();
   scan_processes(memory_.table(), presence, scope);
-  if (rehearsal_ != nullptr) rehearsal_->story.note_scan(memory_.table(), now_);
+  return memory_.table();
+}
+
+void Loop::scan(Scope scope) {
+  read_processes(scope);
   answer_ = {Kind::scanned};
 }
 

@@ -54,8 +54,13 @@ bool Stopper::round(Micros scan_took) {
   if (!anyone_left()) return true;
   round_at(terms_.work.begins_at);
   Micros limit = never;
-  if (may_signal() && sees()) limit = signal_in_order();
-  if (may_signal() && blind_ && now >= terms_.work.begins_at) limit = signal_blindly();
+  if (may_signal() && terms_.config->as_no_init) {
+    limit = signal_as_no_init();
+  } else if (may_signal() && sees()) {
+    limit = signal_in_order();
+  } else if (may_signal() && blind_ && now >= terms_.work.begins_at) {
+    limit = signal_blindly();
+  }
   if (may_signal()) pass_on_further_requests();
   is_first_round_ = false;
   // Only podinit's children announce their end, so the rest are polled: closely after a signal, then less and less so.
@@ -97,6 +102,17 @@ Micros Stopper::signal_blindly(int further_request) {
   };
   if (blind_ && further_request != 0) blind_->signal_command(terms_, further_request, send);
   return blind_ ? blind_->round(terms_, memory_->table().self, send) : never;
+}
+
+// As the kernel does for a PID 1: a signal with no handler is dropped, and all the rest is killed at its end.
+Micros Stopper::signal_as_no_init() {
+  if (!terms_.command_lives()) return terms_.now;
+  if (is_first_round_) request_again(terms_.work.signal);
+  const Process* command = memory_->table().find(terms_.command);
+  if (command != nullptr) further_requests_ &= command->handled();
+  if (further_requests_ != 0) signal_command(std::countr_zero(further_requests_) + 1);
+  further_requests_ &= further_requests_ - 1;
+  return never;
 }
 
 // Returns when everyone left has had their time.

@@ -65,6 +65,7 @@ class Stopper {
   void kill_one(Record& record, bool sends);
   void resume(Record& record);
   Micros signal_blindly(int further_request = 0);
+  Micros signal_as_no_init();
   Micros signal_in_order();
   void begin_bystanders();
   Verdict advance(Record& record);

@@ -1,61 +1,127 @@
 #include "test_stop/findings.h"
 
+#include <algorithm>
+
+#include "base/status.h"
+#include "test_stop/causes.h"
+
 namespace podinit {
 namespace {
 
-const Actor* child_of(const Actor& parent, Reason reason, bool left, const Story& story) {
-  for (const Actor& actor : story.actors) {
-    if (actor.parent == &parent && actor.reason == reason && (actor.left || !left)) return &actor;
+constexpr const char* name_the_work = "name the work that it saves in PODINIT_TEST_EXPECT";
+
+bool has_handler(const Actor& actor) {
+  return actor.is_program() ? actor.handles() || actor.handles(SIGTERM) : actor.has_trap();
+}
+
+// A script runs its trap only when such a job has ended, so nobody passed the signal on to it.
+bool is_job_behind_trap(const Actor& actor) {
+  for (const Actor* one = &actor; one->parent != nullptr; one = one->parent) {
+    if (one->signalled) return false;
+    if (one->facts.foreground && one->parent->signalled && !one->is_orphan) return true;
   }
-  return nullptr;
+  return false;
+}
+
+// Where only its parent saw how it ended. 128 and a signal's number is how an init or a script passes such an end on.
+bool may_have_died_unseen(const Actor& actor) {
+  if (!ended_unseen(actor) || !actor.at_request || is_job_behind_trap(actor)) return false;
+  if (!has_handler(actor)) return !actor.ignores() && (actor.facts.input == 0 || !actor.facts.foreground);
+  const Actor* above = actor.parent;
+  while (above != nullptr && !above->end && above->facts.is_shell()) above = above->parent;
+  return above != nullptr && above->end && above->end->signal == 0 &&
+         above->end->status == status::of_signal(above->signal);
+}
+
+// As PID 1 it would have lived on after raising the signal, and nothing shows what it would have done then.
+bool died_as_no_pid_1_can(const Actor& actor, const Story& story) {
+  return story.as_no_init && actor.is_command && actor.end && actor.end->signal != 0 && !actor.failed && !actor.left;
+}
+
+void doubt_a_program(const Actor& actor, Finding& found) {
+  const Name name(actor);
+  const bool died = actor.end && actor.end->signal != 0;
+  if (died && !has_handler(actor)) {
+    found.what.format("{} has no handler, and so saved nothing", {name.view()});
+    found.fix.format("if it has work to save, give it a handler for {s}", {actor.signal});
+  } else if (died) {
+    found.what.format("{} died of {s}, as a runtime such as Node does where the app has no handler",
+                      {name.view(), actor.end->signal});
+    found.fix.format("give it a handler that ends with an exit; if it has one, {}", {name_the_work});
+  } else if (may_have_died_unseen(actor)) {
+    found.what.format("{} may have died of the signal: only its parent saw", {name.view()});
+    found.fix.format("give it a handler; if it has one, or was a job that finished, {}", {name_the_work});
+  } else if (actor.reason == Reason::server_behind_trap) {
+    found.what.format("podinit signalled {}, which kept a trap from running, and took it for a server", {name.view()});
+    found.fix.add("start it with exec; if it is a job, set PODINIT_HEAD_START=never");
+  }
+}
+
+// All that is below a killed process goes with it.
+bool is_first_to_be_killed(const Actor& actor) {
+  const Actor* above = actor.parent;
+  while (above != nullptr && !(above->left && has_handler(*above))) above = above->parent;
+  return above == nullptr;
 }
 
 }  // namespace
 
-Fault fault_of(const Actor& actor, const Story& story) {
+void examine(const Actor& actor, const Story& story, Finding& found) {
+  Grade grade = Grade::unsure;
   if (actor.failed) {
-    const bool was_killed = actor.end && actor.end->signal == SIGKILL;
-    return {"{} failed in the stop by {s}",
-            was_killed ? "look for an OOM kill, or a parent's time limit: su has one, and --user replaces su"
-                       : "fix its handler, or that of a child whose status it passes on"};
+    explain_failure(actor, story, found);
+    if (!actor.is_bystander) grade = Grade::fail;
+  } else if (story.time_up_after != never) {
+    if (actor.left) explain_hang(actor, story, found);
+    grade = Grade::fail;
+  } else if (actor.by_exec) {
+    return;  // it is no part of the image
+  } else if (actor.left) {
+    const bool matters = has_handler(actor) || actor.is_program();
+    if (matters && is_first_to_be_killed(actor)) explain_kill_at_exit(actor, story, found);
+    if (has_handler(actor)) grade = Grade::fail;
+  } else if (died_as_no_pid_1_can(actor, story)) {
+    found.what.format(
+        "{} raised {s} to end itself, as Node does with no handler. As PID 1 it would outlive that, and may "
+        "then sit out the grace period",
+        {Name(actor).view(), actor.end->signal});
+    found.fix.add("give it a handler that ends with an exit; if it has saved by then, make podinit the ENTRYPOINT");
+  } else if (actor.is_program()) {
+    doubt_a_program(actor, found);
   }
-  if (!actor.left || (!actor.signalled && actor.reason != Reason::passed_on)) return {};
-  if (actor.facts.no_permission) return {"{} may not be sent {s}", "give the container CAP_KILL"};
-  if (actor.ignores) return {"{} ignores {s}", "give it a handler, or name the signal that it wants in --stop-signal"};
-  // It had its signal late, which is its script's fault.
-  if (actor.reason == Reason::server_behind_trap && actor.parent != nullptr && actor.parent->left) return {};
-  for (const Reason stuck : {Reason::job_behind_trap, Reason::server_behind_trap}) {
-    if (const Actor* child = child_of(actor, stuck, true, story)) {
-      return {"{} cannot run its trap for {s} while {} runs",
-              "exec that program in the script; if it is a job, allow a longer grace period", child};
-    }
+  if (!found.what.empty()) found.grade = grade;
+  const bool is_settled = grade == Grade::unsure && work_was_saved(story) && !died_as_no_pid_1_can(actor, story);
+  if (is_settled) found.grade = Grade::pass;
+}
+
+Grade grade_of(const Story& story) {
+  if (story.start != Story::Start::on_cue || story.time_up_after != never || story.has_failure ||
+      !std::ranges::all_of(story.expectations, &Expectation::is_up)) {
+    return Grade::fail;
   }
-  if (const Actor* child = child_of(actor, Reason::left_to_parent, true, story)) {
-    const bool in_group = child->facts.group == story.command_group;
-    // One with no handler would have died of it.
-    return {child->handles ? "{} may never have passed {s} on to {}" : "{} never passed {s} on to {}",
-            in_group ? "pass it on, or use -g; if the child was finishing a job, allow a longer grace period"
-                     : "pass it on; if the child was finishing a job, allow a longer grace period",
-            child};
+  const bool died_unseen = story.is_blind && story.command_end && story.command_end->signal != 0;
+  Grade grade = (story.is_crowded() || died_unseen) && !work_was_saved(story) ? Grade::unsure : Grade::pass;
+  for (const Actor& actor : story.actors) {
+    Finding found;
+    examine(actor, story, found);
+    if (found.grade == Grade::fail) return Grade::fail;
+    if (found.grade == Grade::unsure) grade = Grade::unsure;
   }
-  return {"{} had not ended in time after {s}",
-          "allow a longer grace period (--test-limit, --grace), or make its handler exit sooner"};
+  return grade;
+}
+
+bool work_was_saved(const Story& story) {
+  return !story.expectations.empty() && std::ranges::all_of(story.expectations, &Expectation::is_up);
+}
+
+void add_end(Text& words, const Actor& actor) {
+  if (actor.left || !actor.end) return words.add(actor.left ? "is killed" : "ends");
+  const ChildChange& end = *actor.end;
+  words.format(end.signal != 0 ? "dies of {s}" : "exits with {}", {end.signal != 0 ? end.signal : end.status});
 }
 
 bool ended_unseen(const Actor& actor) {
-  return actor.has_ended && !actor.end && !actor.left && !actor.facts.is_idler();
-}
-
-bool saved_nothing(const Actor& actor) {
-  return actor.signalled && !actor.handles && !actor.ignores && !actor.facts.is_shell() && !actor.facts.is_idler();
-}
-
-const char* why_it_needs_an_init(const Actor& command, const Story& story) {
-  if (!command.handles) return "it has no handler";
-  for (const Reason stuck : {Reason::idler_behind_trap, Reason::server_behind_trap}) {
-    if (child_of(command, stuck, false, story) != nullptr) return "its trap was stuck";
-  }
-  return nullptr;
+  return actor.has_ended() && !actor.end && !actor.left && !actor.facts.is_idler();
 }
 
 }  // namespace podinit

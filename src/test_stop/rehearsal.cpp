@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/status.h"
 #include "os/clock.h"
 #include "test_stop/report.h"
+#include "wait/health_check.h"
 
 namespace podinit {
 namespace {
@@ -12,72 +14,114 @@ constexpr std::size_t longest_report = 4 << 20;
 
 }  // namespace
 
-Result<> Rehearsal::prepare() {
-  storage_ = Pages(Story::storage_size + longest_report);
-  if (storage_.empty()) return no_memory;
-  story.use_storage(storage_.as<std::byte>());
-  if (config_.first_stop_signal != 0) story.signal = config_.first_stop_signal;
-  config_.targets = Vector(std::span(&config_.test_target, 1));
-  config_.unshown_targets = {};
-  if (has_target()) config_.targets.push(config_.test_target);
-  TRY_LET(dependencies, prober_.prepare());
-  wait_.use_storage(dependencies);
-  wait_.cancel();  // until the launch
-  return {};
-}
-
-void Rehearsal::on_launched(const Launch& terms) {
-  terms_ = terms;
-  cue_at_ = after(read_clock(), has_target() ? config_.wait_timeout : config_.test_after);
-  wait_.begin(false);
-}
-
-void Rehearsal::probe(std::size_t index) {
-  if (!prober_.start(index, terms_)) wait_.on_probed(index, prober_.found(index), read_clock());
-}
-
-bool Rehearsal::on_reaped(Pid child) {
-  const std::optional<std::size_t> index = prober_.finish(child);
-  if (index) wait_.on_probed(*index, prober_.found(*index), read_clock());
-  return index.has_value();
-}
-
-void Rehearsal::report_dependency(std::size_t index) { prober_.report(index, log_); }
-
-Rehearsal::Cue Rehearsal::take_cue(const RunState& state) {
-  const Micros now = read_clock();
-  if (story.requested_at != never) {
-    if (now < cue_at_) return Cue::none;
-    cue_at_ = never;
-    return Cue::kill;
+int Rehearsal::test() {
+  room_ = Pages(Story::storage_size + longest_report);
+  if (const Result<> prepared = room_.empty() ? no_memory : cue_.prepare(); !prepared) {
+    output_.failure(Log::Level::error, "cannot start: {}: {e}", {prepared.error().operation, prepared.code()});
+    return status::refused;
   }
-  if (state.stop_requested || (state.stopping && state.command != 0)) story.start = Story::Start::interrupted;
-  const bool runs = state.accepts(Verb::ready);
-  const bool is_up = has_target() && wait_.all_met();
-  if (runs && !is_up && now < cue_at_) {
-    wait_.on_time(now);
-    return Cue::none;
-  }
-  wait_.cancel();
-  cue_at_ = runs ? after(now, config_.test_limit) : never;
-  if (!runs) return Cue::none;
-  story.start = has_target() && !is_up ? Story::Start::unmet : Story::Start::on_cue;
-  story.requested_at = now;
-  log_.hush();  // the report tells it all
-  return Cue::request;
+  story_.use_storage(room_.as<std::byte>());
+  story_.as_no_init = options_.as_no_init;
+  if (options_.first_stop_signal != 0) story_.signal = options_.first_stop_signal;
+  const int status = run();
+  if (core().command_group() == 0) return status;
+  if (story_.has_begun()) story_.took = read_clock() - story_.requested_at;
+  if (story_.has_begun()) check_expectations();
+  return write_verdict();
 }
 
-int Rehearsal::conclude(int status) {
-  if (terms_.arguments == nullptr) return status;
-  story.took = story.requested_at != never ? read_clock() - story.requested_at : 0;
-  Text report(storage_.as().last(longest_report));
-  write_report(story, config_.log_format, report);
+void Rehearsal::launch() {
+  Loop::launch();
+  cue_.begin(launch_terms());
+}
+
+// The state machine cannot tell this request, or this kill, from a runtime's.
+void Rehearsal::turn() {
+  turn_until(std::min(cue_.deadline(), kill_at_));
+  const RunState state = core().state();
+  const Micros time = read_clock();
+  if (state.phase == Phase::waiting) return;
+  if (is_due_ && !state.accepts(Verb::ready)) {
+    if (state.stop_requested || (state.stopping && state.command != 0)) story_.start = Story::Start::interrupted;
+    end_cue(time);
+  } else if (is_due_ && cue_.has_come(time)) {
+    begin_story(cue_.target_is_down() ? Story::Start::unmet : Story::Start::on_cue, story_.signal);
+    dispatch({Event::Kind::signal, story_.signal});
+  } else if (time >= kill_at_) {
+    kill_at_ = never;
+    dispatch({Event::Kind::out_of_time});
+  }
+}
+
+void Rehearsal::end_cue(Micros time) {
+  is_due_ = false;
+  cue_.cancel();
+  kill_at_ = after(time, options_.test_limit);
+}
+
+void Rehearsal::on_signal(int signal) {
+  const bool is_engines = options_.test_awaits_engine && signals().from_outside() && signal != SIGCHLD;
+  if (is_engines && is_due_ && core().state().accepts(Verb::ready)) begin_story(Story::Start::on_cue, signal);
+  Loop::on_signal(signal);
+}
+
+void Rehearsal::begin_story(Story::Start start, int signal) {
+  story_.start = start;
+  story_.signal = signal;
+  const ProcessTable& table = read_processes({.outputs = true});
+  story_.note_request(table, core().command_group(), read_clock());
+  end_cue(story_.requested_at);
+  output_.hush();  // the report tells it all
+}
+
+void Rehearsal::on_child(const ChildChange& change) {
+  const bool ended = change.kind == ChildChange::Kind::ended;
+  if (ended && cue_.on_reaped(change.pid)) return;
+  if (ended) {
+    story_.note_reaped(change, change.pid == core().command(), core().name_if_failed(change.pid, change.status),
+                       memory().recall(change.pid), read_clock());
+  }
+  Loop::on_child(change);
+}
+
+void Rehearsal::scan(Scope scope) {
+  Loop::scan(scope);
+  story_.note_scan(memory().table(), now());
+}
+
+void Rehearsal::report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) {
+  if (!options_.as_no_init) Loop::report(notice, process, verdict, terms);
+  story_.note(notice, process, verdict, terms);
+}
+
+void Rehearsal::report_time_up(bool shows_who) {
+  Loop::report_time_up(shows_who);
+  story_.note_time_up(memory().table(), now());
+}
+
+void Rehearsal::check_expectations() {
+  Config config = options_;
+  config.targets = config.expectations;
+  config.unshown_targets = {};
+  Prober prober(config);
+  if (!prober.prepare()) return story_.note_expectation(false, "there was no memory to try it");
+  try_each(prober, config.targets.size(), launch_terms());
+  for (std::size_t index = 0; index < config.targets.size(); ++index) {
+    FixedText<Expectation::longest> words;
+    prober.describe(index, words);
+    story_.note_expectation(prober.reason(index).is_met(), words.view());
+  }
+}
+
+int Rehearsal::write_verdict() {
+  Text report(room_.as().last(longest_report));
+  const Grade verdict = write_report(story_, options_.log_format, report);
   for (Str rest = report.view(); !rest.empty();) {
     const Str line = first(rest, rest.find('\n') + 1);
     if (line.empty() || !write_without_blocking(STDERR_FILENO, line, 5 * second)) break;
     rest = skip(rest, line.size());
   }
-  return story.is_clean() ? 0 : 1;
+  return static_cast<int>(verdict);
 }
 
 }  // namespace podinit

@@ -1,47 +1,43 @@
-// --test-stop plays the runtime: it says when to ask for the stop and when the grace period is over, and then reports.
+// --test-stop is the loop with a runtime's part added: it asks for the stop, ends the grace period, and tells the
+// story.
 #pragma once
 
-#include "control/state.h"
-#include "os/log.h"
+#include "run/loop.h"
+#include "test_stop/cue.h"
 #include "test_stop/story.h"
-#include "wait/prober.h"
 
 namespace podinit {
 
-class Rehearsal final : private WaitActions {
+class Rehearsal final : private Loop {
  public:
-  enum class Cue : std::uint8_t { none, request, kill };
+  Rehearsal(const Config& config, char** environment, Log& log)
+      : Loop(config, environment, log), options_(config), output_(log), cue_(config, log) {}
 
-  Rehearsal(const Config& config, Log& log) : config_(config), log_(log) {}
-
-  Result<> prepare();
-  void on_launched(const Launch& terms);
-  // True if that child was an attempt at the target.
-  bool on_reaped(Pid child);
-
-  // When a cue may next be due.
-  [[nodiscard]] Micros deadline() const { return std::min(cue_at_, wait_.deadline()); }
-  // After every turn of the loop.
-  Cue take_cue(const RunState& state);
-
-  // Writes the report, and returns the exit status. `status` is the run's, which stands if nothing was launched.
-  int conclude(int status);
-
-  Story story;
+  // Returns the verdict as an exit status, or the run's own if nothing was launched.
+  int test();
 
  private:
-  void probe(std::size_t index) override;
-  void cancel_probe(std::size_t index) override { prober_.cancel(index); }
-  void report_dependency(std::size_t index) override;
-  [[nodiscard]] bool has_target() const { return !config_.test_target.empty(); }
+  void turn() override;
+  void on_signal(int signal) override;
+  void on_child(const ChildChange& change) override;
+  void let_go() override {}  // the probes need the command's directory
+  void launch() override;
+  void scan(Scope scope) override;
+  void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override;
+  void report_time_up(bool shows_who) override;
 
-  Config config_;  // whose one target is that of the test
-  Log& log_;
-  Prober prober_{config_};
-  Wait wait_{*this};
-  Launch terms_;  // with no arguments until the launch
-  Pages storage_;
-  Micros cue_at_ = never;
+  void end_cue(Micros time);
+  void begin_story(Story::Start start, int signal);
+  void check_expectations();
+  int write_verdict();
+
+  const Config& options_;
+  Log& output_;
+  Cue cue_;
+  Pages room_;
+  Story story_;
+  Micros kill_at_ = never;
+  bool is_due_ = true;  // the stop has yet to begin
 };
 
 }  // namespace podinit

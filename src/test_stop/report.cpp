@@ -1,6 +1,7 @@
 #include "test_stop/report.h"
 
-#include "test_stop/findings.h"
+#include <algorithm>
+#include <utility>
 
 namespace podinit {
 namespace {
@@ -8,14 +9,6 @@ namespace {
 constexpr std::size_t most_columns = 100;
 constexpr std::size_t most_rows = 40;  // in a section
 constexpr std::size_t deepest_indent = 20;
-
-using Words = FixedText<512>;
-
-struct Name : FixedText<96> {
-  explicit Name(const Actor* actor) {
-    if (actor != nullptr) format("{v}[{}]", {actor->facts.name.data(), actor->facts.pid});
-  }
-};
 
 std::size_t indent_of(const Actor& actor) {
   std::size_t indent = 2;
@@ -29,21 +22,40 @@ void pad(Text& text, std::size_t width) {
   while (text.size() < width) text.add(' ');
 }
 
-void add_end(Text& words, const Actor& actor) {
-  if (actor.left || !actor.end) return words.add(actor.left ? "is killed" : "ends");
-  const ChildChange& end = *actor.end;
-  words.format(end.signal != 0 ? "dies of {s}" : "exits with {}", {end.signal != 0 ? end.signal : end.status});
+// Why the command would sit out the grace period as PID 1; null if it would not.
+const char* why_it_needs_an_init(const Actor& command, const Story& story) {
+  const auto was_in_the_way = [&](const Actor& one) {
+    return one.parent == &command &&
+           (one.reason == Reason::idler_behind_trap || one.reason == Reason::server_behind_trap);
+  };
+  if (!command.handles()) return "it has no handler";
+  return std::ranges::any_of(story.actors, was_in_the_way) ? "its trap was stuck" : nullptr;
+}
+
+// Programs first, each name once, as far as there is room.
+void add_what_ran(Text& words, const Story& story, std::size_t room) {
+  const char* lead = "; running: ";
+  for (const bool programs : {true, false}) {
+    for (const Actor& actor : story.actors) {
+      const auto is_named = [&](const Actor& one) { return one.at_request && one.facts.name == actor.facts.name; };
+      if (actor.is_program() != programs || std::ranges::find_if(story.actors, is_named) != &actor) continue;
+      const FixedText<96> name("{}{v}", {std::exchange(lead, ", "), actor.facts.name.data()});
+      if (words.size() + name.size() + Str(", ...").size() > room) return words.add(", ...");
+      words.add(name.view());
+    }
+  }
 }
 
 class Writer {
  public:
   Writer(const Story& story, LogFormat format, Text& out) : story_(story), json_(format == LogFormat::json), out_(out) {
-    for (const Actor& actor : story.actors) column_ = std::max(column_, indent_of(actor) + Name(&actor).size() + 2);
+    for (const Actor& actor : story.actors) column_ = std::max(column_, indent_of(actor) + Name(actor).size() + 2);
     column_ = std::min(column_, most_columns / 2 - 10);
   }
 
-  void write() {
-    if (!json_) out_.format("podinit: test stop by {s}\n", {story_.signal});
+  Grade write() {
+    const char* mode = story_.as_no_init ? ", as the image is shipped" : "";
+    if (!json_) out_.format("podinit: test stop by {s}{}\n", {story_.signal, mode});
     begin_section("processes:\n", !story_.actors.empty());
     write_tree(nullptr);
     begin_section("timeline:\n", !story_.moments.empty());
@@ -54,6 +66,7 @@ class Writer {
     write_faults();
     begin_section();
     write_verdict();
+    return grade_;
   }
 
  private:
@@ -66,12 +79,16 @@ class Writer {
   // `lead` is for text alone, and `keys` for JSON. Words that do not fit go on below their beginning.
   void row(Str kind, const Actor* actor, Str lead, Str words, Str keys = "") {
     if (json_) {
-      const bool is_bad = kind == "fault" || (kind == "verdict" && !story_.is_clean());
-      out_.format(R"({"program":"podinit","level":{j},"kind":{j},"msg":{j})", {is_bad ? "error" : "info", kind, words});
+      const char* level = kind == "doubt" || (kind == "verdict" && grade_ == Grade::unsure) ? "warning" : "info";
+      if (kind == "fault" || (kind == "verdict" && grade_ == Grade::fail)) level = "error";
+      out_.format(R"({"program":"podinit","level":{j},"kind":{j},"msg":{j})", {level, kind, words});
       if (actor != nullptr) out_.format(R"(,"pid":{},"name":{j})", {actor->facts.pid, actor->facts.name.data()});
       return out_.format("{}}\n", {keys});
     }
-    if (++rows_ > most_rows) return;
+    if (++rows_ <= most_rows) wrap(lead, words);
+  }
+
+  void wrap(Str lead, Str words) {
     FixedText<2 * most_columns> line;
     line.add(lead);
     for (const std::size_t margin = std::min(lead.size(), most_columns / 2); !words.empty();) {
@@ -91,11 +108,11 @@ class Writer {
       if (actor.parent != parent || !actor.at_request) continue;
       Words lead;
       pad(lead, indent_of(actor));
-      lead.format("{}  ", {Name(&actor).view()});
+      lead.format("{}  ", {Name(actor).view()});
       pad(lead, column_);
       // bash catches SIGINT with no trap.
       const char* handling = actor.facts.is_script() && actor.signal != SIGINT ? "has a trap for" : "catches";
-      if (!actor.handles) handling = actor.ignores ? "ignores" : "has no handler for";
+      if (!actor.handles()) handling = has_signal(actor.facts.ignored, actor.signal) ? "ignores" : "has no handler for";
       const Words words("{} {s}{}", {handling, actor.signal, actor.is_bystander ? "; a bystander" : ""});
       row("process", &actor, lead.view(), words.view(),
           Words(R"(,"ppid":{})", {parent != nullptr ? parent->facts.pid : 0}).view());
@@ -111,10 +128,11 @@ class Writer {
     } else {
       add_end(words, actor);
     }
-    if (!actor.signalled && actor.reason) words.format(" (left alone: {})", {words_for(*actor.reason)});
+    if (!actor.signalled && actor.reason && !story_.as_no_init)
+      words.format(" (left alone: {})", {words_for(*actor.reason)});
     Words lead("  {t} ", {moment.at});
     pad(lead, 9);
-    lead.format("{}  ", {Name(&actor).view()});
+    lead.format("{}  ", {Name(actor).view()});
     pad(lead, column_ + 7);
     Words keys(R"(,"ms":{})", {moment.at / millisecond});
     if (moment.signal != 0 || actor.end) {
@@ -130,59 +148,87 @@ class Writer {
 
   void write_notes() {
     if (story_.is_blind) note(nullptr, "/proc does not show the processes");
+    if (story_.is_crowded()) note(nullptr, "there were more processes than a test can follow");
+    for (const Expectation& one : story_.expectations) {
+      if (one.is_up) note(nullptr, "after the stop, {v}", {one.words.data()});
+    }
     for (const Actor& actor : story_.actors) {
-      const char* why = actor.is_command ? why_it_needs_an_init(actor, story_) : nullptr;
+      const char* why = actor.is_command && !story_.as_no_init ? why_it_needs_an_init(actor, story_) : nullptr;
       if (why != nullptr) {
-        note(&actor, "with no init, {} would sit out the grace period: {}", {Name(&actor).view(), why});
+        note(&actor, "with no init, {} would sit out the grace period: {}", {Name(actor).view(), why});
       }
-      if (saved_nothing(actor)) note(&actor, "{} has no handler, and so saved nothing", {Name(&actor).view()});
     }
     const auto unseen = std::ranges::count_if(story_.actors, ended_unseen);
-    if (unseen == 0) return;
+    if (unseen == 0 || work_was_saved(story_)) return;
     const Actor* first = std::ranges::find_if(story_.actors, ended_unseen);
     note(first,
          unseen == 1 ? "only its parent saw whether {} failed" : "only their parents saw whether {} and {} more failed",
-         {Name(first).view(), unseen - 1});
+         {Name(*first).view(), unseen - 1});
   }
 
-  void fault(const Actor* actor, Str what, Str mend) {
-    row("fault", actor, "fault:   ", what, Words(R"(,"mend":{j})", {mend}).view());
-    if (!json_ && rows_ <= most_rows) out_.format("mend:    {}\n", {mend});
+  // In JSON, the fix has the key "mend".
+  void fault(const Actor* actor, Str what, Str fix, Grade grade = Grade::fail) {
+    const bool is_sure = grade == Grade::fail;
+    row(is_sure ? "fault" : "doubt", actor, is_sure ? "fault:   " : "doubt:   ", what,
+        Words(R"(,"mend":{j})", {fix}).view());
+    if (!json_ && rows_ <= most_rows) wrap("fix:     ", fix);
     ++faults_;
   }
 
   void write_faults() {
     if (story_.start == Story::Start::missed) {
-      fault(nullptr, Words("the command ended with {} before the stop was due", {story_.command_status}).view(),
+      fault(nullptr,
+            Words("the command ended with {} before the stop was due",
+                  {story_.command_end.value_or(ChildChange{}).status})
+                .view(),
             "test sooner, or give the command what it needs to keep running");
     }
     if (story_.start == Story::Start::interrupted) {
       fault(nullptr, "a signal or --timeout ended the run before the stop was due", "let the test run to its end");
     }
     if (story_.start == Story::Start::unmet) fault(nullptr, "the target did not come up", "raise --wait-timeout");
-    for (const Actor& actor : story_.actors) {
-      const Fault found = fault_of(actor, story_);
-      if (found.what == nullptr) continue;
-      Words what(found.what, {Name(&actor).view(), actor.signal, Name(found.child).view()});
-      if (actor.failed) what.add(": it "), add_end(what, actor);
-      fault(&actor, what.view(), found.mend);
-    }
+    write_findings(Grade::fail);
     if (faults_ == 0 && story_.time_up_after != never) {
       fault(nullptr, "the stop had not ended in time",
-            "allow a longer grace period, or check --stop-delay and --rewrite");
+            story_.signal == SIGTERM || story_.signal == SIGINT
+                ? "allow a longer grace period, or check --stop-delay and --rewrite"
+                : "give podinit --stop-signal outside, or allow a longer grace period");
+    }
+    // Beside a fault, a doubt would only distract.
+    if (faults_ == 0) write_findings(Grade::unsure);
+    const char* fix = faults_ == 0 ? "make the handler finish its save before it exits; if its parent kills it first, "
+                                     "raise that parent's time limit"
+                                   : "fix what is named above";
+    for (const Expectation& one : story_.expectations) {
+      if (!one.is_up) fault(nullptr, Words("the work is missing after the stop: {v}", {one.words.data()}).view(), fix);
+    }
+  }
+
+  void write_findings(Grade grade) {
+    for (const Actor& actor : story_.actors) {
+      Finding found;
+      examine(actor, story_, found);
+      if (found.grade == grade) fault(&actor, found.what.view(), found.fix.view(), grade);
     }
   }
 
   void write_verdict() {
-    const bool clean = story_.is_clean();
+    constexpr Str lead = "verdict: ";
+    constexpr std::array names{"PASS", "FAIL", "UNSURE"};
+    constexpr std::array patterns{"{}, a clean stop in {t}", "{}, no clean stop",
+                                  "{}, a stop in {t} that may lose work"};
+    const auto index = static_cast<std::size_t>(grade_);
     const bool killed = story_.time_up_after != never;
-    const char* pattern = killed ? "FAIL, podinit had to kill what was left after {t}" : "FAIL, no clean stop";
-    const Words words(clean ? "PASS, a clean stop in {t}" : pattern, {killed ? story_.time_up_after : story_.took});
-    const Words keys(R"(,"clean":{},"ms":{})", {clean ? "true" : "false", story_.took / millisecond});
-    row("verdict", nullptr, "verdict: ", words.view(), keys.view());
+    Words words(killed ? "{}, killed after {t}" : patterns[index],
+                {names[index], killed ? story_.time_up_after : story_.took});
+    add_what_ran(words, story_, most_columns - lead.size());
+    const Words keys(R"(,"verdict":{j},"clean":{},"ms":{})",
+                     {names[index], grade_ == Grade::pass ? "true" : "false", story_.took / millisecond});
+    row("verdict", nullptr, lead, words.view(), keys.view());
   }
 
   const Story& story_;
+  Grade grade_ = grade_of(story_);
   bool json_;
   Text& out_;
   std::size_t column_ = 0;  // where the words about a process begin
@@ -192,6 +238,6 @@ class Writer {
 
 }  // namespace
 
-void write_report(const Story& story, LogFormat format, Text& out) { Writer(story, format, out).write(); }
+Grade write_report(const Story& story, LogFormat format, Text& out) { return Writer(story, format, out).write(); }
 
 }  // namespace podinit

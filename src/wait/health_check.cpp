@@ -5,7 +5,6 @@
 #include "os/children.h"
 #include "os/clock.h"
 #include "os/signals.h"
-#include "wait/prober.h"
 
 namespace podinit {
 namespace {
@@ -49,6 +48,17 @@ int report(const Prober& prober, std::size_t count, Log& log) {
 
 }  // namespace
 
+void try_each(Prober& prober, std::size_t count, const Launch& terms, Micros limit, Micros reply_limit) {
+  const Micros deadline = read_clock() + limit;
+  std::size_t running = 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (prober.start(index, terms, reply_limit)) ++running;
+  }
+  if (await_attempts(prober, running, deadline)) return;
+  for (std::size_t index = 0; index < count; ++index) prober.cancel(index);
+  reap_cancelled();
+}
+
 int check_health(const Config& config, char** environment, Log& log) {
   Prober prober(config);
   if (const auto prepared = prober.prepare(); !prepared) {
@@ -59,15 +69,8 @@ int check_health(const Config& config, char** environment, Log& log) {
   SYS(prctl, PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0).ignore();
   const bool has_limit = config.wait_timeout != 0 && config.wait_timeout != never;
   const Micros limit = has_limit ? config.wait_timeout : Wait::attempt_limit;
-  const Micros deadline = read_clock() + limit;
-  std::size_t running = 0;
-  for (std::size_t index = 0; index < config.targets.size(); ++index) {
-    if (prober.start(index, {.environment = environment}, has_limit ? limit : Prober::usual_reply_limit)) ++running;
-  }
-  if (!await_attempts(prober, running, deadline)) {
-    for (std::size_t index = 0; index < config.targets.size(); ++index) prober.cancel(index);
-    reap_cancelled();
-  }
+  try_each(prober, config.targets.size(), {.environment = environment}, limit,
+           has_limit ? limit : Prober::usual_reply_limit);
   return report(prober, config.targets.size(), log);
 }
 

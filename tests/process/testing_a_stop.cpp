@@ -1,50 +1,8 @@
-// --test-stop. Each command makes the file "ready" once its processes are as they are to be stopped.
-#include <regex>
-#include <sstream>
-
+// --test-stop, where podinit is the init.
 #include "process/hold.h"
-#include "process/outcomes.h"
+#include "process/tested.h"
 
 using namespace support;
-
-namespace {
-
-// Shell code for a script that waits with no child.
-constexpr const char* then_idle = "; mkfifo idle$$; exec 3<>idle$$; : >ready; read -r line <&3";
-
-// A moment for --test-stop: once a process of that name runs.
-std::string cue_when(const std::string& name) {
-  return "\"exec:sh -c 'cat /proc/[0-9]*/comm | grep -qx " + name + "'\"";
-}
-
-Outcome tested(const std::string& arguments, const std::string& when = "$PWD/ready", const std::string& first = "") {
-  must("rm -f ready idle*");
-  Outcome outcome = run_as_init("podinit -q --test-stop " + when + " " + arguments, first);
-  std::istringstream lines(outcome.output);
-  std::string last;
-  for (std::string line; std::getline(lines, line); last = line) CHECK_MESSAGE(line.size() <= 100, line);
-  CHECK_MESSAGE(last.starts_with(outcome.status == 0 ? "verdict: PASS" : "verdict: FAIL"), outcome.output);
-  // Pids, times and padding vary.
-  outcome.output = std::regex_replace(outcome.output, std::regex(R"(\[\d+\])"), "");
-  outcome.output = std::regex_replace(outcome.output, std::regex(R"(\b[\d.]+m?s\b)"), "T");
-  outcome.output = std::regex_replace(outcome.output, std::regex(R"((\S) +)"), "$1 ");
-  return outcome;
-}
-
-void check_fails(const Outcome& outcome, const std::string& fault, const std::string& mend) {
-  CHECK(outcome.status == 1);
-  CHECK_MESSAGE(occurrences(outcome.output, "\nfault: ") == 1, outcome.output);
-  CHECK_MESSAGE(
-      std::regex_search(outcome.output, std::regex("\nfault: " + fault + "\nmend: [^\n]*" + mend + "[^\n]*\nverdict")),
-      outcome.output);
-}
-
-std::string script(const std::string& name, const std::string& text) {
-  write_file(name, "#!/bin/sh\n" + text + "\n", 0755);
-  return "./" + name;
-}
-
-}  // namespace
 
 TEST_SUITE_BEGIN("testing a stop");
 
@@ -62,7 +20,7 @@ timeline:
   T app gets SIGTERM: its parent has ended
   T app exits with 0
 note: with no init, sh would sit out the grace period: it has no handler
-verdict: PASS, a clean stop in T
+verdict: PASS, a clean stop in T; running: sh, app
 )");
 }
 
@@ -74,14 +32,14 @@ TEST_CASE("a duration counts from the launch, and the limit from the request") {
   CHECK_HAS(outcome.output, "processes:");
 }
 
-TEST_CASE("a stuck trap and a program with no handler pass, and are named") {
+TEST_CASE("a stuck trap passes and a program with no handler is unsure, and both are named") {
   const Outcome stuck = tested(sh("trap 'exit 0' TERM; while :; do sleep 60; done 2>/dev/null"), cue_when("sleep"));
   CHECK(stuck.status == 0);
   CHECK_ORDER(stuck.output, "sleep gets SIGTERM: it only waits", "T sleep ends\n  T sh exits with 0\n");
   CHECK_HAS(stuck.output, "with no init, sh would sit out the grace period: its trap was stuck");
   CHECK_LACKS(stuck.output, "saved nothing");
   const Outcome bare = tested(sh("mkfifo idle; exec wc idle"), cue_when("wc"));
-  CHECK(bare.status == 0);
+  CHECK(bare.status == 2);
   CHECK_HAS(bare.output, "wc has no handler, and so saved nothing");
   CHECK_LACKS(tested(sh(std::string("trap 'exit 0' TERM") + then_idle)).output, "note:");
 }
@@ -98,7 +56,7 @@ TEST_CASE("a process that fails in its handler fails the test, as the command or
   CHECK(tested("-e 3 " + sh(std::string("trap 'exit 3' TERM") + then_idle)).status == 0);
 }
 
-TEST_CASE("what is left at the limit is killed with no last call, and its cause has a mend") {
+TEST_CASE("what is left at the limit is killed with no last call, and its cause has a fix") {
   const std::string limit = "--test-limit 300ms ";
   const std::string job = script("job", std::string(":") + then_idle);
   const Outcome silent = tested(limit + bash("trap : TERM; " + job + " & while :; do wait; done"));
@@ -112,7 +70,7 @@ TEST_CASE("what is left at the limit is killed with no last call, and its cause 
   CHECK(tested("-g " + bash("trap 'wait; exit 0' TERM; " + job + " & wait")).status == 0);
 }
 
-TEST_CASE("the cause is the script that kept a server waiting, and -g is no mend for a child in another group") {
+TEST_CASE("the cause is the script that kept a server waiting, and -g is no fix for a child in another group") {
   check_fails(tested("--head-start 100ms --test-limit 2s " + sh("trap : TERM; actor server app gate >log; :"),
                      "'exec:grep -q ready log'"),
               "sh cannot run its trap for SIGTERM while actor runs", "exec");
@@ -226,9 +184,78 @@ TEST_CASE("with no /proc the verdict still stands, and the report says what it l
         1);
 }
 
+TEST_CASE("--test-expect fails a stop that saves nothing, and settles one that is unsure") {
+  const std::string expect = "--test-expect $PWD/saved --test-expect 'exec:grep -q rows saved' ";
+  check_fails(tested("--test-expect $PWD/saved " + sh("trap 'exit 0' TERM" + then_idle)),
+              "the work is missing after the stop: [^\n]*/saved: no such file or directory", "finish its save");
+  check_fails(tested(expect + sh("trap ': >saved; exit 0' TERM" + then_idle)),
+              "the work is missing after the stop: exec:grep: exit status 1", "finish its save");
+  CHECK(tested(expect + sh("trap 'echo rows >saved; exit 0' TERM" + then_idle)).status == 0);
+  CHECK(tested(expect + sh("mkfifo idle; exec wc idle"), cue_when("wc")).status == 0);
+  CHECK(tested(expect + sh("trap 'exit 3' TERM" + then_idle)).status == 1);
+  const Outcome listed = tested(sh("cat /proc/1/environ; trap 'exit 0' TERM" + then_idle) + " >environ", "$PWD/ready",
+                                "export PODINIT_TEST_EXPECT=\"$PWD/saved,exec:test -e hunter2\"");
+  CHECK(listed.status == 1);
+  CHECK_LACKS(listed.output + read_file("environ"), "hunter2");
+}
+
+TEST_CASE("a daemon's error, and a server that podinit signalled behind a trap, are unsure") {
+  const std::string daemon = script("daemon", "trap 'exit 3' TERM" + then_idle);
+  const Outcome failed =
+      tested(sh("setsid -f " + daemon + "; exec sleep 999"), "'exec:sh -c \"test -e ready && sleep 0.2\"'");
+  CHECK(failed.status == 2);
+  CHECK_HAS(failed.output, "doubt: daemon failed in the stop by SIGTERM: it exits with 3");
+  const Outcome server =
+      tested("--head-start 100ms " + sh("trap 'exit 0' TERM; actor server app >log; :"), "'exec:grep -q ready log'");
+  CHECK(server.status == 2);
+  CHECK_HAS(server.output, "took it for a server");
+}
+
+TEST_CASE("the status of what a trap has started is no failure") {
+  for (int round = 0; round < 10; ++round) {
+    CHECK(tested(sh("trap '(sleep 0.05; exit 1) & pgrep none & exit 0' TERM" + then_idle)).status == 0);
+  }
+}
+
+TEST_CASE("an app that fails after its launcher or its helper has gone is not blamed for it") {
+  const std::string app = script("app", "trap 'sleep 0.5; echo saving; exit 0' TERM" + then_idle);
+  const std::string launcher = "perl -e 'open my $output, \"-|\", @ARGV; print while <$output>' ";
+  check_fails(tested(launcher + app),
+              "app failed in the stop by SIGTERM: it dies of SIGPIPE. Its output was a broken pipe by then, since perl "
+              "had ended",
+              "start app without perl");
+
+  const std::string needy = script("needy", "trap 'sleep 1; kill -0 $1 2>&- || exit 3; exit 0' TERM" + then_idle);
+  const std::string wrapper = sh("mkfifo idle; wc idle & " + needy + " $!; :");
+  check_fails(tested("--head-start 100ms " + wrapper), "needy failed [^\n]*podinit had stopped wc by then",
+              "PODINIT_HEAD_START");
+  CHECK_HAS(tested("--head-start 1h " + wrapper).output, "needy exits with 0");
+}
+
+TEST_CASE("a test enters no hold") {
+  for (const std::string when : {"before", "failure", "exit"}) {
+    check_fails(tested(sh("exit 3"), "1h", "export PODINIT_HOLD=" + when),
+                "the command ended with 3 before the stop was due", "sooner");
+  }
+}
+
+TEST_CASE("with request, the test is of the signal that comes from outside") {
+  Container container("podinit --test-stop request " + sh("trap 'exit 0' USR1" + then_idle));
+  await_ready();
+  CHECK(container.stop(SIGUSR1) == 0);
+  CHECK_HAS(container.output(), "test stop by SIGUSR1");
+
+  must("rm idle*");
+  Container deaf("podinit --test-stop request --test-limit 200ms " + sh(":" + then_idle));
+  await_ready();
+  CHECK(deaf.stop(SIGWINCH) == 1);
+  CHECK_HAS(deaf.output(), "--stop-signal outside");
+}
+
 TEST_CASE("a bad moment, or none to stop, is refused") {
   check_options_refused("--test-stop soon", {"--test-stop", "'soon'", "a duration", "a target"});
   check_options_refused("--test-stop redis://:hunter2@db:0", {"'redis://...'", "port"});
+  check_options_refused("--test-stop 1s --test-expect db:5432", {"--test-expect", "path", "exec:COMMAND"});
   check_options_refused("--test-stop 1s --test-limit x", {"--test-limit"});
   check_one_line(run_as_init("podinit --test-stop 1s --pause"), 125, {"needs a command"});
 }

@@ -10,8 +10,10 @@ struct Rehearsed : Stage {
 
   void begin() {
     told.start = Story::Start::on_cue;
-    told.requested_at = now + epoch;
-    request();
+    start();
+    Stage::scan({});
+    told.note_request(memory.table(), 2, now + epoch);
+    send({Kind::signal, SIGTERM});
   }
   static Facts& named(Facts& process, Str name) {
     Text(process.name).add(name);
@@ -19,7 +21,8 @@ struct Rehearsed : Stage {
   }
   void reap(Pid pid, int status) {
     const auto name = core.name_if_failed(pid, status);
-    told.note_reaped({ChildChange::Kind::ended, pid, status, std::max(status - 128, 0)}, pid == 2, name, now + epoch);
+    told.note_reaped({ChildChange::Kind::ended, pid, status, std::max(status - 128, 0)}, pid == 2, name,
+                     memory.recall(pid), now + epoch);
     end(pid, status);
   }
   void scan(Scope scope) override {
@@ -30,7 +33,7 @@ struct Rehearsed : Stage {
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
     told.note(notice, process, verdict, terms);
   }
-  void report_time_up(bool /*shows_who*/) override { told.note_time_up(now + epoch); }
+  void report_time_up(bool /*shows_who*/) override { told.note_time_up(memory.table(), now + epoch); }
   std::string text() {
     told.took = now;
     FixedText<8192> out;
@@ -62,8 +65,15 @@ timeline:
   2s     worker[3]    ends (left alone: its parent is trusted to stop it)
   2s     pool[2]      exits with 0
 note:    only its parent saw whether worker[3] failed
-verdict: PASS, a clean stop in 2s
+doubt:   worker[3] may have died of the signal: only its parent saw
+fix:     give it a handler; if it has one, or was a job that finished, name the work that it saves
+         in PODINIT_TEST_EXPECT
+verdict: UNSURE, a stop in 2s that may lose work; running: pool, worker
 )");
+  stage.told.note_expectation(true, "/saved: up");
+  CHECK(grade_of(stage.told) == Grade::pass);
+  stage.told.note_expectation(false, "/more: no such file or directory");
+  CHECK(grade_of(stage.told) == Grade::fail);
 }
 
 TEST_CASE("an end that a scan has shown keeps its place when the status comes later") {
@@ -75,7 +85,7 @@ TEST_CASE("an end that a scan has shown keeps its place when the status comes la
   stage.world.erase(3);
   stage.world.at(4).parent_pid = 1;
   stage.run_until(10 * millisecond);
-  stage.told.note_reaped({ChildChange::Kind::ended, 3, 128 + SIGTERM, SIGTERM}, false, std::nullopt,
+  stage.told.note_reaped({ChildChange::Kind::ended, 3, 128 + SIGTERM, SIGTERM}, false, std::nullopt, nullptr,
                          stage.now + Stage::epoch);
   const std::string text = stage.text();
   CHECK(text.find("dies of SIGTERM") < text.rfind("its parent has ended"));
@@ -94,15 +104,15 @@ TEST_CASE("at the limit nobody gets a last call, and of all who are left only th
   CHECK(stage.story == "0:SIGTERM>2 10000:SIGKILL>2 ");
   CHECK(stage.text().ends_with(R"(
 fault:   parent[2] never passed SIGTERM on to worker[3]
-mend:    pass it on, or use -g; if the child was finishing a job, allow a longer grace period
-verdict: FAIL, podinit had to kill what was left after 10s
+fix:     pass it on, or use -g; if the child was finishing a job, allow a longer grace period
+verdict: FAIL, killed after 10s; running: parent, worker, daemon
 )"));
   CHECK(stage.text().find("fault:") == stage.text().rfind("fault:"));
 }
 
 TEST_CASE("a long save that has ended, and only waits to be reaped, was not killed") {
   Rehearsed stage;
-  Rehearsed::named(stage.command(), "sh");
+  Rehearsed::named(stage.command(), "sh").program = Program::script;
   Rehearsed::named(stage.add(3, 2), "app").caught = Stage::term;
   stage.begin();
   stage.reap(2, 128 + SIGTERM);
@@ -110,8 +120,49 @@ TEST_CASE("a long save that has ended, and only waits to be reaped, was not kill
   stage.world.erase(3);
   stage.has_zombie = true;
   stage.run_until(7 * second + 100 * millisecond);
-  stage.told.note_reaped({ChildChange::Kind::ended, 3}, false, std::nullopt, stage.now + Stage::epoch);
-  CHECK(stage.told.is_clean());
+  stage.told.note_reaped({ChildChange::Kind::ended, 3}, false, std::nullopt, nullptr, stage.now + Stage::epoch);
+  CHECK(grade_of(stage.told) == Grade::pass);
+}
+
+TEST_CASE("with no init, a signal with no handler is dropped, and nobody else gets one") {
+  Rehearsed stage;
+  stage.config.as_no_init = stage.told.as_no_init = true;
+  stage.config.signal_to = SignalTo::child;
+  stage.notes_slow = false;
+  SUBCASE("no handler") {
+    stage.add(3, 2).caught = Stage::term;
+    stage.begin();
+    stage.send({Stage::Kind::signal, SIGHUP});
+    stage.run_until(hour);
+    CHECK(stage.story == "");
+  }
+  SUBCASE("a stuck trap") {
+    Stage::make_trap(stage.command());
+    stage.add_sleep(3, 2).foreground = true;
+    stage.begin();
+    stage.run_until(hour);
+    CHECK(stage.story == "0:SIGTERM>2 ");
+  }
+}
+
+TEST_CASE("with no init, all is killed at the command's end, which fails the test if one of them has a handler") {
+  const auto grade_with = [](Program program, SignalSet caught) {
+    Rehearsed stage;
+    stage.config.as_no_init = stage.told.as_no_init = true;
+    stage.config.signal_to = SignalTo::child;
+    stage.command().caught = Stage::term;
+    stage.add(3, 2, program).caught = caught;
+    stage.begin();
+    stage.run_until(second);
+    stage.reap(2, 0);
+    CHECK(stage.story == "0:SIGTERM>2 1000:SIGKILL>-1 ");
+    return grade_of(stage.told);
+  };
+  CHECK(grade_with(Program::other, Stage::term) == Grade::fail);
+  CHECK(grade_with(Program::script, Stage::term) == Grade::fail);
+  CHECK(grade_with(Program::other, 0) == Grade::unsure);
+  CHECK(grade_with(Program::script, 0) == Grade::pass);
+  CHECK(grade_with(Program::idler, 0) == Grade::pass);
 }
 
 TEST_CASE("to fail is to end otherwise than with 0 or by the stop's signal") {

@@ -114,14 +114,18 @@ void check_against_expectation(const Row& row) {
   }
 }
 
-// Its verdict is that of the work, with the two exceptions that the manual states.
+// With no --test-expect. It fails no stop that is good, and passes none that loses work but for a `sleep` that is cut.
 void check_test_stop(const Row& row) {
   INFO("under --test-stop:\n", row.tested.output);
   const Expected expected = row.workload.expected;
-  const bool passes =
-      expected == Expected::price_cut_short || (row.tested.finished && expected != Expected::done_then_killed);
   CHECK(row.tested.finished == row.podinit().finished);
-  CHECK(row.tested.status == (passes ? 0 : 1));
+  if (expected == Expected::price_cut_short) {
+    CHECK(row.tested.status == (support::has(row.workload.name, "only `sleep") ? 0 : 2));
+  } else if (row.tested.finished && expected != Expected::done_then_killed) {
+    CHECK((row.tested.status == 0 || row.tested.status == 2));
+  } else {
+    CHECK(row.tested.status == 1);
+  }
 }
 
 TEST_CASE("podinit finishes the long work of real programs, and all that tini does but for the stated price") {

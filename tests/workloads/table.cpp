@@ -31,7 +31,10 @@ std::string markdown_table(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     table << "\n| " << label(row.workload) << " |";
     for (const Verdict& verdict : row.verdicts) table << " " << cell(verdict) << " |";
-    table << (row.tested.status == 0 ? " passes" : " fails") << (row.tested.finished ? ", done |" : ", **lost** |");
+    table << (row.tested.status == 0   ? " passes"
+              : row.tested.status == 2 ? " is unsure"
+                                       : " fails")
+          << (row.tested.finished ? ", done |" : ", **lost** |");
   }
   table << "\n| **finished, of " << rows.size() << "** |";
   for (std::size_t column = 0; column < entrants.size(); ++column) {
