@@ -91,8 +91,9 @@ int main(int count, char** arguments, char** environment) {
   const Pages room(Config::list_room * sizeof(Str) + secrets_room);
   if (!room.empty()) config.use_storage(room.as<Str>().first(Config::list_room));
   const bool configured = configure(arguments, environment, config, log);
-  if (configured && is_for_podinit_in_image(config, arguments[0], environment))
+  if (configured && is_for_podinit_in_image(config, arguments[0], environment)) {
     return hand_over(config, environment, log);
+  }
   if (configured && !room.empty()) hide_secrets(config, room.as().last(secrets_room));
   if (!blocked) log.failure(Log::Level::error, "cannot block signals: {e}", {blocked.code()});
   const int status = configured && blocked ? do_job(config, arguments[0], environment, log) : status::refused;

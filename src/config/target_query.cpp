@@ -63,8 +63,9 @@ const char* follow_postgres(Target& target) {
     if (const char* fault = replace_hosts(name, target)) return fault;
   }
   target.names_host = target.host_count > 1 || !target.host().empty();
-  if (!target.names_host && !target.parameter("service").empty())
+  if (!target.names_host && !target.parameter("service").empty()) {
     return "a URL with its host; podinit reads no service file";
+  }
   if (!target.names_host) replace_hosts_by(usual_socket_folders, target);
   replace_ports(target.parameter("port"), postgres_port, target);
   return nullptr;

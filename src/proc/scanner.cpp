@@ -154,8 +154,9 @@ bool add_children(const Reader& reader, Pid pid, Pid thread, ProcessTable& table
   Result<Fd> file = open_file(EntryPath("{}/task/{}/children", {pid, thread}).c_str(), O_RDONLY, reader.proc.get());
   if (!file) return false;
   Pieces children(std::move(file).value_or({}), ' ');
-  for (Str child; !(child = children.next()).empty();)
+  for (Str child; !(child = children.next()).empty();) {
     add_process(reader, static_cast<Pid>(first_number(child)), table);
+  }
   return true;
 }
 
@@ -176,7 +177,9 @@ bool list_command_tree(const Reader& reader, ProcessTable& table) {
   }
   // A child whose thread ends meanwhile is listed twice.
   std::ranges::sort(table.by_pid, {}, &Process::pid);
-  table.by_pid.cut_to(table.by_pid.size() - std::ranges::unique(table.by_pid, {}, &Process::pid).size());
+  const auto same = [](const Process& one, const Process& other) { return one.pid == other.pid; };
+  const Process* end = std::unique(table.by_pid.begin(), table.by_pid.end(), same);
+  table.by_pid.cut_to(static_cast<std::size_t>(end - table.by_pid.begin()));
   return true;
 }
 

@@ -174,8 +174,9 @@ void Loop::on_child(const ChildChange& change) {
     if (failed) stop_messages_.report_failure(*failed, change);
     const Log::Level level = config_.warns_of_orphans ? Log::Level::warning : Log::Level::debug;
     if (ended) log_.write(level, "reaped pid {}: status {}", {change.pid, change.status});
-    if (ended && core_.state().stopping)
+    if (ended && core_.state().stopping) {
       dispatch({.kind = Kind::orphan_ended, .value = change.pid, .status = change.status});
+    }
     return;
   }
   if (ended) on_command_ended(change);

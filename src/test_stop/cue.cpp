@@ -16,8 +16,9 @@ Result<> Cue::prepare() {
 
 void Cue::begin(const Launch& terms) {
   terms_ = terms;
-  if (!config_.test_awaits_engine)
+  if (!config_.test_awaits_engine) {
     due_at_ = after(read_clock(), has_target() ? config_.wait_timeout : config_.test_after);
+  }
   wait_.begin(false);
 }
 

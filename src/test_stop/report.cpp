@@ -128,8 +128,9 @@ class Writer {
     } else {
       add_end(words, actor);
     }
-    if (!actor.signalled && actor.reason && !story_.as_no_init)
+    if (!actor.signalled && actor.reason && !story_.as_no_init) {
       words.format(" (left alone: {})", {words_for(*actor.reason)});
+    }
     Words lead("  {t} ", {moment.at});
     pad(lead, 9);
     lead.format("{}  ", {Name(actor).view()});

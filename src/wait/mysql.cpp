@@ -6,7 +6,7 @@ namespace {
 using Kind = ProbeResult::Kind;
 
 // Every packet is a 24-bit length, its number in the exchange, and the rest. Numbers are little-endian.
-constexpr std::size_t header_size = 4;
+constexpr std::size_t packet_header = 4;
 constexpr char greeting = 10;
 constexpr char accepted = 0;
 constexpr char refused = '\xff';
@@ -68,12 +68,12 @@ void write_mysql_request(Text& out) {
 
 std::optional<ProbeResult> judge_mysql_reply(Str reply, bool all, Text& answer) {
   constexpr std::size_t longest_packet = 1024;
-  for (char number = 0; reply.size() >= header_size; number += 2) {
+  for (char number = 0; reply.size() >= packet_header; number += 2) {
     const std::size_t length = number_in(first(reply, 3));
     if (reply[3] != number || length > longest_packet) return ProbeResult::saying(Kind::other_protocol, "MySQL's");
-    if (reply.size() < header_size + length) break;
-    if (auto verdict = judge_packet(number, first(skip(reply, header_size), length), answer)) return verdict;
-    reply = skip(reply, header_size + length);
+    if (reply.size() < packet_header + length) break;
+    if (auto verdict = judge_packet(number, first(skip(reply, packet_header), length), answer)) return verdict;
+    reply = skip(reply, packet_header + length);
   }
   if (!all) return std::nullopt;
   return ProbeResult::saying(Kind::explained, "the server closed the connection before it had answered a login");

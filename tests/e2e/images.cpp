@@ -142,8 +142,9 @@ std::vector<Image> servers() {
 
 std::vector<Image> images() {
   std::vector<Image> all;
-  for (const std::vector<Image>& some : {wrappers(), handlers(), servers()})
+  for (const std::vector<Image>& some : {wrappers(), handlers(), servers()}) {
     all.insert(all.end(), some.begin(), some.end());
+  }
   return all;
 }
 

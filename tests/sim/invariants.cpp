@@ -27,7 +27,7 @@ bool Judge::trusts_parents() const {
 
 Micros Judge::head_start() const { return run_.halfway == never && !config_.grace ? five_seconds : 0; }
 
-bool Judge::is_saving(const Known& one) const { return one.stopping && !is_shell(one) && !one.no_permission; }
+bool Judge::is_saving(const Known& one) { return one.stopping && !is_shell(one) && !one.no_permission; }
 
 bool Judge::frees_a_stuck_script(const Known& one) const {
   const auto is_reached_trap = [&](const Known& script) {
@@ -93,8 +93,9 @@ void Judge::helpers_outlast_a_save(const Known& one) const {
   const auto is_served = [&](const Known& app) {
     const bool is_due =
         app.steady && app.is_orphan() && app.manner == Manner::saves && !is_shell(app) && !app.no_permission;
-    if (!(is_saving(app) || is_due) || app.id == one.id || descends(app, one) || app.input != 0 || !app.of_command)
+    if (!(is_saving(app) || is_due) || app.id == one.id || descends(app, one) || app.input != 0 || !app.of_command) {
       return false;
+    }
     if (one.input != 0 && app.output == one.input) {
       return !any_ancestor(app, [&](const Known& above) { return above.input == one.input; });
     }

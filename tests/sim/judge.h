@@ -80,7 +80,7 @@ class Judge final : public Kernel::Witness {
   [[nodiscard]] bool trusts_parents() const;
   [[nodiscard]] bool frees_a_stuck_script(const Known& one) const;
   [[nodiscard]] bool is_on_a_terminal(const Known& one) const;
-  [[nodiscard]] bool is_saving(const Known& one) const;
+  [[nodiscard]] static bool is_saving(const Known& one);
   [[nodiscard]] Micros head_start() const;
   [[nodiscard]] const Known* elder_of(const Task& task) const;
   [[nodiscard]] bool descends(const Task& task, const Task& top) const;

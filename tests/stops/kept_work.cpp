@@ -93,8 +93,9 @@ signal.signal(signal.SIGTERM, lambda *_: None)
 script = "mimic job task 7000 & mimic job wrapper 100 >&2"
 print(subprocess.run([*sys.argv[1:], "-c", script], stdout=subprocess.PIPE, text=True).stdout))";
   Plans plans;
-  for (const std::string shell : shells)
+  for (const std::string shell : shells) {
     plans.push_back({"python3 worker.py " + shell, 1, "podinit", {{"worker.py", worker}}});
+  }
   check_kept(plans, "task finished");
 }
 

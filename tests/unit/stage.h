@@ -63,8 +63,9 @@ struct Stage : Actions {
     const bool is_child = world.at(pid).parent_pid == 1;
     world.erase(pid);
     for (auto& [key, seen] : world) seen.parent_pid = seen.parent_pid == pid ? 1 : seen.parent_pid;
-    if (is_child)
+    if (is_child) {
       send(pid == 2 ? Event{Kind::ended, status} : Event{.kind = Kind::orphan_ended, .value = pid, .status = status});
+    }
     if (is_child) send({Kind::reaped, world.empty() ? 0 : 1});
     run_until(now);
   }

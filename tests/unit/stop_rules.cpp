@@ -17,7 +17,7 @@ struct Rules : Stage {
   }
   // Between two programs that wait on a pipe.
   static void join(Facts& writer, Facts& reader) {
-    writer.outputs[0] = reader.input = static_cast<StreamId>(100 + reader.pid);
+    writer.outputs[0] = reader.input = 100 + static_cast<StreamId>(reader.pid);
     reader.waits_on_pipe = true;
   }
 };

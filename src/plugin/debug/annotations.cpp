@@ -24,8 +24,9 @@ bool is_opt_out(const std::string& key, const Json& value) {
 
 // The copy is to be confined as its original is. The API server refuses a profile for a container that is not there.
 bool confines(const std::string& key, const Plan& plan) {
-  if (key.starts_with("container.apparmor.security.beta.kubernetes.io/"))
+  if (key.starts_with("container.apparmor.security.beta.kubernetes.io/")) {
     return plan.has(key.substr(key.find('/') + 1));
+  }
   return key == "io.kubernetes.cri-o.userns-mode" || key == "openshift.io/required-scc";
 }
 

@@ -339,8 +339,9 @@ std::set<std::string> unknown_fields(const Plan& plan) {
   std::set<std::string> unknown;
   const auto look_through = [&](const Json& object, std::span<const Field> fields) {
     for (const auto& entry : object.items()) {
-      if (std::ranges::none_of(fields, [&](const Field& field) { return entry.key() == field.name; }))
+      if (std::ranges::none_of(fields, [&](const Field& field) { return entry.key() == field.name; })) {
         unknown.insert(entry.key());
+      }
     }
   };
   look_through(plan.pod.at("spec"), pod_fields);

@@ -132,8 +132,9 @@ Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options) {
   asked.given_labels = given;
   asked.kept_annotations = options.kept_annotations;
   for (const std::string& key : options.kept_annotations) {
-    if (!at(asked.pod, "/metadata/annotations").contains(key))
+    if (!at(asked.pod, "/metadata/annotations").contains(key)) {
       throw Failure(options.target + " has no annotation " + key);
+    }
   }
   choose_containers(asked, options);
 

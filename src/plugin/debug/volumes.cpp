@@ -24,8 +24,9 @@ std::set<std::string> volumes_used_by(const Json& container) {
   for (const char* list : {"/volumeMounts", "/volumeDevices"}) {
     for (const Json& use : at(container, list)) names.insert(text_at(use, "/name"));
   }
-  for (const Json& variable : at(container, "/env"))
+  for (const Json& variable : at(container, "/env")) {
     names.insert(text_at(variable, "/valueFrom/fileKeyRef/volumeName"));
+  }
   names.erase("");
   return names;
 }
@@ -81,8 +82,9 @@ Words shared_volumes(const Plan& plan, const Json& container) {
 
 Words endangered_volumes(const Plan& plan) {
   const std::string phase = text_at(plan.pod, "/status/phase");
-  if (!plan.writable || (phase != "Running" && phase != "Pending") || at(plan.pod, "/spec/nodeName").is_null())
+  if (!plan.writable || (phase != "Running" && phase != "Pending") || at(plan.pod, "/spec/nodeName").is_null()) {
     return {};
+  }
   std::set<std::string> written;
   for (const Json& container : containers_of(plan.pod)) {
     if (plan.has(text_at(container, "/name"))) written.merge(volumes_written_by(container));
