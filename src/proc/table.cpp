@@ -14,11 +14,11 @@ bool is_background(const Process& job, const Process& script) {
 }
 
 // A script starts nothing while it waits for a command, so that is its youngest child, with the rest of its pipeline.
-// A job that a running script has only just forked bears no marks yet.
+// A job that has only just been forked bears no marks yet, so a fork counts only once both it and the script sleep.
 bool is_foreground(const Process& child, const Process& script) {
   const Process& youngest = *script.youngest_child;
   const bool piped = youngest.input != script.input && child.outputs[0] != script.outputs[0];
-  const bool may_wait = !script.waits_for_jobs && !(script.busy() && child.forked);
+  const bool may_wait = !script.waits_for_jobs && !(child.forked && (script.busy() || child.busy()));
   return script.is_script() && may_wait && (&child == &youngest || piped) && !is_background(youngest, script) &&
          !is_background(child, script);
 }

@@ -128,6 +128,16 @@ TEST_CASE_FIXTURE(Stage, "a request lifts no limit of a drain that is under way"
   CHECK(core.exit_status() == 0);
 }
 
+TEST_CASE_FIXTURE(Stage, "a fork that has yet to run is no foreground command, even if its script seems to sleep") {
+  command().program = Program::script;
+  add(3, 2, Program::script).forked = true;
+  world.at(3).state = 'R';
+  request();
+  end(2, 128 + SIGTERM);
+  end(3, 128 + SIGKILL);
+  CHECK(core.exit_status() == 128 + SIGTERM);
+}
+
 TEST_CASE_FIXTURE(Stage, "a script that died of the signal passes up its foreground command's failure, and no more") {
   config.ok_statuses.add(143);
   command().program = Program::script;

@@ -138,7 +138,7 @@ TEST_CASE("with no init, a signal with no handler is dropped, and nobody else ge
   }
   SUBCASE("a stuck trap") {
     Stage::make_trap(stage.command());
-    stage.add_sleep(3, 2).foreground = true;
+    stage.add_sleep(3, 2);
     stage.begin();
     stage.run_until(hour);
     CHECK(stage.story == "0:SIGTERM>2 ");
