@@ -7,9 +7,10 @@
 
 namespace podinit {
 
+// It holds no pointer, so that a table of them needs no relocation, and dirties no page of an idle podinit.
 template <class T>
 struct Keyword {
-  const char* word;
+  char word[16];  // NOLINT(modernize-avoid-c-arrays): a literal initialises it
   T value;
 };
 

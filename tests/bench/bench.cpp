@@ -169,9 +169,9 @@ class Bench {
     for (const char* count : {"1000", "2000", "10000"}) {
       crowds.push_back(podinit(count, {"sh", "-c", actor_ + " crowd c " + count + "; exec sleep 100"}));
     }
-    const auto m = race("SIGTERM to exit with N processes in N groups, ms, less the 100 ms for ending unasked", crowds,
-                        5, [](const Entrant& e) { return time_stop(e.prefix, 0.3, 143) / 1000 - 100; });
-    std::printf("  10,000 over 1,000: %.1f times, or %.1f with the 100 ms\n", m[2] / m[0], (m[2] + 100) / (m[0] + 100));
+    const auto m = race("SIGTERM to exit with N processes in N groups, ms", crowds, 5,
+                        [](const Entrant& e) { return time_stop(e.prefix, 0.3, 143) / 1000; });
+    std::printf("  10,000 over 1,000: %.1f times\n", m[2] / m[0]);
   }
 
   // Unlike the daemons in `drain`, these descend from the command when the request comes.
