@@ -119,7 +119,7 @@ TEST_CASE("after 1,000 probes the app still logs in to MySQL, with whichever met
 TEST_CASE("a wait lasts through a slow --init-file, and a client that starts the moment it ends gets its answer") {
   const Host host;
   host.install_mariadb();
-  write_file("init.sql", "DO SLEEP(8);\nCREATE DATABASE filled;\n");
+  write_file("init.sql", "DO SLEEP(4);\nDO SLEEP(4);\nCREATE DATABASE filled;\n");  // one ends after 5 s at most
   Child wait = host.container().enter(
       "podinit --wait-for 'mysql://root:hunter2@localhost/mysql?charset=utf8' --wait-for "
       "jdbc:mariadb://127.0.0.1:3306 " +
