@@ -135,6 +135,12 @@ TEST_CASE("--test-stop gives the same verdicts under Podman") {
   std::vector<Image> chosen = images();
   std::erase_if(chosen, [](const Image& image) { return !image.on_podman; });
   compare(podman(), chosen);
+
+  must("mkdir build && cp $TEST_TOOLS/podinit build/");
+  const std::string line =
+      must("sed -n 's/^\\(podman run .*TEST_STOP.*\\)IMAGE$/\\1/p' $TEST_SOURCE/docs/stopping.md | tr -d '\\n'");
+  check_verdict(run(line + "-v " + example("app") + ":/app:ro busybox:1.35 /app"), 0,
+                {"as the image is shipped", "verdict: PASS"});
 }
 
 TEST_CASE("--test-stop fails the README's image as it is shipped and passes it with podinit, in the README's words") {
