@@ -24,8 +24,8 @@ _podinit_command() {
 
 _podinit_ctl() {
   if ((cword == 2)); then
-    COMPREPLY=($(compgen -W 'status shell run retry continue exit ready live' -- "$cur"))
-  elif [[ $prev == status ]]; then
+    COMPREPLY=($(compgen -W 'why status shell hold run retry continue exit ready live' -- "$cur"))
+  elif [[ $prev == status || $prev == why ]]; then
     COMPREPLY=($(compgen -W --json -- "$cur"))
   elif ((cword > 3)) && [[ ${words[3]} == -- ]]; then
     _podinit_command 4

@@ -59,6 +59,13 @@ pure_sources = files(
   'wait/probe_result.cpp',
   'wait/dns/resolver_settings.cpp',
   'wait/wait.cpp',
+  'why/answer.cpp',
+  'why/commands.cpp',
+  'why/loops.cpp',
+  'why/report.cpp',
+  'why/sockets.cpp',
+  'why/waits.cpp',
+  'why/words.cpp',
 )
 
 system_sources = files(
@@ -67,6 +74,8 @@ system_sources = files(
   'confine/credentials.cpp',
   'control/connection.cpp',
   'control/ctl.cpp',
+  'control/ctl_shell.cpp',
+  'control/ctl_why.cpp',
   'control/handler.cpp',
   'control/place.cpp',
   'control/prompt.cpp',
@@ -77,6 +86,7 @@ system_sources = files(
   'launch/diagnosis.cpp',
   'launch/exit_reporter.cpp',
   'launch/install.cpp',
+  'launch/libraries.cpp',
   'launch/path_search.cpp',
   'launch/spawn.cpp',
   'launch/terminal.cpp',
@@ -92,6 +102,7 @@ system_sources = files(
   'os/signals.cpp',
   'os/sys.cpp',
   'os/termination_log.cpp',
+  'proc/arguments.cpp',
   'proc/container.cpp',
   'proc/scanner.cpp',
   'run/loop.cpp',
@@ -111,6 +122,8 @@ system_sources = files(
   'wait/network.cpp',
   'wait/probe.cpp',
   'wait/prober.cpp',
+  'why/inquiry.cpp',
+  'why/watch.cpp',
 )
 
 lean = ['cpp_eh=none', 'cpp_rtti=false']

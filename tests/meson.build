@@ -5,7 +5,7 @@ endif
 # A plain `meson test` runs unit, sim, check, debug and process. The rest need Debian, and scripts/test prepares for them.
 add_test_setup('quick', is_default: true, exclude_suites: [
   'e2e', 'emulated', 'faults', 'fuzz', 'kernels', 'lint', 'packager', 'confinement', 'inject', 'readme', 'release', 'servers',
-  'size', 'stops', 'stress', 'tidy', 'workloads'])
+  'size', 'stops', 'stress', 'tidy', 'why', 'workloads'])
 
 scripts = meson.project_source_root() / 'scripts'
 check = find_program(scripts / 'lib/check')
@@ -49,6 +49,7 @@ endif
 subdir('process')
 subdir('stops')
 subdir('servers')
+subdir('why')
 subdir('inject')
 subdir('e2e')
 subdir('confinement')
@@ -65,7 +66,7 @@ endforeach
 test('clang-tidy', lint, args: 'tidy', suite: 'tidy', depends: version_header, kwargs: script)
 
 foreach arch : ['x86_64', 'aarch64']
-  foreach name, limit : {'podinit': '475136', 'podinit-tls': '614400'}
+  foreach name, limit : {'podinit': '475136', 'podinit-tls': '647168'}
     test('@0@ for @1@ is within @2@ bytes'.format(name, arch, limit), check, args: ['size', name, arch, limit],
          suite: 'size', kwargs: script)
   endforeach

@@ -22,13 +22,20 @@ class HashTable {
 
   // Adds the key, which is not 0, if it is new.
   T& operator[](std::uint64_t key) {
-    std::size_t at = static_cast<std::uint32_t>(key * 0x9e3779b97f4a7c15 >> 32) % slots_.size();
-    while (slots_[at].key != 0 && slots_[at].key != key) at = (at + 1) % slots_.size();
-    slots_[at].key = key;
-    return slots_[at].value;
+    Slot& slot = slot_for(key);
+    slot.key = key;
+    return slot.value;
   }
+  // The default value if the key is not there.
+  [[nodiscard]] const T& find(std::uint64_t key) const { return slot_for(key).value; }
 
  private:
+  [[nodiscard]] Slot& slot_for(std::uint64_t key) const {
+    std::size_t at = static_cast<std::uint32_t>(key * 0x9e3779b97f4a7c15 >> 32) % slots_.size();
+    while (slots_[at].key != 0 && slots_[at].key != key) at = (at + 1) % slots_.size();
+    return slots_[at];
+  }
+
   std::span<Slot> slots_;
 };
 

@@ -26,16 +26,23 @@ int ControlHandler::respond(Str line, Text& reply) {
   }
   const Verb verb = request->verb;
   if (!before.run.accepts(verb)) {
-    const char* advice = before.run.phase == Phase::held ? "; nothing has run yet, so use continue" : "";
+    const char* advice = before.run.accepts(Verb::hold) ? "; run podinit ctl hold first, which stops the command" : "";
+    if (before.run.phase == Phase::held) advice = "; nothing has run yet, so use continue";
     reply.format(verb == Verb::ready ? "podinit: not {}: the state is {}\n" : "podinit: cannot {}: the state is {}{}\n",
                  {word_for(verbs, verb), before.state(), advice});
     return 1;
   }
   if (verb == Verb::run && before.command().empty()) return reply.add("podinit: there is no command to run\n"), 1;
   host_.carry_out(*request);
-  const Status now = host_.status();
+  Status now = host_.status();
   switch (verb) {
-    case Verb::status: request->json ? now.write_json(reply) : now.write_text(reply); break;
+    case Verb::status:
+      now.leaves_gaps = request->leaves_gaps;
+      request->json ? now.write_json(reply) : now.write_text(reply);
+      break;
+    case Verb::hold:  // any text tells `ctl` that the hold has begun
+      if (now.run.phase == Phase::held) reply.add("held: retry runs the command again, and exit 0 ends with success\n");
+      break;
     case Verb::shell: describe_shell(reply, now.directory, {}); break;
     case Verb::run: describe_shell(reply, now.directory, now.command()); break;
     case Verb::retry: reply.add("running the command again; its output goes to the container's log\n"); break;

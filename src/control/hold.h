@@ -6,7 +6,15 @@
 namespace podinit {
 
 // The moments at which a hold can begin.
-enum class HoldReason : std::uint8_t { before_start, unmet_dependency, failed_launch, timeout, failure, success };
+enum class HoldReason : std::uint8_t {
+  before_start,
+  unmet_dependency,
+  failed_launch,
+  timeout,
+  failure,
+  success,
+  asked
+};
 
 bool asks_for_hold(HoldSet rules, HoldReason reason);
 

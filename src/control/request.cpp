@@ -12,6 +12,8 @@ std::optional<Request> parse_request(Str line) {
     request.code = static_cast<int>(*code);
   }
   request.json = request.verb == Verb::status && take_prefix(line, "--json");
+  line = trim(line);
+  request.leaves_gaps = request.verb == Verb::status && take_prefix(line, gaps_flag);
   if (!line.empty()) return std::nullopt;
   return request;
 }

@@ -1,6 +1,7 @@
 #include "control/shell.h"
 
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -22,6 +23,26 @@ bool find_program(Str name, char** environment, Text& path) {
     return true;
   }
   return false;
+}
+
+Str folder_of(Str path) { return first(path, std::max<std::size_t>(path.rfind('/'), 1)); }
+
+// So that `podinit ctl` works in the shell. An engine mounts its init under another name, and then only a link will do.
+// /dev/shm can be written even where the root cannot, and a folder there counts only if it is this user's.
+void add_folder_with_podinit(Text& folders, char** environment) {
+  FixedText<256> self;
+  if (find_program("podinit", environment, self)) return;
+  add_own_path(self);
+  if (base_name(self.view()) == "podinit") {
+    if (skip(folders.view(), 1) != folder_of(self.view())) folders.format(":{}", {folder_of(self.view())});
+    return;
+  }
+  const FixedText<48> folder("/dev/shm/podinit-{}", {::geteuid()});
+  SYS(mkdir, folder.c_str(), 0700).ignore();
+  struct stat made {};
+  if (!SYS(lstat, folder.c_str(), &made) || !S_ISDIR(made.st_mode) || made.st_uid != ::geteuid()) return;
+  SYS(symlink, self.c_str(), FixedText<64>("{}/podinit", {folder.view()}).c_str()).ignore();
+  folders.format(":{}", {folder.view()});
 }
 
 // `general` lets the debugger read another user's files. A restricted namespace refuses it, and admits only pods like
@@ -62,10 +83,13 @@ bool DebugShell::prepare(Launch& launch, char* script) {
   words.push(script);
   launch.arguments = words.begin();
 
-  const Str folder = first(own.view(), std::max<std::size_t>(own.view().rfind('/'), 1));
-  if (has_own) {
-    launch.environment = environment_.set(launch.environment, {"PATH=", search_path(launch.environment), ":", folder})
-                             .value_or(+launch.environment);
+  FixedText<512> folders;
+  if (has_own) folders.format(":{}", {folder_of(own.view())});
+  add_folder_with_podinit(folders, launch.environment);
+  if (!folders.empty()) {
+    launch.environment =
+        environment_.set(launch.environment, {"PATH=", search_path(launch.environment), folders.view()})
+            .value_or(+launch.environment);
   }
   return true;
 }
@@ -73,14 +97,18 @@ bool DebugShell::prepare(Launch& launch, char* script) {
 
 void explain_missing_shell(Text& out) {
   const Place place;
-  out.add(
-      "this image has no shell; put podinit-shell beside podinit, or get one in a copy of the pod: kubectl podinit "
-      "debug ");
+  out.add("this image has no shell; put podinit-shell beside podinit, or ");
+  if (place.engine != nullptr) {
+    return out.format(
+        "bring one along: {} run --rm -it --pid container:{} busybox (the files are then under /proc/1/root)",
+        {place.engine, place.host.view()});
+  }
+  out.add("get one in a copy of the pod: kubectl podinit debug ");
   place.add_pod(out);
   out.format(" -c {}, or bring one along: kubectl debug -it ", {place.container_name()});
   place.add_pod(out);
   out.format(" --image=busybox{} --target={} (the files are then under /proc/1/root)",
-             {place.engine == nullptr ? debug_profile() : "", place.container_name()});
+             {debug_profile(), place.container_name()});
 }
 
 }  // namespace podinit

@@ -15,7 +15,7 @@ struct ShellHeader {
   std::uint64_t word_count = 0;  // none for `shell`
 };
 
-// The image's shell or, failing that, podinit-shell. Where that is there, its folder is added to the shell's PATH.
+// The image's shell or, failing that, podinit-shell. The shell's PATH gains a folder with podinit, and podinit-shell's.
 class DebugShell {
  public:
   // Sets the launch's arguments and environment, which last as long as this does. False if there is no shell.

@@ -27,6 +27,7 @@ struct RunState {
   bool retrying = false;
   bool stopping = false;
   bool stop_requested = false;
+  bool stops_for_hold = false;
 
   [[nodiscard]] bool is_waiting() const { return phase == Phase::waiting || retrying; }
 
@@ -35,6 +36,7 @@ struct RunState {
       case Verb::status:
       case Verb::shell:
       case Verb::live: return true;
+      case Verb::hold: return stops_for_hold || phase == Phase::held || phase == Phase::waiting || accepts(Verb::ready);
       case Verb::retry: return phase == Phase::held && hold_reason != HoldReason::before_start;
       case Verb::run:
       case Verb::resume:

@@ -28,8 +28,15 @@ const Record* in_stop(const Memory& memory, Pid pid) {
   return record != nullptr && record->reason ? record : nullptr;
 }
 
-void write_tree(Text& out, const Memory& memory, std::span<Process* const> processes, const Process* parent,
-                int depth) {
+}  // namespace
+
+void Status::write_gap(Text& out, Pid pid) const {
+  const bool has_command = run.command != 0 || run.phase == Phase::lingering || run.phase == Phase::draining;
+  const Str mark(&gap_mark, 1);
+  if (leaves_gaps && (pid != 0 || has_command)) out.format("{}{}{}", {mark, pid, mark});
+}
+
+void Status::write_tree(Text& out, std::span<Process* const> processes, const Process* parent, int depth) const {
   for (const Process* entry : processes) {
     const Process& process = *entry;
     if (process.parent != parent) continue;
@@ -40,12 +47,11 @@ void write_tree(Text& out, const Memory& memory, std::span<Process* const> proce
     if (const Record* record = in_stop(memory, process.pid)) {
       out.format(", {}: {}", {record->sent != 0 ? "signalled" : "no signal yet", words_for(*record->reason)});
     }
+    write_gap(out, process.pid);
     out.add('\n');
-    write_tree(out, memory, processes, &process, depth + 1);
+    write_tree(out, processes, &process, depth + 1);
   }
 }
-
-}  // namespace
 
 std::span<char* const> Status::command() const {
   std::size_t count = 0;
@@ -64,6 +70,7 @@ void Status::write_reason(Text& out) const {
   const Args facts{program_name(config.command), run.exit_status.value_or(0)};
   if (run.retrying) return out.add("ending what the last run left, before a retry");
   if (run.is_waiting()) return out.add("a dependency has not answered yet");
+  if (run.stops_for_hold) return out.add("ctl hold is stopping the command");
   if (run.stopping) return out.add(run.stop_requested ? "a stop was requested" : "ending what is left");
   if (run.phase == Phase::paused) return out.add("--pause runs no command");
   if (run.phase == Phase::lingering) return out.format("{} has succeeded, and what it left runs on", facts);
@@ -77,6 +84,7 @@ void Status::write_reason(Text& out) const {
     case HoldReason::failed_launch: return out.format("{} could not be started (status {})", facts);
     case HoldReason::timeout: return out.format("{} timed out (status {})", facts);
     case HoldReason::failure: return out.format("{} failed with status {}", facts);
+    case HoldReason::asked: return out.format("ctl hold has stopped {} (status {})", facts);
     case HoldReason::success: return out.format("{} exited with status {}", facts);
   }
 }
@@ -101,6 +109,9 @@ Micros Status::time_left() const {
 void Status::write_verbs(Text& out) const {
   out.add(
       "  status     show the command, and what is running\n  shell      open a shell in the command's environment\n");
+  if (run.accepts(Verb::hold) && run.phase != Phase::held) {
+    out.add("  hold       stop the command, and keep the container open\n");
+  }
   if (run.accepts(Verb::run) && !command().empty()) {
     out.add("  run        run the command on this terminal; the hold goes on\n");
   }
@@ -108,7 +119,7 @@ void Status::write_verbs(Text& out) const {
   if (!run.accepts(Verb::resume)) return;
   out.add("  continue   leave the hold, and ");
   write_sequel(out);
-  out.add("\n  exit CODE  leave the hold with that status: exit 0 lets the pod go on\n");
+  out.add("\n  exit CODE  leave the hold with that status: exit 0 lets a pod go on\n");
 }
 
 void Status::announce_hold(Log& log, bool has_prompt) const {
@@ -129,12 +140,11 @@ void Status::announce_hold(Log& log, bool has_prompt) const {
               {config.hold_timeout});
   write_sequel(text);
   text.add("\nto get in:\n");
-  text.format("  kubectl exec -it {} -- {} ctl shell\n", {pod.view(), self.view()});
-  if (place.engine != nullptr) {
-    text.format("  {} exec -it {} {} ctl shell\n", {place.engine, place.host.view(), self.view()});
-  }
-  if (has_prompt) text.format("or attach, and press Enter:\n  kubectl attach -it {}\n", {pod.view()});
-  if (has_prompt && place.engine != nullptr) text.format("  {} attach {}\n", {place.engine, place.host.view()});
+  const bool in_pod = place.engine == nullptr;
+  const Args client{in_pod ? "kubectl" : place.engine, in_pod ? pod.view() : place.host.view(), self.view()};
+  text.format(in_pod ? "  {} exec -it {} -- {} ctl shell\n" : "  {} exec -it {} {} ctl shell\n", client);
+  if (has_prompt) text.add("or attach, and press Enter:\n");
+  if (has_prompt) text.format(in_pod ? "  {} attach -it {}\n" : "  {} attach {}\n", client);
   text.format("then, after {} ctl{}:\n", {self.view(), has_prompt ? " or at the prompt" : ""});
   write_verbs(text);
   for (Str lines = text.view(); !lines.empty();) log.error("{}", {take_until(lines, '\n')});
@@ -164,8 +174,9 @@ void Status::write_text(Text& out) const {
   write_unmet(out, false);
   out.add("processes:\n");
   const std::span all(memory.table().tree.begin(), memory.table().tree.size());
-  write_tree(out, memory, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
+  write_tree(out, all.first(std::min(all.size(), most_in_tree)), nullptr, 1);
   if (all.size() > most_in_tree) out.format("  ... {} in all\n", {all.size()});
+  write_gap(out, 0);
   out.add("verbs:\n");
   write_verbs(out);
 }
@@ -190,9 +201,12 @@ void Status::write_json(Text& out) const {
     if (const Record* record = in_stop(memory, process->pid)) {
       out.format(R"(,"signalled":{},"reason":{j})", {record->sent != 0 ? "true" : "false", words_for(*record->reason)});
     }
+    write_gap(out, process->pid);
     out.add('}');
   }
-  out.add("]}\n");
+  out.add(']');
+  write_gap(out, 0);
+  out.add("}\n");
 }
 
 }  // namespace podinit

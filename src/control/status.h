@@ -16,6 +16,7 @@ struct Status {
   Str directory;
   Str failures;  // as they were logged
   Micros now;
+  bool leaves_gaps = false;
 
   [[nodiscard]] std::span<char* const> command() const;
   // waiting, running, held, stopping or paused.
@@ -33,6 +34,8 @@ struct Status {
   void write_reason_and_cause(Text& out) const;
   void write_sequel(Text& out) const;
   void write_unmet(Text& out, bool json) const;
+  void write_tree(Text& out, std::span<Process* const> processes, const Process* parent, int depth) const;
+  void write_gap(Text& out, Pid pid) const;
   [[nodiscard]] Micros time_left() const;
 };
 

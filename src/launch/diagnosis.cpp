@@ -57,7 +57,7 @@ bool diagnose_missing(Str program, char** environment, Text& out) {
         {name});
   }
   if (SYS(access, path.c_str(), F_OK).code() == EACCES) {
-    return found(out, "uid {} may not enter a directory on the way to it; mend that with chmod +x", {::geteuid()});
+    return found(out, "uid {} may not enter a directory on the way to it; fix that with chmod +x", {::geteuid()});
   }
   return found(out, "no such file; check the path, and that no volume is mounted over it");
 }
@@ -70,7 +70,7 @@ bool diagnose_entry(const char* path, Text& out) {
     return found(out, "{} is a dangling link to {}; install what it points to", {path, Str(link.data(), size)});
   }
   if (S_ISDIR(file.st_mode)) {
-    return found(out, "{} is a directory; name a program, or mend the mount that made it one", {path});
+    return found(out, "{} is a directory; name a program, or fix the mount that made it one", {path});
   }
   if (!S_ISREG(file.st_mode)) return found(out, "{} is no regular file; name a program", {path});
   struct statvfs mount {};
@@ -84,7 +84,15 @@ bool diagnose_entry(const char* path, Text& out) {
 
 bool diagnose_crlf(const char* path, const ProgramHeader& header, Text& out) {
   return header.crlf &&
-         found(out, "{} has Windows line endings (CRLF); mend it with dos2unix, or eol=lf in .gitattributes", {path});
+         found(out, "{} has Windows line endings (CRLF); fix it with dos2unix, or eol=lf in .gitattributes", {path});
+}
+
+std::array<char, 256> read_loader(int file, const ProgramHeader& header) {
+  std::array<char, 256> loader{};
+  if (header.loader_offset != 0) {
+    SYS(pread, file, loader.data(), loader.size() - 1, static_cast<off_t>(header.loader_offset)).ignore();
+  }
+  return loader;
 }
 
 bool diagnose_elf(const char* path, int file, const ProgramHeader& header, Text& out) {
@@ -96,10 +104,7 @@ bool diagnose_elf(const char* path, int file, const ProgramHeader& header, Text&
                  "{} is built for another architecture ({}, not {}); build or pull the image with the right --platform",
                  {path, machine_name(header.machine), machine_name(own)});
   }
-  std::array<char, 256> loader{};
-  if (header.loader_offset != 0) {
-    SYS(pread, file, loader.data(), loader.size() - 1, static_cast<off_t>(header.loader_offset)).ignore();
-  }
+  const std::array<char, 256> loader = read_loader(file, header);
   if (loader[0] == '\0' || exists(loader.data())) return false;
   const bool musl = Str(loader.data()).find("musl") != Str::npos;
   return found(out, "its ELF loader {} is missing; it is built for {}: use such an image, or link it statically",
@@ -139,6 +144,20 @@ bool diagnose_launch(Str program, char** environment, Text& out) {
   Path path("");
   locate(program, environment, path);
   return path.empty() ? diagnose_missing(program, environment, out) : diagnose_file(path.c_str(), 0, out);
+}
+
+bool find_loader(Str program, char** environment, Text& path, Text& loader) {
+  locate(program, environment, path);
+  for (int depth = 0; depth <= most_interpreters; ++depth) {
+    const Fd file = open_file(path.c_str()).value_or({});
+    Start start;
+    const ProgramHeader header = parse_program_header(read_all(file.get(), start).value_or(""));
+    if (header.kind == Kind::elf) loader.add(read_loader(file.get(), header).data());
+    if (header.kind != Kind::script) break;
+    path.cut_to(0);
+    locate(base_name(header.interpreter) == "env" ? header.argument : header.interpreter, environment, path);
+  }
+  return !loader.empty();
 }
 
 bool diagnose_script(Str program, char** environment, int status, Text& out) {

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "launch/cgroup.h"
 #include "launch/diagnosis.h"
+#include "launch/libraries.h"
 #include "os/file.h"
 
 namespace podinit {
@@ -68,7 +69,8 @@ void ExitReporter::examine(const Launch& launch, const ChildChange& end, bool ex
   FixedText<longest_cause> cause;
   const bool may_have_failed = !confirmed_ && (end.status == status::cannot_execute || end.status == status::not_found);
   if ((may_have_failed && diagnose_launch(launch.arguments[0], launch.environment, cause)) ||
-      (end.signal == 0 && diagnose_script(launch.arguments[0], launch.environment, end.status, cause))) {
+      (end.signal == 0 && diagnose_script(launch.arguments[0], launch.environment, end.status, cause)) ||
+      (end.status == status::not_found && !expected && diagnose_libraries(launch, cause))) {
     return report(launch, cause.view(), log_);
   }
   if (expected) return;

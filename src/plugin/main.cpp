@@ -10,6 +10,7 @@
 #include "plugin/inject/inject.h"
 #include "plugin/kube/binaries.h"
 #include "plugin/util/terminal.h"
+#include "plugin/why/why.h"
 #include "version.h"
 
 namespace plugin {
@@ -92,17 +93,30 @@ void add_attach(CLI::App& command, AttachOptions& options) {
       ->type_name("SCRIPT");
 }
 
+void add_output(CLI::App& command, bool& json) {
+  const auto set_format = [&json](const std::string& format) {
+    if (format != "json") throw Failure("there is no output format '" + format + "'; give -o json, or no -o");
+    json = true;
+  };
+  add_value(command, "-o,--output", Setter(set_format), "Print JSON in place of text")->type_name("json");
+}
+
+void add_why(CLI::App& command, WhyOptions& options) {
+  command.add_option("pod", options.target, "POD or TYPE/NAME")->required();
+  add_value(command, "-c,--container", options.container, "The container; by default the one that fails or hangs")
+      ->type_name("NAME");
+  command.add_option("--image", options.image, "An image with sh, for an ephemeral container if the pod's has none");
+  add_output(command, options.json);
+  command.footer("It only reads /proc, for up to 3 s. The pod needs no podinit.");
+}
+
 void add_check(CLI::App& command, CheckOptions& options) {
   CLI::Option* pod = command.add_option("pod", options.target, "POD or TYPE/NAME; by default every workload");
   add_value(command, "-l,--selector", options.selector, "Only pods with these labels")
       ->type_name("SELECTOR")
       ->excludes(pod);
   command.add_flag("-A,--all-namespaces", options.all_namespaces, "Look in every namespace")->excludes(pod);
-  const auto set_format = [&options](const std::string& format) {
-    if (format != "json") throw Failure("check has no output format '" + format + "'; give -o json, or no -o");
-    options.json = true;
-  };
-  add_value(command, "-o,--output", Setter(set_format), "JSON in place of the table")->type_name("json");
+  add_output(command, options.json);
   command.footer("It sends no signal, and exits 1 if a container hangs.");
 }
 
@@ -117,8 +131,9 @@ void add_ctl(CLI::App& command, CtlOptions& options) {
   command.add_option("pod", options.target, "POD or TYPE/NAME")->required();
   const CLI::Option* verb =
       command
-          .add_option("verb", options.verb,
-                      "status, shell [-c SCRIPT | -- COMMAND], run, retry, continue, exit CODE, ready or live")
+          .add_option(
+              "verb", options.verb,
+              "why, status, shell [-c SCRIPT | -- COMMAND], hold, run, retry, continue, exit CODE, ready or live")
           ->required();
   const auto set = [&options, verb](const std::string& value) {
     if (!verb->empty() && verb->results().front() == "shell") {
@@ -130,7 +145,7 @@ void add_ctl(CLI::App& command, CtlOptions& options) {
   add_value(command, "-c", Setter(set), "The container; after shell, a script")->type_name("NAME");
   command.add_option("--container", options.container, "The container")->type_name("NAME");
   command.add_flag_callback(
-      "--json", [&options] { options.flags = {"--json"}; }, "With status");
+      "--json", [&options] { options.flags = {"--json"}; }, "Print JSON, with why or status");
 }
 
 void add_inject(CLI::App& command, InjectOptions& options) {
@@ -140,17 +155,18 @@ void add_inject(CLI::App& command, InjectOptions& options) {
 }
 
 int run_plugin(const Words& words) {
-  CLI::App app("Get a shell in a pod, find slow stops, talk to a pod's podinit, or put podinit into manifests.",
-               "kubectl podinit");
+  CLI::App app("Say why a pod is stuck, open a shell in it, and find and fix slow stops.", "kubectl podinit");
   app.set_version_flag("--version", "kubectl-podinit " PODINIT_VERSION);
   app.require_subcommand(1)->fallthrough();
   Kubectl kubectl;
   DebugOptions debugging;
   AttachOptions attaching;
+  WhyOptions asking;
   CheckOptions checking;
   CtlOptions control;
   InjectOptions injecting;
   add_kubectl_flags(app, kubectl);
+  add_why(*app.add_subcommand("why", "Say what a container is waiting for"), asking);
   add_debug(*app.add_subcommand("debug", "Open a shell in a held copy of a pod"), debugging);
   add_attach(*app.add_subcommand("attach", "Open a shell in a running container"), attaching);
   add_check(*app.add_subcommand("check", "Say which containers will sit out their grace period"), checking);
@@ -175,6 +191,10 @@ int run_plugin(const Words& words) {
     return debug(kubectl, debugging, own_path(words[0]));
   }
   if (app.got_subcommand("inject")) return inject(injecting), 0;
+  if (app.got_subcommand("why")) {
+    if (dashes != words.end()) throw Failure("why takes no command after --");
+    return why(kubectl, asking), 0;
+  }
   if (app.got_subcommand("check")) {
     if (dashes != words.end()) throw Failure("check takes no command after --");
     return check(kubectl, checking);

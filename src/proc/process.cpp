@@ -7,8 +7,8 @@ namespace podinit {
 namespace {
 
 // Fields of /proc/PID/stat, numbered as in proc(5).
-enum Field : std::size_t { state = 3, ppid, pgrp, session, tty_nr, flags = 9, num_threads = 20, starttime = 22 };
-enum MaskField : std::size_t { sigignore = 33, sigcatch };
+enum Field : std::size_t { state = 3, ppid, pgrp, session, tty_nr, flags = 9, utime = 14, stime };
+enum LaterField : std::size_t { num_threads = 20, starttime = 22, sigignore = 33, sigcatch };
 
 constexpr std::uint64_t forked_without_exec = 0x40;  // PF_FORKNOEXEC
 
@@ -46,6 +46,8 @@ std::optional<ProcStat> parse_stat(Str line) {
   process.threads = static_cast<unsigned>(numbers[num_threads]);
   process.forked = (numbers[flags] & forked_without_exec) != 0;
   process.started = static_cast<Micros>(numbers[starttime]) * start_time_step;
+  process.cpu_time = after(static_cast<Micros>(numbers[utime]) * start_time_step,
+                           static_cast<Micros>(numbers[stime]) * start_time_step);
   process.ignored = numbers[sigignore];
   process.caught = numbers[sigcatch];
   return process;
@@ -73,6 +75,8 @@ void guess_masks(ProcStat& process, Str input, bool of_shell) {
   process.masks_guessed = true;
   process.has_terminal = input.starts_with("host:") || input.starts_with("/dev/pts/");
 }
+
+bool waits_in_vfork(Str wchan) { return wchan.find("clone") != Str::npos || wchan.find("fork") != Str::npos; }
 
 // Any client, and any job that listens for its own helpers, takes what port the kernel gives it, from 32768 up.
 std::optional<std::uint64_t> server_socket(Str line, bool is_udp) {

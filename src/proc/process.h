@@ -12,7 +12,7 @@ namespace podinit {
 
 using Pid = int;
 
-// /proc gives start times in these steps.
+// /proc gives start times and CPU times in these steps.
 inline constexpr Micros start_time_step = 10 * millisecond;
 
 // From /proc/PID/stat. A process is its pid together with its start time.
@@ -24,6 +24,7 @@ struct ProcStat {
   Pid session = 0;
   SignalSet ignored = 0;  // without the real-time signals, until apply_status
   SignalSet caught = 0;
+  Micros cpu_time = 0;  // of all its threads
   std::array<char, 16> name{};
   unsigned threads = 1;
   char state = 'S';
@@ -92,6 +93,9 @@ void apply_status(Facts& process, Str status, Str sleeps_in);
 // gVisor's /proc shows neither masks nor terminals. There this stands in for them, with the guesses that lose no work.
 // `input` is the target of /proc/PID/fd/0; `of_shell` says that its parent is a shell, or has ended.
 void guess_masks(ProcStat& process, Str input, bool of_shell);
+
+// Whether /proc/PID/wchan shows a parent that waits in vfork(2). Its state is D, although no disk is involved.
+bool waits_in_vfork(Str wchan);
 
 // The socket's inode, for a line of /proc/net/tcp, udp or their IPv6 twins that shows a server's port.
 std::optional<std::uint64_t> server_socket(Str line, bool is_udp);

@@ -9,6 +9,7 @@
 #include "os/file_identity.h"
 #include "os/pages.h"
 #include "os/sys.h"
+#include "proc/arguments.h"
 #include "proc/table.h"
 
 namespace podinit {
@@ -77,17 +78,17 @@ bool copies_data(const Reader& reader, Pid pid) {
 }
 
 // A script goes by a name of its own, and so is known by its executable.
-bool may_run_script(const Reader& reader, Pid pid) {
+bool may_run_script(const Reader& reader, const Facts& process) {
   Link buffer;
-  const Str name = base_name(reader.link(pid, "exe", buffer));
-  return name.empty() || name.find("sh") != Str::npos || name.starts_with("qemu-") || may_be_shell(name);
+  const Str name = base_name(reader.link(process.pid, "exe", buffer));
+  const bool may_be_one = process.threads == 1 && (name.empty() || name.find("sh") != Str::npos);
+  return may_be_one || name.starts_with("qemu-") || may_be_shell(name);
 }
 
-// Reading cmdline waits for a lock that the process may hold for long, so it is left alone where it can tell nothing.
 void read_program(const Reader& reader, Facts& process) {
-  if (!may_be_special(process.name.data()) && !may_run_script(reader, process.pid)) return;
+  if (!may_be_special(process.name.data()) && !may_run_script(reader, process)) return;
   std::array<char, 1024> buffer;
-  const Str arguments = reader.text(process.pid, "cmdline", buffer);
+  const Str arguments = read_arguments(reader.proc.get(), process, buffer);
   classify(process, arguments, arguments.ends_with(Str("cat", 4)) && copies_data(reader, process.pid));
   if (!process.is_script() || process.busy() || (process.caught & ~signal_bit(SIGCHLD)) == 0) return;
   // That line ends with the stack pointer and the program counter.
@@ -198,6 +199,7 @@ Sight list_processes(const Reader& reader, ProcessTable& table, Scope scope) {
     if (code == ENOENT || code == ESRCH || code == EACCES || code == EPERM) continue;
     if (!line) return Sight::none;
     saw_anyone = true;
+    if (pid == table.helper) continue;
     saw_command = saw_command || pid == table.presence.command;
     if (const auto stat = parse_stat(line.value_or(""))) table.by_pid.push({{*stat}});
   }

@@ -40,6 +40,7 @@ struct Scope {
 
 struct ProcessTable {
   Identity self;
+  Pid helper = 0;  // a child of podinit's own, which no scan lists
   Presence presence;
   Sight sight = Sight::none;
   Pid last_pid = 0;  // if the scan has read the command's tree alone: the last that was given out before it

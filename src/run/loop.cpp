@@ -97,7 +97,8 @@ Status Loop::status() const {
 }
 
 void Loop::turn_until(Micros deadline) {
-  const Micros timeout = more_to_reap_ ? 0 : time_left(std::min(core_.deadline(), deadline));
+  deadline = std::min({deadline, core_.deadline(), inquiry_.tend(report_due_at())});
+  const Micros timeout = more_to_reap_ ? 0 : time_left(deadline);
   time_has_passed_ = true;
   config_.listens() ? turn_with_control(timeout) : take_signals(timeout);
   if (more_to_reap_) reap();
@@ -217,6 +218,7 @@ void Loop::signal(Pid target, int signal) {
 }
 
 void Loop::launch() {
+  if (core_.state().exit_status) return_to_directory();  // for a retry after `ctl hold`
   Launch terms = launch_terms();
   terms.own_group = !config_.exec;
   if (terms.own_group) terms.terminal = terminal_.lend();
@@ -245,6 +247,7 @@ void Loop::make_room() {
 const ProcessTable& Loop::read_processes(Scope scope) {
   const Presence presence = find_presence(memory_.table().self, core_.command_group(), core_.command() != 0);
   if (presence.anyone) make_room();
+  memory_.table().helper = inquiry_.helper();
   scan_processes(memory_.table(), presence, scope);
   return memory_.table();
 }
@@ -266,7 +269,8 @@ void Loop::read_hold_file() {
 void Loop::say(Notice notice, std::int64_t value) {
   if (notice == Notice::hold_ended) control_.prompt.withdraw();
   if (notice == Notice::slow) return return_to_directory();  // for a relative --termination-log
-  if (notice == Notice::named_all) return stop_messages_.report_slow_stop(value != 0);
+  if (notice == Notice::named_all) return stop_messages_.report_slow_stop(value != 0, likely_cause());
+  if (notice == Notice::timed_out) return messages_.say_timed_out(likely_cause());
   messages_.say(notice, value);
   if (notice != Notice::hold_began) return;
   take_terminal();

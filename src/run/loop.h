@@ -10,6 +10,7 @@
 #include "run/messages.h"
 #include "run/stop_messages.h"
 #include "run/supervisor.h"
+#include "why/inquiry.h"
 
 namespace podinit {
 
@@ -31,6 +32,8 @@ class Loop : protected Actions, private ControlHost {
   virtual void on_signal(int signal);
   virtual void on_child(const ChildChange& change);
   virtual void let_go();
+  // When a line is next due that is to name the likely cause of a hang.
+  [[nodiscard]] virtual Micros report_due_at() const { return core_.report_due_at(); }
   void launch() override;
   void scan(Scope scope) override;
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override {
@@ -50,6 +53,7 @@ class Loop : protected Actions, private ControlHost {
   [[nodiscard]] const Memory& memory() const { return memory_; }
   [[nodiscard]] const SignalQueue& signals() const { return signals_; }
   [[nodiscard]] Micros now() const { return now_; }
+  [[nodiscard]] Str likely_cause() const { return inquiry_.cause(); }
 
  private:
   Result<> prepare();
@@ -93,6 +97,7 @@ class Loop : protected Actions, private ControlHost {
   Terminal terminal_;
   Pages storage_;  // of the memory
   ControlHandler control_;
+  Inquiry inquiry_;
   Pages directory_;  // the command's; only where it may be needed
   std::optional<Event> answer_;
   Micros now_ = 0;

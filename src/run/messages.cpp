@@ -8,9 +8,8 @@ void Messages::say(Notice notice, std::int64_t value) {
   switch (notice) {
     case Notice::requested: return log_.info("stop requested by {s}", {value});
     case Notice::delaying: return log_.info("holding the request back for {t}", {value});
-    case Notice::timed_out:
-      return log_.failure(Log::Level::warning, "timed out after {t}: stopping", {config_.timeout});
     case Notice::lingering: return log_.info("the command has succeeded; waiting for what it left");
+    case Notice::timed_out:
     case Notice::slow:
     case Notice::named_all:
     case Notice::hold_began: return;
@@ -23,6 +22,10 @@ void Messages::say(Notice notice, std::int64_t value) {
           "let the probe run podinit ctl live -- CHECK, which passes during a hold",
           {value});
   }
+}
+
+void Messages::say_timed_out(Str cause) {
+  log_.failure(Log::Level::warning, "timed out after {t}: stopping{}", {config_.timeout, cause});
 }
 
 void Messages::say_unmet() {

@@ -13,6 +13,8 @@ class Messages {
 
   void say(Notice notice, std::int64_t value);
   // Says so the first time only.
+  // `cause` is as Inquiry gives it.
+  void say_timed_out(Str cause);
   void cannot_signal(Pid target);
 
  private:

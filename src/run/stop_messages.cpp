@@ -34,11 +34,12 @@ void add_attitude(Text& out, const Record& process, const Verdict& verdict, cons
 
 }  // namespace
 
-void StopMessages::report_slow_stop(bool has_no_limit) {
-  FixedText<longest_notice> line("still stopping after {t}: ", {slow_stop});
+void StopMessages::report_slow_stop(bool has_no_limit, Str cause) {
+  FixedText<2 * longest_notice> line("still stopping after {t}: ", {slow_stop});
   if (awaited_count_ == 0) line.add("/proc does not show who is left");
   if (!awaited_.empty()) line.add(std::exchange(awaited_, {}).as().data());
   if (awaited_count_ > most_awaited) line.format(" and {} more", {awaited_count_ - most_awaited});
+  line.add(cause);
   if (has_no_limit) line.add("; to end a stop that hangs, set --grace a little under the grace period");
   log_.warn_until_clean_exit(line.view());
   awaited_count_ = 0;

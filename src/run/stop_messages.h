@@ -11,8 +11,8 @@ class StopMessages {
  public:
   StopMessages(const ProcessTable& table, Log& log) : table_(table), log_(log) {}
 
-  // One line, which names those that were reported as `still_here`.
-  void report_slow_stop(bool has_no_limit);
+  // One line, which names those that were reported as `still_here`. `cause` is as Inquiry gives it.
+  void report_slow_stop(bool has_no_limit, Str cause);
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms);
   void report_time_up(bool shows_who);
   // Of another process than the command, whose status would otherwise be lost.

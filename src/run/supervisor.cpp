@@ -41,12 +41,19 @@ Micros Supervisor::deadline() const {
   return std::min({next_scan_, clock_.release_at(), run_.timeout_at, hold_.ends_at});
 }
 
+// A stop that sees nobody counts every process of the container, and would wait for one that finds the cause.
+Micros Supervisor::report_due_at() const {
+  const bool has_processes = phase_ == Phase::running || phase_ == Phase::lingering;
+  if (!stopper_.has_begun()) return has_processes ? run_.timeout_at : never;
+  return stopper_.sees() ? clock_.report_at() : never;
+}
+
 RunState Supervisor::state() const {
   Micros limit = clock_.deadline().value_or(run_.timeout_at);
   if (phase_ == Phase::waiting) limit = run_.give_up_at;
   if (phase_ == Phase::held) limit = hold_.ends_at;
   const bool stopping = clock_.under_way() || phase_ == Phase::draining || phase_ == Phase::done;
-  return {phase_, hold_.reason, command(), status_, limit, retrying_, stopping, clock_.requested()};
+  return {phase_, hold_.reason, command(), status_, limit, retrying_, stopping, clock_.requested(), stops_for_hold_};
 }
 
 // A parent may have passed on SIGTERM, whatever it got itself.
@@ -134,6 +141,7 @@ void Supervisor::pass_on(int received, int signal) {
 
 void Supervisor::on_request(int received, int signal, bool is_interrupt) {
   out_.say(Notice::requested, received);
+  stops_for_hold_ = false;
   const bool may_delay = !clock_.under_way() && !is_interrupt;
   clock_.request(now_);
   run_.timeout_at = never;
@@ -280,7 +288,9 @@ void Supervisor::on_scanned() {
   next_scan_ = never;
   is_scanning_ = false;
   const bool unasked = run_.drains_unasked || !clock_.under_way();
-  stopper_.take_in({run_.drain_began_at, clock_.deadline(), unasked, retrying_, run_.left_has_no_deadline}, now_);
+  stopper_.take_in(
+      {run_.drain_began_at, clock_.deadline(), unasked, retrying_ || stops_for_hold_, run_.left_has_no_deadline}, now_);
+  if (stops_for_hold_) memory_.note_leftovers(run_.launched_at);
   if (std::exchange(hold_.is_new, false)) {
     memory_.note_leftovers(run_.launched_at);
     out_.say(Notice::hold_began);
@@ -300,6 +310,7 @@ void Supervisor::stop_round(Micros scan_took) {
   suspend_if_owed();
   if (over && phase_ == Phase::running) return on_ended(status::of_signal(SIGKILL), false);
   if (over && phase_ == Phase::draining) {
+    if (stops_for_hold_) return hold_as_asked();
     phase_ = Phase::done;
     if (retrying_) begin_run();
     return;

@@ -24,6 +24,9 @@ class Supervisor {
   // When a `time` event is next needed.
   [[nodiscard]] Micros deadline() const;
 
+  // When --timeout ends, or the notice of a slow stop is due.
+  [[nodiscard]] Micros report_due_at() const;
+
   [[nodiscard]] Phase phase() const { return phase_; }
   [[nodiscard]] std::optional<int> exit_status() const { return status_; }
   // The command's pid while it is not reaped; else 0.
@@ -84,6 +87,8 @@ class Supervisor {
   void reach(HoldReason reason);
   void decide_on_hold(HoldSet from_file);
   void on_verb(Verb verb, int code);
+  void stop_for_hold();
+  void hold_as_asked();
   void leave_hold(int signal = 0);
   void go_on();
 
@@ -100,6 +105,7 @@ class Supervisor {
   bool owes_suspension_ = false;
   bool has_news_ = false;  // since the last scan, a process that it showed has been reaped
   bool retrying_ = false;
+  bool stops_for_hold_ = false;  // `ctl hold` made the request, and no signal has come since
   Phase phase_ = Phase::starting;
   std::optional<int> status_;
   Micros now_ = 0;

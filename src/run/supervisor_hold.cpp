@@ -84,6 +84,7 @@ void Supervisor::on_verb(Verb verb, int code) {
     case Verb::status:
       if (now_ >= earliest_scan_) scan();  // or a crowd of callers would each wait for a scan of all the others
       return;
+    case Verb::hold: return stop_for_hold();
     case Verb::shell:
     case Verb::run:
     case Verb::ready:
@@ -97,6 +98,27 @@ void Supervisor::on_verb(Verb verb, int code) {
   }
   leave_hold();
   begin_drain();
+}
+
+// It is a request like any other, except that exec sessions are spared: one of them has asked for it.
+void Supervisor::stop_for_hold() {
+  if (phase_ == Phase::held || stops_for_hold_) return;
+  if (phase_ == Phase::waiting) return wait_.cancel(), hold_as_asked();
+  const int asked = config_.first_stop_signal != 0 ? config_.first_stop_signal : SIGTERM;
+  on_request(asked, config_.rewritten(asked) != 0 ? config_.rewritten(asked) : SIGTERM, false);
+  stops_for_hold_ = true;
+}
+
+// Only once all the work has ended, so that leaving the hold cuts no save short. The command has not done its job, so
+// its status is no success, or the hold's end would let the pod go on.
+void Supervisor::hold_as_asked() {
+  stops_for_hold_ = false;
+  stopper_ = Stopper(config_, memory_, out_);
+  memory_.forget();
+  run_.drain_began_at = next_scan_ = never;
+  if (status_.value_or(0) == 0) status_ = status::of_signal(SIGTERM);
+  hold_.reason = HoldReason::asked;
+  decide_on_hold(0);
 }
 
 void Supervisor::leave_hold(int signal) {

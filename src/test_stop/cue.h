@@ -17,6 +17,7 @@ class Cue final : private WaitActions {
   bool on_reaped(Pid child);
 
   [[nodiscard]] Micros deadline() const { return std::min(due_at_, wait_.deadline()); }
+  [[nodiscard]] Micros gives_up_at() const { return has_target() ? due_at_ : never; }
   // Tries the target when that is due.
   bool has_come(Micros now);
   [[nodiscard]] bool target_is_down() const { return has_target() && !wait_.all_met(); }

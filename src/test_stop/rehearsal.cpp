@@ -45,12 +45,19 @@ void Rehearsal::turn() {
     if (state.stop_requested || (state.stopping && state.command != 0)) story_.start = Story::Start::interrupted;
     end_cue(time);
   } else if (is_due_ && cue_.has_come(time)) {
+    if (cue_.target_is_down()) story_.note_cause(likely_cause());
     begin_story(cue_.target_is_down() ? Story::Start::unmet : Story::Start::on_cue, story_.signal);
     dispatch({Event::Kind::signal, story_.signal});
   } else if (time >= kill_at_) {
     kill_at_ = never;
+    story_.note_cause(likely_cause());
     dispatch({Event::Kind::out_of_time});
   }
+}
+
+Micros Rehearsal::report_due_at() const {
+  const bool has_processes = !story_.is_blind && core().phase() != Phase::waiting;
+  return has_processes ? std::min({Loop::report_due_at(), cue_.gives_up_at(), kill_at_}) : never;
 }
 
 void Rehearsal::end_cue(Micros time) {

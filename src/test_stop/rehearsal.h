@@ -21,6 +21,7 @@ class Rehearsal final : private Loop {
   void on_signal(int signal) override;
   void on_child(const ChildChange& change) override;
   void let_go() override {}  // the probes need the command's directory
+  [[nodiscard]] Micros report_due_at() const override;
   void launch() override;
   void scan(Scope scope) override;
   void report(StopNotice notice, const Record& process, const Verdict& verdict, const Terms& terms) override;

@@ -150,6 +150,7 @@ class Writer {
   void write_notes() {
     if (story_.is_blind) note(nullptr, "/proc does not show the processes");
     if (story_.is_crowded()) note(nullptr, "there were more processes than a test can follow");
+    if (!story_.cause.empty()) note(nullptr, "{}", {story_.cause.view()});
     for (const Expectation& one : story_.expectations) {
       if (one.is_up) note(nullptr, "after the stop, {v}", {one.words.data()});
     }

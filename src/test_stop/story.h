@@ -1,6 +1,7 @@
 // What happened in a tested stop, as the stop itself told it. Nothing here decides anything.
 #pragma once
 
+#include "base/text.h"
 #include "os/children.h"
 #include "stop/stopper.h"
 
@@ -76,6 +77,10 @@ class Story {
                    Micros now);
   void note_time_up(const ProcessTable& table, Micros now);
   void note_expectation(bool is_up, Str words);
+  // As Inquiry gives it. The first one stays.
+  void note_cause(Str words) {
+    if (cause.empty()) cause.add(skip(words, 2));
+  }
 
   [[nodiscard]] bool has_begun() const { return requested_at != never; }
   [[nodiscard]] bool is_crowded() const { return actors.size() >= most_actors - kept_for_faults; }
@@ -90,6 +95,7 @@ class Story {
   std::optional<ChildChange> command_end;
   bool has_failure = false;
   bool is_blind = false;
+  FixedText<512> cause;  // of a hang
   Vector<Actor> actors;
   Vector<Moment> moments;
   Vector<Expectation> expectations;

@@ -248,6 +248,35 @@ class Bench {
     race("anonymous memory while idle, kB", all, 11, idle_memory);
   }
 
+  // 1,000 processes, each with ten connected sockets.
+  void why() const {
+    std::ofstream(scratch_ + "/crowd.py") << R"(import os, signal, socket
+server = socket.create_server(("127.0.0.1", 80), backlog=100)
+for _ in range(1000):
+    ends = [end for _ in range(5) for end in (socket.create_connection(("127.0.0.1", 80)), server.accept()[0])]
+    if os.fork() == 0:
+        server.close()
+        for end in ends:
+            end.set_inheritable(True)
+        os.execv("/bin/cat", ["cat"])
+print(flush=True)
+signal.pause()
+)";
+    const std::string script =
+        "ip link set lo up; mkfifo $1/never; /usr/bin/python3 $1/crowd.py <>$1/never | { read -r _; echo; $0 ctl why "
+        ">$1/answer; echo; }";
+    race("ctl why with 1,000 processes and 10,000 sockets, ms", {{"podinit", {"/usr/bin/unshare", "--net"}}}, 3,
+         [&](const Entrant& e) {
+           std::filesystem::remove(scratch_ + "/never");
+           const Rig rig(e.with({"/bin/sh", "-c", script, podinit_, scratch_}));
+           rig.await_line();
+           const double begin = microseconds();
+           rig.await_line();
+           return (microseconds() - begin) / 1000;
+         });
+    std::cout << std::flush << std::ifstream(scratch_ + "/answer").rdbuf() << std::flush;
+  }
+
   ~Bench() { std::filesystem::remove_all(scratch_); }
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
@@ -333,7 +362,8 @@ int main(int count, char** arguments) try {
       {"signals", &Bench::signals}, {"stop", &Bench::stop},         {"crowded", &Bench::crowded},
       {"drain", &Bench::drain},     {"chain", &Bench::chain},       {"wait", &Bench::wait},
       {"confine", &Bench::confine}, {"attempts", &Bench::attempts}, {"idlers", &Bench::idlers},
-      {"family", &Bench::family},   {"save", &Bench::save},         {"short-save", &Bench::short_save}};
+      {"family", &Bench::family},   {"save", &Bench::save},         {"short-save", &Bench::short_save},
+      {"why", &Bench::why}};
   for (std::size_t i = 4; i < words.size(); ++i) {
     const auto section = std::ranges::find(sections, words[i], [](const auto& entry) { return entry.first; });
     if (section == sections.end()) throw std::runtime_error("no section " + words[i]);

@@ -37,19 +37,22 @@ std::string stat_of(int pid, const Fake& process) {
 
 std::string answer_for(const std::vector<Fake>& processes, int pid = 1) {
   std::ostringstream text;
-  text << separator << stat_of(99, {.arguments = {"cat"}, .age = 0}) << std::hex;
+  text << separator << separator << stat_of(99, {.arguments = {"cat"}, .age = 0}) << std::hex;
+  for (std::size_t file = 1; file < shared_files.size(); ++file) text << separator;
   for (const Fake& process : processes) {
-    text << separator << stat_of(pid++, process) << separator << "Name:\tx\nSigBlk:\t" << process.blocked
-         << "\nSigIgn:\t" << process.ignored << "\nSigCgt:\t" << process.caught << "\n"
-         << separator << process.wchan << separator << join(process.arguments, {'\0'}) << separator;
+    text << separator << stat_of(pid++, process) << separator << join(process.arguments, {'\0'}) << separator
+         << "Name:\tx\nSigBlk:\t" << process.blocked << "\nSigIgn:\t" << process.ignored << "\nSigCgt:\t"
+         << process.caught << "\n"
+         << separator << process.wchan << separator << separator;
   }
-  return text.str();
+  return text.str() + separator;
 }
 
 Snapshot snapshot_of(const std::string& answer) {
-  Snapshot snapshot{.has_shell = true};
-  snapshot.add(answer);
-  return snapshot;
+  ProcText text;
+  text.has_shell = true;
+  text.add(answer);
+  return Snapshot(text);
 }
 
 StopTerms terms_of(const std::string& container, const Image& image = {.known = true}) {

@@ -73,7 +73,7 @@ TEST_CASE("attach enters an init container by podinit, by its shell, or by an ep
   Child bare = space.attach("bare --image busybox:1.35", {.terminal = true});
   check_terminal(prepared, "prepared", "/");
   check_terminal(shelled, "shelled", "/");
-  check_terminal(bare, "bare", "./");
+  check_terminal(bare, "bare", "root/");
   CHECK_HAS(notes_in(prepared.output()), "ctl shell");
   CHECK_HAS(notes_in(shelled.output()), "shell");
   CHECK_HAS(notes_in(bare.output()), "ephemeral");
@@ -99,8 +99,29 @@ TEST_CASE("attach runs an ephemeral container as the target's user, where only t
   space.restrict();
   add_stuck_pod(space, "bare", "migrate:1", "[sleep, '1000']", "");
   await_stuck(space, "bare");
-  must(space.plugin("attach", "bare --image busybox:1.35 --exec 'id -u; cat etc/whose/name' >out"));
+  must(space.plugin("attach", "bare --image busybox:1.35 --exec 'id -u; cat root/etc/whose/name' >out"));
   CHECK(read_file("out") == "1000\nbare");
+}
+
+TEST_CASE(
+    "the shell of attach --image has the target's variables and a directory that works, with the debug image too") {
+  const Namespace space("furnished");
+  space.restrict();
+  must("mkdir root && cp $(dirname " + plugin_path() + ")/podinit-shell $TEST_TOOLS/podinit root/");
+  import_root("docker", "tools:1");
+  load_into_cluster("tools:1");
+  add_stuck_pod(space, "bare", "migrate:1",
+                R"x([sleep, '1000'], env: [{name: ODD, value: "it's\n`id` two"}, {name: a.b, value: c}])x");
+  await_stuck(space, "bare");
+  for (const std::string image : {"busybox:1.35", "tools:1"}) {
+    Child terminal = space.attach("bare --image " + image, {.terminal = true});
+    await_prompt(terminal);
+    CHECK_HAS(ask(terminal, "echo \"[$ODD]\" $(pwd -P) $(cat root/etc/whose/name)"), "[it's\r\n`id` two] /proc/1 bare");
+    ask(terminal, "cd root/etc");
+    terminal.type("exit\r");
+    CHECK(terminal.finish() == 0);
+    CHECK_LACKS(terminal.output(), "getcwd");
+  }
 }
 
 TEST_CASE("attach names a permission that it lacks, a pod that does not run, and an image that cannot be pulled") {
@@ -135,7 +156,7 @@ TEST_CASE("the role in the manual is enough for attach --image, which then ends 
   must(space.kubectl("create rolebinding guest --user guest --role podinit-attach"));
   eventually("the role applies", [&] { return run(space.kubectl("--context guest get pod bare")).status == 0; });
   await_stuck(space, "bare");
-  CHECK_HAS(must(space.plugin("attach", "bare --context guest --image busybox:1.35 --exec 'cat etc/whose/name'")),
+  CHECK_HAS(must(space.plugin("attach", "bare --context guest --image busybox:1.35 --exec 'cat root/etc/whose/name'")),
             "\nbare");
   space.await("pod/bare", "{.status.ephemeralContainerStatuses[0].state}", "Completed");
 }

@@ -22,6 +22,7 @@
 #include "wait/dns/reply.h"
 #include "wait/dns/resolver_settings.h"
 #include "wait/last_line.h"
+#include "why/words.h"
 
 namespace {
 
@@ -192,6 +193,31 @@ void proc(Str input) {
   require(account.uid <= 0x7fffffff && account.groups.size() <= groups.size());
 }
 
+// The tables and then each process's files, with a | after each. Every process is also taken for an earlier one.
+void why(Str input) {
+  Capture capture{.taken_at = 1000 * second, .began_at = 997 * second};
+  for (Str* table : {&capture.tcp, &capture.udp6, &capture.unix_sockets, &capture.locks, &capture.resolv_conf}) {
+    *table = take_until(input, '|');
+  }
+  std::array<ProcessFiles, 8> processes;
+  std::array<Descriptor, 8> descriptors;
+  for (std::size_t index = 0; ProcessFiles & files : processes) {
+    for (Str* file : {&files.stat, &files.cmdline, &files.status, &files.wchan, &files.syscall})
+      *file = take_until(input, '|');
+    descriptors[index] = {take_until(input, '|'), static_cast<int>(index % 4), index % 2 == 0};
+    files.descriptors = std::span(descriptors).subspan(index++, 1);
+  }
+  capture.processes = std::span(processes).first(5);
+  capture.earlier = processes;
+  std::vector<std::byte> storage(Answer::storage_size(capture));
+  const Answer answer(capture, storage);
+  std::vector<char> room(room_for_words(capture.processes.size()));
+  Text text(room);
+  Wording{answer}.write_text(text);
+  Wording{answer}.write_json(text);
+  for (const char c : text.view()) require(c == '\n' || !is_control(c));
+}
+
 void headers(Str input) {
   const ProgramHeader header = parse_program_header(input);
   require(lies_in(header.interpreter, input) && lies_in(header.argument, input) &&
@@ -207,9 +233,9 @@ void profiles(Str input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::map<std::string, void (*)(Str)> all{
-      {"options", options},   {"durations", durations}, {"targets", targets},  {"http", http},        {"mysql", mysql},
-      {"postgres", postgres}, {"redis", redis},         {"stderr", last_line}, {"names", names},      {"dns", dns},
-      {"control", control},   {"proc", proc},           {"headers", headers},  {"profiles", profiles}};
+      {"options", options},   {"durations", durations}, {"targets", targets},  {"http", http},         {"mysql", mysql},
+      {"postgres", postgres}, {"redis", redis},         {"stderr", last_line}, {"names", names},       {"dns", dns},
+      {"control", control},   {"proc", proc},           {"headers", headers},  {"profiles", profiles}, {"why", why}};
   static const auto target = all.at(std::getenv("FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -158,3 +158,14 @@ TEST_CASE("an odd #! line never crashes the diagnosis") {
     CHECK_LACKS(outcome.output, "\x1b");
   }
 }
+
+TEST_CASE("a missing shared library is named in the termination log, also for an interpreter") {
+  std::string program = dynamic_program();
+  write_file("app", program.replace(program.find("libc.so.6"), 9, "libq.so.9"), 0755);
+  write_file("script", "#!./app\n", 0755);
+  for (const std::string command : {"./app", "./script"}) {
+    CHECK(run_as_init("podinit --termination-log log " + command, "rm -f log").status == 127);
+    CHECK_HAS(read_file("log"), "cannot run " + command + ": its shared library libq.so.9 cannot be loaded");
+  }
+  CHECK(run_as_init("podinit sh -c 'exit 127'").output == "");
+}

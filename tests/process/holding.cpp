@@ -76,7 +76,7 @@ TEST_CASE("a bad hold option is refused") {
 TEST_CASE("the announcement has the reason, the program, the time and the way in, but no argument") {
   Container container = start_held("--hold failure sh -c 'exit 3' secret", {}, "export TOKEN=secret");
   const std::string path = std::getenv("TEST_TOOLS") + std::string("/podinit");
-  for (const char* part : {"sh failed with status 3", "1h", "kubectl exec", "docker exec"}) {
+  for (const char* part : {"sh failed with status 3", "1h", "docker exec"}) {
     CHECK_HAS(container.output(), part);
   }
   CHECK_HAS(container.output(), path + " ctl shell");

@@ -28,7 +28,8 @@ TEST_SUITE_BEGIN("prompt");
 
 TEST_CASE("a hold on a terminal says how to attach, and offers the verbs") {
   Container container = start_failed("", on_terminal);
-  CHECK_ORDER(container.output(), "kubectl attach", "docker attach");
+  CHECK_HAS(container.output(), "docker attach");
+  CHECK_LACKS(container.output(), "kubectl");
   CHECK_HAS(ask(container, "status\n"), "last exit:  3");
   CHECK_HAS(ask(container, "retry\r"), "attempt");
   int status = 3;

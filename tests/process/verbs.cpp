@@ -246,12 +246,12 @@ TEST_CASE("an open debug shell does not hold up a stop") {
   CHECK(container.stop() == 3);
 }
 
-TEST_CASE("in an image with no shell, shell prints the kubectl debug line") {
+TEST_CASE("in an image with no shell, shell prints a line that brings one along") {
   const Container container = start_held("--hold before true", {}, "export PATH=$TEST_TOOLS");
   REQUIRE(container.exec("mount -t tmpfs none /bin").status == 0);
   const Outcome outcome = run("nsenter -t " + std::to_string(container.pid()) + " -m -n -p podinit ctl shell");
   CHECK(outcome.status != 0);
-  CHECK_ORDER(outcome.output, "kubectl debug", "--target");
+  CHECK_ORDER(outcome.output, "docker run", "--pid container:");
 }
 
 TEST_CASE("run gives the command the caller's streams and its own surroundings, and the hold goes on") {
@@ -261,7 +261,7 @@ TEST_CASE("run gives the command the caller's streams and its own surroundings, 
   for (int round = 0; round < 2; ++round) {
     const Outcome outcome = container.exec("echo typed | podinit ctl run");
     CHECK(outcome.status == 7);
-    CHECK(outcome.output == "[typed /usr/share me ]\n");
+    CHECK(outcome.output == "[typed /usr/share me ]\npodinit: sh exited with status 7\n");
   }
   CHECK_HAS(ctl(container, "status").output, "last exit:  none");
   CHECK_LACKS(container.output(), "typed");
@@ -284,5 +284,6 @@ TEST_CASE("run is confined as the command is") {
   SKIP_UNLESS(is_real_root(), needs_root);
   const Container container =
       start_held("--hold before --user 54321:54321 --no-new-privs grep -E '^(Uid|NoNew)' /proc/self/status");
-  CHECK(ctl(container, "run").output == "Uid:\t54321\t54321\t54321\t54321\nNoNewPrivs:\t1\n");
+  CHECK(ctl(container, "run").output ==
+        "Uid:\t54321\t54321\t54321\t54321\nNoNewPrivs:\t1\npodinit: grep exited with status 0\n");
 }

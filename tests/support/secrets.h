@@ -24,6 +24,16 @@ class Planter {
 
   std::string header() { return pick({"Authorization: ", "X-Key:", "X-Key ", "X-Key="}) + secret(); }
 
+  // A program's arguments with one secret, in a form that some real client takes.
+  std::vector<std::string> arguments() {
+    switch (random_() % 4) {
+      case 0: return {url("db")};
+      case 1: return {pick({"--password=", "--api-key=", "-p", "-a", "-sSu", "-Dtoken=", "PGPASSWORD="}) + secret()};
+      case 2: return {pick({"--password", "--token", "-password", "-p", "-a", "-u", "-fsu", "AUTH"}), secret()};
+      default: return {pick({"-H", "--header", "-sH"}), header()};
+    }
+  }
+
  private:
   std::string pick(const std::vector<std::string>& choices) { return choices[random_() % choices.size()]; }
 

@@ -13,6 +13,7 @@ unit_tests = executable('unit-tests',
   'targets.cpp',
   'test_stop.cpp',
   'values.cpp',
+  'why.cpp',
   link_with: pure, include_directories: test_roots, override_options: ['optimization=0'])
 
 test('unit', unit_tests, args: '--tap', protocol: 'tap', suite: 'unit', env: sanitized, timeout: 600)

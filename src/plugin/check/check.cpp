@@ -9,9 +9,10 @@
 #include <mutex>
 
 #include "plugin/check/census.h"
-#include "plugin/check/read_proc.h"
+#include "plugin/check/inits.h"
 #include "plugin/check/report.h"
 #include "plugin/kube/pod.h"
+#include "plugin/kube/read_proc.h"
 #include "plugin/kube/workload.h"
 #include "plugin/util/parallel.h"
 #include "plugin/util/terminal.h"
@@ -109,13 +110,24 @@ std::vector<Sample> chosen_samples(const Kubectl& kubectl, const CheckOptions& o
   return samples;
 }
 
+Snapshot take_snapshot(const Entrance& entrance, Depth depth) {
+  const ProcText text = read_proc(entrance, depth);
+  if (text.has_shell || !entrance.kin.empty()) return Snapshot(text);
+  // A verdict trusts any other program with its children.
+  return Snapshot(read_proc_by_cat(entrance, [](const podinit::ProcessFiles& files) {
+    const Seen parent = parse_process(files);
+    return parent.is_shell() || init_of(parent) != Init::none;
+  }));
+}
+
 void read_subject(const Kubectl& kubectl, Subject& subject, Refusals& refusals) {
   subject.snapshot.why_unread = "you may not exec in its namespace";
   if (refusals.has(subject.namespace_name())) return;
   try {
-    subject.snapshot = read_proc(kubectl, subject.pod(), subject.container);
+    const Entrance entrance = entrance_of(kubectl, subject.pod(), subject.container);
+    subject.snapshot = take_snapshot(entrance, Depth::streams);
     if (judge(subject.snapshot, stop_terms_of(subject.pod(), subject.container, {})).is_fleeting) {
-      subject.snapshot = read_proc(kubectl, subject.pod(), subject.container);
+      subject.snapshot = take_snapshot(entrance, Depth::sockets);
     }
   } catch (const Forbidden& refusal) {
     refusals.add(subject.namespace_name(), refusal.what());

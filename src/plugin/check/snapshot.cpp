@@ -1,60 +1,66 @@
 #include "plugin/check/snapshot.h"
 
 #include <algorithm>
-#include <span>
-#include <sstream>
+#include <set>
 
 namespace plugin {
 namespace {
 
-constexpr std::size_t most_processes = 1000;
-constexpr std::size_t most_argument_bytes = 16384;
+using podinit::Str;
 
-std::vector<podinit::Str> sections_of(podinit::Str text) {
-  constexpr std::size_t separator_size = 37;  // a UUID and a newline
-  std::vector<podinit::Str> sections;
-  if (text.find('\n') != separator_size - 1) return sections;
-  const podinit::Str separator = podinit::first(text, separator_size);
-  while (!text.empty()) {
-    text = podinit::skip(text, separator_size);
-    sections.push_back(podinit::first(text, text.find(separator)));
-    text = podinit::skip(text, sections.back().size());
+std::set<std::string> server_sockets(const podinit::Capture& capture) {
+  std::set<std::string> targets;
+  for (const Str* table : {&capture.tcp, &capture.tcp6, &capture.udp, &capture.udp6}) {
+    const bool is_udp = table == &capture.udp || table == &capture.udp6;
+    for (Str lines = *table; !lines.empty();) {
+      const std::optional<std::uint64_t> inode = podinit::server_socket(podinit::take_until(lines, '\n'), is_udp);
+      if (inode) targets.insert("socket:[" + std::to_string(*inode) + "]");
+    }
   }
-  return sections;
+  return targets;
 }
 
-// `files` are as in process_files.
-std::optional<Seen> parse_process(std::span<const podinit::Str> files, podinit::Micros now) {
-  const std::optional<podinit::ProcStat> stat = podinit::parse_stat(files[0]);
-  if (!stat || files[1].empty()) return std::nullopt;
-  Seen process;
-  static_cast<podinit::ProcStat&>(process) = *stat;
-  podinit::apply_status(process, files[1], files[2]);
-  process.age = std::max<podinit::Micros>(now - process.started, 0);
-  process.shows_masks = !podinit::value_after(files[1], "\nSigCgt:").empty();
-  process.hides_wait = process.state != 'R' && files[2].size() <= 1;
-  podinit::Str arguments = podinit::first(files[3], most_argument_bytes);
-  podinit::classify(process, arguments, false);
-  while (!arguments.empty()) process.arguments.emplace_back(podinit::take_until(arguments, '\0'));
-  std::istringstream children{std::string(files[4])};
-  for (podinit::Pid child = 0; children >> child;) process.child_pids.push_back(child);
-  return process;
+podinit::Descriptor stream_of(const podinit::ProcessFiles& files, int number) {
+  const auto found = std::ranges::find(files.descriptors, number, &podinit::Descriptor::number);
+  return found != files.descriptors.end() ? *found : podinit::Descriptor{};
 }
 
 }  // namespace
 
-void Snapshot::add(const std::string& text) {
-  const std::vector<podinit::Str> sections = sections_of(text);
-  const std::optional<podinit::ProcStat> reader = sections.empty() ? std::nullopt : podinit::parse_stat(sections[0]);
-  if (!reader) return;
-  for (auto rest = std::span(sections).subspan(1); rest.size() >= process_files.size();
-       rest = rest.subspan(process_files.size())) {
-    std::optional<Seen> process = parse_process(rest, reader->started);
-    is_partial = is_partial || processes.size() == most_processes;
-    if (processes.size() == most_processes) break;
-    if (process && find(process->pid) == nullptr) processes.push_back(std::move(*process));
+Seen parse_process(const podinit::ProcessFiles& files) {
+  Seen process;
+  static_cast<podinit::ProcStat&>(process) = podinit::parse_stat(files.stat).value_or(podinit::ProcStat{});
+  podinit::apply_status(process, files.status, files.wchan);
+  process.shows_masks = !podinit::value_after(files.status, "\nSigCgt:").empty();
+  process.shows_streams = !files.descriptors.empty();
+  process.hides_wait = process.state != 'R' && files.wchan.size() <= 1;
+  const podinit::Descriptor input = stream_of(files, 0);
+  process.input = podinit::stream_id(input.target);
+  process.reads_null = input.target == "/dev/null" && !input.writes;
+  process.outputs = {podinit::stream_id(stream_of(files, 1).target), podinit::stream_id(stream_of(files, 2).target)};
+  podinit::classify(process, files.cmdline, false);
+  for (Str rest = files.cmdline; !rest.empty();) process.arguments.emplace_back(podinit::take_until(rest, '\0'));
+  return process;
+}
+
+Snapshot::Snapshot(const ProcText& text)
+    : is_partial(text.is_partial), has_shell(text.has_shell), why_unread(text.why_unread) {
+  const podinit::Capture capture = text.capture();
+  const std::set<std::string> servers = server_sockets(capture);
+  taken_at = capture.taken_at;
+  shows_ports = !capture.tcp.empty();
+  for (const podinit::ProcessFiles& files : capture.processes) {
+    Seen& process = processes.emplace_back(parse_process(files));
+    process.age = std::max<podinit::Micros>(taken_at - process.started, 0);
+    process.listens = std::ranges::any_of(
+        files.descriptors, [&](const podinit::Descriptor& one) { return servers.contains(std::string(one.target)); });
+    if (text.environments.contains(process.pid)) process.environment = text.environments.at(process.pid);
   }
   std::ranges::sort(processes, [](const Seen& one, const Seen& other) { return one.is_older_than(other); });
+  // As in a scan, the container's own stdin is no stream from one process to another.
+  const podinit::StreamId own_input = processes.empty() || processes[0].is_shell() ? 0 : processes[0].input;
+  for (Seen& process : processes) process.input = process.input == own_input ? 0 : process.input;
+  if (!processes.empty()) why_unread = "its first process is not seen";
 }
 
 const Seen* Snapshot::first(bool shares_pids) const {

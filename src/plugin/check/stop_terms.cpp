@@ -49,10 +49,6 @@ Words environment_of(const Json& container, const Image& image) {
 
 }  // namespace
 
-bool shares_pids(const Json& pod) {
-  return at(pod, "/spec/shareProcessNamespace") == true || at(pod, "/spec/hostPID") == true;
-}
-
 std::string running_image(const Json& pod, const Json& container) {
   const std::string name = text_at(container, "/image");
   const std::string repository = name.substr(0, name.find(':', name.rfind('/') + 1));

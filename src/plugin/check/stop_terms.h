@@ -22,8 +22,6 @@ struct StopTerms {
   [[nodiscard]] podinit::Micros time_left() const { return std::max(grace - hook_sleeps, 2 * podinit::second); }
 };
 
-// With the pod's other containers, or with the node.
-bool shares_pids(const Json& pod);
 // By its digest where the status shows one, since a tag may have moved on.
 std::string running_image(const Json& pod, const Json& container);
 

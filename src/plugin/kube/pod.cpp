@@ -108,6 +108,10 @@ std::string failing_container(const Json& pod) {
   return name;
 }
 
+bool shares_pids(const Json& pod) {
+  return at(pod, "/spec/shareProcessNamespace") == true || at(pod, "/spec/hostPID") == true;
+}
+
 bool is_podinit(const std::string& program) {
   const std::string name = std::filesystem::path(program).filename();
   return name == "podinit" || name == "podinit-tls";

@@ -24,6 +24,9 @@ Json status_of(const Json& pod, const std::string& container);
 // The one that fails or hangs; in a healthy pod, kubectl's default.
 std::string failing_container(const Json& pod);
 
+// With the pod's other containers, or with the node.
+bool shares_pids(const Json& pod);
+
 bool is_podinit(const std::string& program);
 // For words that are to reach the program as they are: Kubernetes expands $(NAME) and $$ in a spec's.
 Words escape_for_spec(Words words);

@@ -1,0 +1,2 @@
+// Fetches a URL.
+require('http').get(process.argv[2], (reply) => reply.resume());
