@@ -13,6 +13,8 @@ need_kubernetes_tools() {
   from_conda_forge kubectl kubectl kubernetes-client=1.34.3
   from_conda_forge helm3 helm kubernetes-helm=3.19.0
   from_conda_forge helm4 helm kubernetes-helm=4.2.0
+  from_conda_forge kustomize kustomize kustomize=5.8.1
+  export TEST_KUSTOMIZE=$cache/kustomize/env/bin/kustomize
   export TEST_KUBECTL=$cache/kubectl/env/bin/kubectl TEST_HELM3=$cache/helm3/env/bin/helm TEST_HELM4=$cache/helm4/env/bin/helm
 }
 

@@ -90,6 +90,11 @@ std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most) {
 
 std::optional<std::uint64_t> parse_hex(Str text) { return parse_digits<16>(text); }
 
+std::uint64_t hash_of(Str text, std::uint64_t hash) {
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
+
 int index_in(Str words, Str word) {
   for (int index = 0; !words.empty(); ++index) {
     if (equal_any_case(take_word(words), word)) return index;

@@ -60,6 +60,9 @@ std::optional<std::uint64_t> parse_unsigned(Str text, std::uint64_t most);
 // Hexadecimal digits and nothing else.
 std::optional<std::uint64_t> parse_hex(Str text);
 
+// FNV-1a, which goes on from `hash`. It is no defence against someone who wants two texts to collide.
+std::uint64_t hash_of(Str text, std::uint64_t hash = 0xcbf29ce484222325);
+
 // The place of `word` among the blank-separated `words`, in any letter case; -1 if it is not there.
 int index_in(Str words, Str word);
 inline bool is_one_of(Str words, Str word) { return index_in(words, word) >= 0; }

@@ -149,9 +149,29 @@ void add_ctl(CLI::App& command, CtlOptions& options) {
 }
 
 void add_inject(CLI::App& command, InjectOptions& options) {
+  CLI::Option* live = command.add_option("workload", options.target, "TYPE/NAME; without it, inject filters manifests");
   add_value(command, "-c,--container", options.container, "The container; by default all")->type_name("NAME");
-  add_value(command, "-f,--filename", options.file, "YAML or JSON; by default stdin")->type_name("FILE");
-  command.add_option("--image", options.image, "An image that holds /podinit")->required();
+  add_value(command, "-f,--filename", options.file, "The manifests, as YAML or JSON; by default stdin")
+      ->type_name("FILE")
+      ->excludes(live);
+  CLI::Option* undo = command.add_flag("--undo", options.undo, "Take podinit out again");
+  CLI::Option* image =
+      command.add_option("--image", options.image, "An image that holds /podinit; a live workload needs none")
+          ->excludes(undo);
+  command.add_option("--arch", options.architecture, "Keep the pods to nodes of this architecture, such as amd64")
+      ->needs(live)
+      ->excludes(image);
+  command.add_flag("--dry-run", options.dry_run, "Print the changed workload, and change nothing")->needs(live);
+}
+
+int run_inject(const Kubectl& kubectl, const InjectOptions& options, const std::string& invoked_as) {
+  if (options.target.empty()) return inject_manifests(options), 0;
+  const std::filesystem::path plugin = own_path(invoked_as);
+  inject_workload(kubectl, options, plugin,
+                  [&](const Json& pod, const std::string& container, const std::string& architecture) {
+                    return learn_command(kubectl, pod, container, architecture, plugin);
+                  });
+  return 0;
 }
 
 int run_plugin(const Words& words) {
@@ -171,7 +191,7 @@ int run_plugin(const Words& words) {
   add_attach(*app.add_subcommand("attach", "Open a shell in a running container"), attaching);
   add_check(*app.add_subcommand("check", "Say which containers will sit out their grace period"), checking);
   add_ctl(*app.add_subcommand("ctl", "Run a verb in a pod that has podinit"), control);
-  add_inject(*app.add_subcommand("inject", "Put podinit into manifests"), injecting);
+  add_inject(*app.add_subcommand("inject", "Put podinit into a live workload, or into manifests"), injecting);
   app.footer("Every command takes kubectl's -n, --context, --as and its other connection flags.");
 
   // What follows -- is another program's, and no business of the parser.
@@ -190,7 +210,7 @@ int run_plugin(const Words& words) {
     if (dashes != words.end()) debugging.command.assign(dashes + 1, words.end());
     return debug(kubectl, debugging, own_path(words[0]));
   }
-  if (app.got_subcommand("inject")) return inject(injecting), 0;
+  if (app.got_subcommand("inject")) return run_inject(kubectl, injecting, words[0]);
   if (app.got_subcommand("why")) {
     if (dashes != words.end()) throw Failure("why takes no command after --");
     return why(kubectl, asking), 0;

@@ -91,9 +91,7 @@ std::optional<std::uint64_t> server_socket(Str line, bool is_udp) {
 StreamId stream_id(Str link) {
   const bool device = link.starts_with("/dev/") && !link.starts_with("/dev/shm/");
   if (!link.starts_with("pipe:") && (device || !link.starts_with('/'))) return 0;
-  StreamId id = 0xcbf29ce484222325;  // FNV-1a
-  for (const char c : link) id = (id ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return id * 2 + (link.starts_with('/') ? 0 : 1);
+  return hash_of(link) * 2 + (link.starts_with('/') ? 0 : 1);
 }
 
 }  // namespace podinit

@@ -7,19 +7,15 @@ namespace {
 
 using WaiterSlot = HashTable<Waiter*>::Slot;
 
-std::uint64_t mix(std::uint64_t hash, Str text) {
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return hash;
-}
-
 // The children's shapes are in it already.
 void finish_shape(Waiter& process) {
   std::uint64_t shape = process.shape * 31 + static_cast<std::uint64_t>(process.kind) + 1;
-  shape = mix(mix(mix(shape, process.name.data()), process.files->cmdline), process.repeats);
-  if (process.socket != nullptr && process.socket->use >= Socket::Use::outgoing)
-    shape = mix(shape, process.socket->address);
-  if (process.listener != nullptr) shape = mix(shape, process.listener->address);
-  if (process.file != nullptr && process.file->target.starts_with('/')) shape = mix(shape, process.file->target);
+  shape = hash_of(process.repeats, hash_of(process.files->cmdline, hash_of(process.name.data(), shape)));
+  if (process.socket != nullptr && process.socket->use >= Socket::Use::outgoing) {
+    shape = hash_of(process.socket->address, shape);
+  }
+  if (process.listener != nullptr) shape = hash_of(process.listener->address, shape);
+  if (process.file != nullptr && process.file->target.starts_with('/')) shape = hash_of(process.file->target, shape);
   process.shape = shape;
   if (process.parent != nullptr) process.parent->shape += shape;
 }

@@ -23,15 +23,15 @@ struct Fake {
   const char* wchan = "do_wait";
   int age = 10;
   int parent = -1;  // by default, the one before it
-  int group = 1;
+  int group = 0;    // by default, that of the first after an init
   char state = 'S';
 };
 
 std::string stat_of(int pid, const Fake& process) {
   std::ostringstream line;
   line << pid << " (" << process.arguments[0] << ") " << process.state << " "
-       << (process.parent < 0 ? pid - 1 : process.parent) << " " << process.group << " 1 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 "
-       << (uptime - process.age) * 100 << " 0 0 0 0 0 0 0 0 0 0 0 0 0\n";
+       << (process.parent < 0 ? pid - 1 : process.parent) << " " << (process.group != 0 ? process.group : 2)
+       << " 1 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 " << (uptime - process.age) * 100 << " 0 0 0 0 0 0 0 0 0 0 0 0 0\n";
   return line.str();
 }
 
@@ -101,14 +101,18 @@ TEST_CASE("a trap is stuck for certain only behind an idler that outlasts the gr
   CHECK(outcome_of({trap, server}) == "may hang");
   CHECK(outcome_of({tini(), {{"zsh", "script"}, term}, forever}) == "may hang");
   CHECK(outcome_of({{{"mksh", "script"}, term}, {{"sleep", "1"}}}) == "may hang");
-  CHECK(outcome_of({trap, {.arguments = forever.arguments, .group = 2}}) == "may hang");
+  CHECK(outcome_of({trap, {.arguments = forever.arguments, .group = 3}}) == "may hang");
   CHECK(judge(snapshot_of(answer_for({trap})), {}).is_fleeting);
 }
 
-TEST_CASE("a trap runs while its script waits for jobs, but may wait for one that ignores the signal") {
+TEST_CASE("a trap runs while its script waits for jobs, but may wait for one that does more than pass time") {
   const Fake job{{"server"}, term, job_marks};
-  CHECK(outcome_of({trap, job}) == "stops");
-  CHECK(outcome_of({{.arguments = trap.arguments, .caught = term, .wchan = "sigsuspend"}, server}) == "stops");
+  const Fake waiting{.arguments = trap.arguments, .caught = term, .wchan = "sigsuspend"};
+  CHECK(outcome_of({waiting, forever}) == "stops");
+  CHECK(outcome_of({trap, job}) == "may hang");
+  CHECK(outcome_of({waiting, server}) == "may hang");
+  CHECK(outcome_of({ours(), waiting, server}) == "may hang");
+  CHECK(outcome_of({ours({"-g"}), waiting, server}) == "stops");
   CHECK(outcome_of({trap, {{"server"}, 0, job_marks | term}}) == "may hang");
   CHECK(outcome_of({trap, job, {.arguments = forever.arguments, .parent = 1}}) == "hangs");
 }
@@ -143,12 +147,28 @@ TEST_CASE("podinit stops what its rules reach within the grace period") {
   CHECK(outcome_of({ours({"--stop-signal", "outside"}), plain}, {.signal = SIGWINCH}) == "stops");
 }
 
+TEST_CASE("podinit is the fix only where the same processes would stop under it") {
+  const auto is_fixed = [](const std::vector<Fake>& processes) {
+    return podinit_would_fix(snapshot_of(answer_for(processes)), {});
+  };
+  CHECK(is_fixed({plain}));
+  CHECK(is_fixed({trap, forever}));
+  CHECK(is_fixed({{{"sh", "script"}}, server}));
+  CHECK_FALSE(is_fixed({deaf}));
+  CHECK_FALSE(is_fixed({trap, server}));
+  CHECK_FALSE(is_fixed({tini(), trap, forever}));
+  CHECK_FALSE(is_fixed({{{"systemd"}}}));
+  CHECK(judge(snapshot_of(answer_for({tini(), trap, forever})), {}).fix == "start it with exec, or with & and wait");
+}
+
 TEST_CASE("the stop signal is the status's, the spec's, the image's, or assumed") {
   const Image image{.known = true, .stop_signal = "SIGQUIT"};
   const std::string spec = R"("name": "app", "lifecycle": {"stopSignal": "SIGUSR1"})";
   const Json pod = Json::parse(R"({"status": {"containerStatuses": [{"name": "app", "stopSignal": "SIGUSR2"}]}})");
   CHECK(stop_terms_of(pod, Json::parse("{" + spec + "}"), image).signal == SIGUSR2);
-  CHECK(outcome_of({{{"server"}, signal_bit(SIGUSR1)}}, terms_of(spec, image)) == "stops");
+  CHECK(outcome_of({{{"server"}, signal_bit(SIGUSR1)}}, terms_of(spec, image)) == "may hang");
+  CHECK(outcome_of({{{"server"}, signal_bit(SIGUSR1) | signal_bit(SIGQUIT)}}, terms_of(spec, image)) == "stops");
+  CHECK(terms_of(spec, image).signal_is_assumed);
   CHECK(outcome_of({server}, terms_of("", image)) == "hangs");
   CHECK(outcome_of({plain}, terms_of("", {.known = true, .stop_signal = "9"})) == "stops");
   CHECK(outcome_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("")) == "hangs");

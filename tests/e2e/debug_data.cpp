@@ -2,6 +2,7 @@
 #include <map>
 
 #include "e2e/copies.h"
+#include "e2e/servers.h"
 
 using namespace support;
 using namespace e2e;
@@ -12,15 +13,6 @@ enum class Ending { exit, ctrl_c, sigkill };
 
 const std::string row_committed = "INSERT 0 1\n";
 const std::string key_committed = "OK\n";  // the answer to SAVE
-
-void add_database_image() {
-  require_installed("/usr/lib/postgresql", "postgresql");
-  require_installed("/usr/bin/redis-server", "redis-server");
-  make_busybox_root();
-  must(R"(cp "$TEST_SOURCE"/tests/e2e/programs/database root/bin/ && ln -s usr/lib usr/lib64 root/)");
-  import_root("docker", "database:1", R"(ENTRYPOINT ["/bin/database"])");
-  load_into_cluster("database:1");
-}
 
 std::string in_database(const Namespace& space, const std::string& command) {
   return space.kubectl("exec db-0 -c exporter -- " + command);

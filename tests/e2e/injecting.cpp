@@ -1,5 +1,6 @@
 // What kubectl podinit inject writes, on the real kubelet, and kubectl podinit ctl.
 #include "e2e/namespace.h"
+#include "e2e/servers.h"
 
 using namespace support;
 using namespace e2e;
@@ -61,26 +62,11 @@ TEST_CASE("an injected pod with no command runs its image's ENTRYPOINT, in a res
 }
 
 TEST_CASE("Apache httpd, whose STOPSIGNAL is WINCH, finishes a request and stops as it did before inject") {
-  require_installed("/usr/sbin/apache2", "apache2-bin");
   bool injected = false;
   SUBCASE("before") {}
   SUBCASE("after") { injected = true; }
   const Namespace space(injected ? "httpd-injected" : "httpd-plain");
-  make_busybox_root();
-  add_to_root("/usr/sbin/apache2");
-  must(
-      "cp -L --parents /usr/lib/apache2/modules/mod_mpm_event.so /usr/lib/apache2/modules/mod_authz_core.so "
-      "/usr/lib/apache2/modules/mod_cgid.so /lib/*/libgcc_s.so.1 root/");
-  must("sed 's/^Group .*/Group nobody/' \"$TEST_SOURCE\"/tests/workloads/programs/httpd.conf >root/tmp/httpd.conf");
-  write_file("root/tmp/slow.cgi",
-             "#!/bin/sh\ntouch /tmp/begun; sleep 5; printf 'Content-Type: text/plain\\n\\nserved'\n", 0755);
-  import_root("docker", "httpd-root:1", "WORKDIR /tmp");
-  write_file("Containerfile", R"(FROM httpd-root:1
-STOPSIGNAL SIGWINCH
-CMD ["apache2", "-d", "/tmp", "-f", "httpd.conf", "-DFOREGROUND"]
-)");
-  must("docker build -t httpd:1 - <Containerfile");
-  load_into_cluster("httpd:1");
+  add_httpd_image();
   // The client outlives the server, which has more grace than the test has patience.
   write_file("web.yaml", R"(
 apiVersion: v1

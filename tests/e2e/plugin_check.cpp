@@ -69,7 +69,8 @@ TEST_CASE("check has one row for a workload, worst first, and leaves nothing in 
   Child terminal("stty cols 80; exec " + space.plugin("check", ""), {.terminal = true});
   CHECK(terminal.finish() == 1);
   CHECK_HAS(terminal.output(), "read 3 of 3 containers");
-  CHECK_HAS(terminal.output(), "\n    sleep has no handler for SIGTERM; run it under podinit\r\n");
+  CHECK_HAS(terminal.output(),
+            "\n    sleep has no handler for SIGTERM\r\n    kubectl podinit inject deployment/web -n counted\r\n");
   CHECK_HAS(terminal.output(), "3 containers: 2 hang, 1 stops");
 }
 

@@ -43,6 +43,10 @@ const std::string quit_trap = script("sh", "trap 'exit 0' QUIT; echo ready; whil
 const std::string trap_and_wait = "trap 'exit 0' TERM; echo ready; sleep 1000 & wait";
 const std::string trap_and_server =
     script("sh", "trap 'exit 0' TERM; echo ready; /usr/lib/cni/dhcp daemon -socketpath /dev/shm/s; echo ended");
+const std::string trap_and_port = script("sh", "trap 'exit 0' TERM; echo ready; httpd -f -p 8080; echo ended");
+const std::string trap_and_read =
+    script("/usr/bin/bash", "trap 'exit 0' TERM; echo ready; while read -r line; do :; done < <(tail -F /dev/null)");
+const std::string only_waits = script("sh", "nc -l -p 8080 & trap wait TERM; echo ready; wait");
 const std::string python_handler = python_after("signal.signal(15, lambda *_: sys.exit())");
 const std::string python_deaf = python_after("signal.signal(15, signal.SIG_IGN)");
 
@@ -59,6 +63,11 @@ std::vector<Kind> plain_kinds() {
       {"trap-and-wait", "stops", false, script("/usr/bin/dash", trap_and_wait)},
       {"trap-and-wait-bash", "stops", false, script("/usr/bin/bash", trap_and_wait)},
       {"trap-and-short-sleep", "stops", false, script("sh", "trap exit TERM; echo ready; while :; do sleep 2; done")},
+      {"trap-and-read", "stops", false, trap_and_read},
+      {"trap-that-only-waits", "may hang", true, only_waits},
+      {"trap-that-kills", "may hang", false,
+       script("sh", "nc -l -p 8080 & trap 'kill $!; wait' TERM; echo ready; wait")},
+      {"interactive", "hangs", true, "/usr/bin/bash", "programs:1", "stdin: true, tty: true,"},
       {"exit-trap-bash", "may hang", false, script("/usr/bin/bash", "trap : EXIT; echo ready; sleep 1000; :")},
       {"go", "stops", false, "/usr/lib/cni/dhcp, daemon, -socketpath, /dev/shm/s"},
       {"node", "may hang", true, node_after("process.title = 'npm start'")},
@@ -83,6 +92,13 @@ std::vector<Kind> kinds_with_an_init() {
       {"podinit-grace-deaf", "stops", false, "/podinit, --grace, 1s, --, " + python_deaf},
       {"podinit-stuck-trap", "stops", false, "/podinit, --, " + stuck_trap},
       {"podinit-trap-and-server", "may hang", true, "/podinit, --, " + trap_and_server},
+      {"podinit-trap-and-port", "stops", false, "/podinit, --, " + trap_and_port},
+      {"podinit-trap-and-read", "stops", false, "/podinit, --, " + trap_and_read},
+      {"podinit-only-waits", "may hang", true, "/podinit, --, " + only_waits},
+      {"podinit-interactive", "stops", false, "/podinit, --, /usr/bin/bash", "programs:1", "stdin: true, tty: true,"},
+      {"podinit-grace-from-map", "stops", false, "/podinit, --, " + python_deaf, "programs:1",
+       "envFrom: [{configMapRef: {name: settings}}],"},
+      {"tini-group-from-script", "stops", false, "env, TINI_KILL_PROCESS_GROUP=1, /usr/bin/tini, --, " + stuck_trap},
       {"podinit-as-tini", "stops", false, "/tini, -s, --grace, 1s, --, " + python_deaf},
   };
 }
@@ -193,6 +209,7 @@ TEST_CASE("check calls no container stops that hangs in a deletion, and none han
   }
   std::string manifests;
   for (const Kind& kind : kinds) manifests += manifest_of(kind);
+  must(space.kubectl("create configmap settings --from-literal PODINIT_GRACE=1s"));
   space.apply(manifests);
   eventually("every container runs", [&] { return of_each_app(space, ".state.running").size() == kinds.size(); });
   const auto announcers = std::ranges::count_if(kinds, [](const Kind& kind) { return has(kind.command, "ready"); });

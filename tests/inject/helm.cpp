@@ -25,6 +25,6 @@ TEST_CASE("Helm 3 and Helm 4 render a chart through inject") {
          "\"$TEST_HELM4\" template shop ./shop --post-renderer podinit --post-renderer-args --image=podinit:1 >out");
   }
   CHECK(query("out", R"(.[] | select(.kind == "Pod").spec | [.initContainers[0].image, .containers[0].command])") ==
-        R"(["podinit:1",["/.podinit/podinit","--","/app"]])");
+        R"(["podinit:1",["/.podinit/podinit","--stop-signal","outside","--","/app"]])");
   CHECK(query("out", R"(.[] | select(.kind == "ConfigMap").data)") == R"({"a":"1"})");
 }

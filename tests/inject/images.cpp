@@ -16,7 +16,6 @@ TEST_CASE("an image's STOPSIGNAL is passed on, unless it is TERM or podinit woul
     set_image(R"({"StopSignal": ")" + signal + "\"}");
     CHECK(inject_in().empty());
     CHECK(injected_command() == "--stop-signal " + signal + " -- /app");
-    CHECK_LACKS(read_file("out"), "PODINIT_STOP_SIGNAL");
   }
   for (const std::string signal : {"", "SIGTERM", "15", "SIGKILL", "9", "SIGSTOP", "nonsense"}) {
     set_image(R"({"StopSignal": ")" + signal + "\"}");
@@ -29,18 +28,58 @@ TEST_CASE("an image's STOPSIGNAL is passed on, unless it is TERM or podinit woul
   CHECK(injected_command() == "--stop-signal SIGUSR1 --stop-signal SIGQUIT -- /app");
 }
 
-TEST_CASE("with a command and an image that cannot be read, WINCH counts as a request until it can be") {
+TEST_CASE("with a command and an image that cannot be read, any signal from outside is a request until it can be") {
   write_file("in", pod(R"(, "command": ["/app"])"));
   CHECK(inject_in().empty());
-  CHECK(query("out", ".[0].spec.containers[0].env | from_entries.PODINIT_STOP_SIGNAL") == "WINCH");
+  CHECK(injected_command() == "--stop-signal outside -- /app");
   install_tool("crane", "echo UNAUTHORIZED >&2; exit 1");
-  CHECK(inject_in() == "podinit: cannot read the STOPSIGNAL of app:1, and went on: crane: UNAUTHORIZED\n");
+  CHECK(inject_in() ==
+        "podinit: cannot read the STOPSIGNAL of app:1, so podinit gets --stop-signal outside: crane: UNAUTHORIZED\n");
 
   edit_for_next_pass(".");
   set_image(R"({"StopSignal": "SIGQUIT"})");
   inject_in();
   CHECK(injected_command() == "--stop-signal SIGQUIT -- /app");
-  CHECK_LACKS(read_file("out"), "PODINIT_STOP_SIGNAL");
+}
+
+TEST_CASE("every container whose image cannot be read is named at once, with what to do") {
+  install_tool("docker", "echo 'Cannot connect to the Docker daemon' >&2; exit 1");
+  write_file("in", pod("") + pod(R"(, "command": ["/app"])", "Job", "batch/v1") + pod("", "Deployment", "apps/v1"));
+  const Outcome refused = inject("-f in");
+  CHECK(refused.status == 125);
+  CHECK_HAS(refused.output, "of container app in Pod/p (app:1), container app in Deployment/p (app:1). For each");
+  CHECK_HAS(refused.output, "kubectl podinit inject TYPE/NAME");
+}
+
+TEST_CASE("an image for arm64 alone is read by crane and by skopeo") {
+  write_file("in", pod(""));
+  const std::string answer = R"(*arm64*) echo '{"config": {"Cmd": ["/arm"]}}';; *) echo )";
+  install_tool("crane", "case $* in " + answer + "'no child with platform linux/amd64 in index' >&2; exit 1; esac");
+  inject_in();
+  CHECK(injected_command() == "-- /arm");
+  install_tool("crane", "exit 1");
+  install_tool("skopeo", "case $* in " + answer + "'no image found in image index for architecture' >&2; exit 1; esac");
+  inject_in();
+  CHECK(injected_command() == "-- /arm");
+}
+
+TEST_CASE("--undo gives back the manifests that went in") {
+  set_image(R"({"Entrypoint": ["/app"], "StopSignal": "SIGQUIT"})");
+  write_file("in", pod(R"(, "args": ["a"], "env": [{"name": "A", "value": "b"}])", "Deployment", "apps/v1"));
+  inject_in();
+  must("PATH=$PWD/bin bin/kubectl-podinit inject --undo -f out >undone");
+  CHECK(query("undone", ".") == query("in", "."));
+}
+
+TEST_CASE("the example runs inject as a Kustomize function") {
+  prepare();
+  const std::string example =
+      read_file(std::getenv("TEST_SOURCE") + std::string("/examples/kustomize/kustomization.yaml"));
+  const std::size_t start = example.find("kustomize build");
+  must("ln -s $TEST_KUSTOMIZE bin/; B=$PWD/bin; (cd \"$TEST_SOURCE\" && PATH=$B " +
+       example.substr(start, example.find('\n', start) - start) + ") >out");
+  CHECK(query("out", ".[0].spec.template.spec | [.initContainers[0].name, .containers[0].command[0]]") ==
+        R"(["podinit-install","/.podinit/podinit"])");
 }
 
 TEST_CASE("each image is read once") {

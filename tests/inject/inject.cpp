@@ -10,7 +10,7 @@ TEST_CASE("a chart's pod templates get podinit, all else keeps its meaning, and 
   CHECK(query("out", ".[0:2]") == query("chart.yaml", ".[0:2]"));
   CHECK_HAS(read_file("out"), "big: 9007199254740993\n");
   CHECK(query("out", ".[2].spec.template.spec.containers[0] | [.command, .args]") ==
-        R"json([["/.podinit/podinit","--","/app","$(PORT)"],["a b"]])json");
+        R"json([["/.podinit/podinit","--stop-signal","outside","--","/app","$(PORT)"],["a b"]])json");
   CHECK(query("out", ".[3].spec.jobTemplate.spec.template.spec.initContainers[0].image") == "podinit:1");
   REQUIRE(inject("<out >again").status == 0);
   CHECK(read_file("again") == read_file("out"));

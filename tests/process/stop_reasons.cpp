@@ -65,9 +65,9 @@ TEST_CASE("-v and ctl status give each process's reason in the same words") {
   const std::string json = ctl(container, "status --json").output;
   CHECK_HAS(text, "), signalled: its parent has ended; ");
   CHECK_HAS(text, "), no signal yet: its parent is trusted to stop it; ");
-  CHECK_HAS(json, R"("signalled":true,"reason":"its parent has ended"})");
-  CHECK_HAS(json, R"("signalled":false,"reason":"its parent is trusted to stop it"})");
+  CHECK_HAS(json, R"("signalled":true,"reason":"its parent has ended",)");
+  CHECK_HAS(json, R"("signalled":false,"reason":"its parent is trusted to stop it",)");
   const std::string child = label_of(await_process(container, "actor listen"));
-  container.await("no signal yet for " + child + ": its parent is trusted to stop it; ");
+  container.await("no signal yet for " + child + ": its parent is trusted to stop it\n");
   CHECK(container.count("no signal yet for " + child) == 1);
 }

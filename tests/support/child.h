@@ -87,6 +87,7 @@ void skip(const std::string& why);
 #define SKIP_UNLESS(condition, why) \
   if (!(condition)) return support::skip(why)
 
-// Show the whole text on failure.
-#define CHECK_HAS(text, part) CHECK_MESSAGE(support::has(text, part), std::string(text))
-#define CHECK_LACKS(text, part) CHECK_FALSE_MESSAGE(support::has(text, part), std::string(text))
+// Show the whole text on failure. It is evaluated once, since it may run a command.
+#define CHECK_HAS(text, part) [&](const std::string& whole) { CHECK_MESSAGE(support::has(whole, part), whole); }(text)
+#define CHECK_LACKS(text, part) \
+  [&](const std::string& whole) { CHECK_FALSE_MESSAGE(support::has(whole, part), whole); }(text)

@@ -15,7 +15,6 @@
 #include "plugin/kube/read_proc.h"
 #include "plugin/kube/workload.h"
 #include "plugin/util/parallel.h"
-#include "plugin/util/terminal.h"
 
 namespace plugin {
 namespace {
@@ -165,16 +164,42 @@ Words images_to_read(const std::vector<Subject>& subjects) {
   return names;
 }
 
-std::vector<Finding> findings_on(const std::vector<Subject>& subjects) {
+// A Job's template and a bare pod's containers are fixed.
+bool can_be_injected(const Sample& sample) {
+  const std::string kind = sample.workload.substr(0, sample.workload.find('/'));
+  return annotation_text(sample.pod, "podinit/inject") != "false" &&
+         podinit::is_one_of("deployment statefulset daemonset cronjob replicaset replicationcontroller rollout", kind);
+}
+
+Finding finding_on(const Kubectl& kubectl, const Subject& subject, const Image& image) {
+  const Json& pod = subject.pod();
+  const StopTerms terms = stop_terms_of(pod, subject.container, image);
+  const Seen* first = subject.snapshot.first(terms.shares_pids);
+  Finding finding{subject.namespace_name(),
+                  printable(subject.sample->workload),
+                  text_at(pod, "/metadata/name"),
+                  text_at(subject.container, "/name"),
+                  first == nullptr ? "" : first->shown_name(),
+                  terms,
+                  judge(subject.snapshot, terms),
+                  text_at(subject.container, "/image")};
+  if (finding.verdict.outcome != Outcome::stops && podinit_would_fix(subject.snapshot, terms)) {
+    finding.verdict.fix = can_be_injected(*subject.sample)
+                              ? kubectl.shown_in(finding.namespace_name, {"podinit", "inject", finding.workload})
+                              : "run it under podinit";
+  }
+  const Json note = notes_of(pod).value(finding.container, Json());
+  if (note.contains("command") && text_at(note, "/image") != finding.image)
+    finding.entrypoint_from = text_at(note, "/image");
+  return finding;
+}
+
+std::vector<Finding> findings_on(const Kubectl& kubectl, const std::vector<Subject>& subjects) {
   auto images = read_images(images_to_read(subjects), time_for_an_image, Clock::now() + time_for_all_images);
   std::vector<Finding> findings;
+  findings.reserve(subjects.size());
   for (const Subject& subject : subjects) {
-    const Json& pod = subject.pod();
-    const StopTerms terms = stop_terms_of(pod, subject.container, images[running_image(pod, subject.container)]);
-    const Seen* first = subject.snapshot.first(terms.shares_pids);
-    findings.push_back({subject.namespace_name(), printable(subject.sample->workload), text_at(pod, "/metadata/name"),
-                        text_at(subject.container, "/name"), first == nullptr ? "" : first->shown_name(), terms,
-                        judge(subject.snapshot, terms)});
+    findings.push_back(finding_on(kubectl, subject, images[running_image(subject.pod(), subject.container)]));
   }
   sort_worst_first(findings);
   return findings;
@@ -188,12 +213,6 @@ std::size_t output_width() {
 void print_findings(const std::vector<Finding>& findings, const CheckOptions& options) {
   std::cout << (options.json ? json_of(findings) : table_of(findings, options.all_namespaces, output_width()));
   if (!std::cout.flush()) throw Failure("cannot write the report");
-  const auto assumed = std::ranges::count_if(findings, [](const Finding& finding) {
-    return finding.terms.signal_is_assumed && !finding.first_process.empty();
-  });
-  if (assumed == 0) return;
-  say("SIGTERM is assumed for " + std::to_string(assumed) +
-      " of them: no crane, skopeo or docker could read the image's STOPSIGNAL");
 }
 
 }  // namespace
@@ -210,7 +229,7 @@ int check(const Kubectl& kubectl, const CheckOptions& options) {
   // What the other namespaces have shown is worth printing first.
   const auto is_refused = [&](const Subject& subject) { return refusals.has(subject.namespace_name()); };
   if (std::ranges::all_of(subjects, is_refused)) refusals.throw_first();
-  const std::vector<Finding> findings = findings_on(subjects);
+  const std::vector<Finding> findings = findings_on(kubectl, subjects);
   print_findings(findings, options);
   refusals.throw_first();
   return !findings.empty() && findings[0].verdict.outcome == Outcome::hangs ? 1 : 0;

@@ -36,29 +36,20 @@ Init init_of(const Seen& process) {
   return name != "podinit" && is_other ? Init::forwarder : Init::podinit;
 }
 
-InitPlan plan_of_init(const Seen& init, int signal, Words environment) {
-  const bool is_ours = init_of(init) == Init::podinit;
-  Words arguments = init.arguments;
-  if (!is_ours) {
-    arguments[0] = init_name_of(init);
-    const char* prefix = arguments[0] == "tini" ? "TINI_" : "DUMB_INIT_";
-    std::erase_if(environment,
-                  [&](const std::string& entry) { return arguments[0] == "catatonit" || !entry.starts_with(prefix); });
+InitOptions::InitOptions(const Seen& init, const Words& from_spec)
+    : arguments_(init.arguments),
+      environment_(init.environment.value_or(from_spec)),
+      room_(podinit::Config::list_room) {
+  if (init_of(init) != Init::podinit) {
+    const std::string name = arguments_[0] = init_name_of(init);
+    const char* prefix = name == "tini" ? "TINI_" : "DUMB_INIT_";
+    std::erase_if(environment_,
+                  [&](const std::string& entry) { return name == "catatonit" || !entry.starts_with(prefix); });
   }
-  podinit::Config config;
-  std::vector<podinit::Str> room(podinit::Config::list_room);
-  config.use_storage(room);
+  argument_pointers_ = pointers_to(arguments_);
+  config.use_storage(room_);
   podinit::FixedText<256> error;  // podinit has blanked the secrets in its arguments, which spoils only those options
-  podinit::read_config(pointers_to(arguments).data(), pointers_to(environment).data(), config, error);
-  const podinit::Micros delay = signal == SIGTERM ? config.stop_delay : 0;
-  return {.sends = config.rewritten(signal),
-          .to = config.signal_to,
-          .pauses = config.pause,
-          .is_request = is_ours && (config.stops_on_outside || podinit::has_signal(config.stop_signals, signal)),
-          .delay = delay,
-          .head_start = config.head_start_within(config.grace.value_or(podinit::never)),
-          .drain = config.drain,
-          .kills_after = config.grace.value_or(podinit::never)};
+  podinit::read_config(argument_pointers_.data(), pointers_to(environment_).data(), config, error);
 }
 
 }  // namespace plugin

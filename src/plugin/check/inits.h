@@ -11,18 +11,21 @@ enum class Init : std::uint8_t { none, forwarder, podinit };
 
 Init init_of(const Seen& process);
 
-struct InitPlan {
-  int sends = 0;  // 0 if it drops the signal
-  podinit::SignalTo to = podinit::SignalTo::child;
-  bool pauses = false;
-  // The rest is for podinit alone.
-  bool is_request = false;
-  podinit::Micros delay = 0;
-  podinit::Micros head_start = 0;
-  podinit::Micros drain = 0;
-  podinit::Micros kills_after = podinit::never;
-};
+// An init's options, as podinit reads them. It knows the others' too, since it can run under their names.
+class InitOptions {
+ public:
+  // `from_spec` stands in for the variables of a process whose own could not be read.
+  InitOptions(const Seen& init, const Words& from_spec);
+  InitOptions(const InitOptions&) = delete;
+  InitOptions& operator=(const InitOptions&) = delete;
 
-InitPlan plan_of_init(const Seen& init, int signal, Words environment);
+  podinit::Config config;
+
+ private:
+  Words arguments_;
+  Words environment_;
+  std::vector<char*> argument_pointers_;
+  std::vector<podinit::Str> room_;
+};
 
 }  // namespace plugin

@@ -6,7 +6,7 @@
 namespace plugin {
 namespace {
 
-constexpr std::size_t prose_cells = 2;  // the reason and the mend, which come last
+constexpr std::size_t prose_cells = 2;  // the reason and the fix, which come last
 
 std::size_t characters_in(const std::string& text) {
   const auto begins_one = [](unsigned char byte) { return (byte & 0xc0U) != 0x80; };
@@ -20,10 +20,10 @@ Words cells_of(const Finding& finding) {
           finding.workload,
           finding.container,
           or_dash(finding.first_process),
-          word_for(finding.verdict.outcome),
+          word_for(finding.verdict.outcome) + std::string(finding.rests_on_assumption() ? "*" : ""),
           seconds == 0 ? "-" : std::to_string(seconds) + "s",
           finding.verdict.reason,
-          finding.verdict.mend};
+          finding.verdict.fix};
 }
 
 // The first `count` cells of each row, in columns. A cell that is far wider than the rest shifts only its own row.
@@ -71,6 +71,22 @@ std::string summary_of(const std::vector<Finding>& findings) {
          join(parts, ", ");
 }
 
+std::string notes_on(const std::vector<Finding>& findings) {
+  std::string notes;
+  if (std::ranges::any_of(findings, &Finding::rests_on_assumption)) {
+    notes =
+        "* The stop signal is assumed: no crane, skopeo or docker could read the image, or the runtime may ignore "
+        "lifecycle.stopSignal.\n";
+  }
+  for (const Finding& finding : findings) {
+    if (finding.entrypoint_from.empty()) continue;
+    notes += printable("Container " + finding.container + " of " + finding.workload + " runs " + finding.image +
+                       " with the ENTRYPOINT of " + finding.entrypoint_from + ". Run inject again.") +
+             "\n";
+  }
+  return notes;
+}
+
 }  // namespace
 
 void sort_worst_first(std::vector<Finding>& findings) {
@@ -81,7 +97,7 @@ void sort_worst_first(std::vector<Finding>& findings) {
 
 std::string table_of(const std::vector<Finding>& findings, bool with_namespaces, std::size_t width) {
   if (findings.empty()) return "no running containers\n";
-  std::vector<Words> rows{{"NAMESPACE", "WORKLOAD", "CONTAINER", "PID 1", "VERDICT", "AT STAKE", "REASON", "MEND"}};
+  std::vector<Words> rows{{"NAMESPACE", "WORKLOAD", "CONTAINER", "PID 1", "VERDICT", "AT STAKE", "REASON", "FIX"}};
   for (const Finding& finding : findings) rows.push_back(cells_of(finding));
   for (Words& row : rows) row.erase(row.begin(), row.begin() + (with_namespaces ? 0 : 1));
   Words lines = aligned(rows, rows[0].size());
@@ -91,9 +107,13 @@ std::string table_of(const std::vector<Finding>& findings, bool with_namespaces,
   for (std::size_t index = 0; index < findings.size(); ++index) {
     const Verdict& verdict = findings[index].verdict;
     table += lines[index + 1] + "\n";
-    if (!fits) table += indented(verdict.reason + (verdict.mend.empty() ? "" : "; " + verdict.mend), width);
+    if (fits) continue;
+    // A command is not wrapped, so that it can be copied.
+    const bool is_command = verdict.fix.starts_with("kubectl ");
+    table += indented(verdict.reason + (verdict.fix.empty() || is_command ? "" : "; " + verdict.fix), width);
+    if (is_command) table += "    " + verdict.fix + "\n";
   }
-  return table + "\n" + summary_of(findings) + "\n";
+  return table + "\n" + summary_of(findings) + "\n" + notes_on(findings);
 }
 
 std::string json_of(const std::vector<Finding>& findings) {
@@ -109,9 +129,10 @@ std::string json_of(const std::vector<Finding>& findings) {
                           {"verdict", word_for(finding.verdict.outcome)},
                           {"seconds", finding.seconds_at_stake()},
                           {"reason", finding.verdict.reason},
-                          {"mend", or_null(finding.verdict.mend)},
+                          {"mend", or_null(finding.verdict.fix)},
                           {"signal", signal_text(finding.terms.signal)},
-                          {"signal_assumed", finding.terms.signal_is_assumed}});
+                          {"signal_assumed", finding.terms.signal_is_assumed},
+                          {"entrypoint_from", or_null(finding.entrypoint_from)}});
   }
   return Ordered{{"containers", containers}}.dump(2, ' ', true) + "\n";
 }

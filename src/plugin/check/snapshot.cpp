@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "proc/table.h"
+
 namespace plugin {
 namespace {
 
@@ -18,6 +20,19 @@ std::set<std::string> server_sockets(const podinit::Capture& capture) {
     }
   }
   return targets;
+}
+
+// By the stop's own test.
+void mark_foreground(std::vector<Seen>& processes) {
+  std::vector<podinit::Process> room(processes.size());
+  std::vector<podinit::Process*> tree(processes.size());
+  podinit::ProcessTable table{.by_pid = podinit::Vector<podinit::Process>(room),
+                              .tree = podinit::Vector<podinit::Process*>(tree)};
+  for (const Seen& process : processes) table.by_pid.push({process});
+  std::ranges::sort(table.by_pid, {}, &podinit::Process::pid);
+  table.link();
+  table.finish(podinit::Sight::whole);
+  for (Seen& process : processes) process.foreground = table.find(process.pid)->foreground;
 }
 
 podinit::Descriptor stream_of(const podinit::ProcessFiles& files, int number) {
@@ -57,9 +72,11 @@ Snapshot::Snapshot(const ProcText& text)
     if (text.environments.contains(process.pid)) process.environment = text.environments.at(process.pid);
   }
   std::ranges::sort(processes, [](const Seen& one, const Seen& other) { return one.is_older_than(other); });
-  // As in a scan, the container's own stdin is no stream from one process to another.
-  const podinit::StreamId own_input = processes.empty() || processes[0].is_shell() ? 0 : processes[0].input;
-  for (Seen& process : processes) process.input = process.input == own_input ? 0 : process.input;
+  // The container's own stdin is no stream from one process to another.
+  std::set<podinit::StreamId> written;
+  for (const Seen& process : processes) written.insert(process.outputs.begin(), process.outputs.end());
+  for (Seen& process : processes) process.input = written.contains(process.input) ? process.input : 0;
+  mark_foreground(processes);
   if (!processes.empty()) why_unread = "its first process is not seen";
 }
 
@@ -80,6 +97,13 @@ std::vector<const Seen*> Snapshot::children_of(const Seen& parent) const {
     if (process.parent_pid == parent.pid && &process > &parent) children.push_back(&process);
   }
   return children;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a snapshot's size bounds it
+bool Snapshot::only_passes_time(const Seen& process) const {
+  bool is_idle = process.is_idler() || process.is_script();
+  for (const Seen* child : children_of(process)) is_idle = is_idle && only_passes_time(*child);
+  return is_idle;
 }
 
 }  // namespace plugin

@@ -18,6 +18,13 @@ struct Seen : podinit::Facts {
   [[nodiscard]] std::string shown_name() const { return printable(name.data()); }
 };
 
+// A shell runs its trap only when its foreground command has ended. But a shell that is in `read` runs it at once,
+// though the command that feeds it may look like a foreground one, as in `while read line; do ...; done < <(tail -F
+// log)`.
+inline bool defers_trap(const podinit::Facts& child, const podinit::Facts& script) {
+  return child.foreground && !(script.waits_on_pipe && script.input != 0 && child.outputs[0] == script.input);
+}
+
 // All that one process's own files tell.
 Seen parse_process(const podinit::ProcessFiles& files);
 
@@ -30,6 +37,8 @@ struct Snapshot {
   [[nodiscard]] const Seen* find(podinit::Pid pid) const;
   // Oldest first.
   [[nodiscard]] std::vector<const Seen*> children_of(const Seen& parent) const;
+  // Whether it is an idler, or a script with nothing else below it. No trap would wait for that.
+  [[nodiscard]] bool only_passes_time(const Seen& process) const;
 
   std::vector<Seen> processes;  // oldest first
   podinit::Micros taken_at = 0;

@@ -60,11 +60,13 @@ std::string running_image(const Json& pod, const Json& container) {
 
 StopTerms stop_terms_of(const Json& pod, const Json& container, const Image& image) {
   StopTerms terms;
-  std::string signal = text_at(status_of(pod, text_at(container, "/name")), "/stopSignal");
-  if (signal.empty()) signal = text_at(container, "/lifecycle/stopSignal");
-  if (signal.empty()) signal = image.stop_signal;
-  terms.signal = podinit::parse_signal(signal).value_or(SIGTERM);
-  terms.signal_is_assumed = signal.empty() && !image.known;
+  // Only a runtime that follows lifecycle.stopSignal reports one in the status. containerd does from 2.3.
+  const auto reported = podinit::parse_signal(text_at(status_of(pod, text_at(container, "/name")), "/stopSignal"));
+  const auto asked = podinit::parse_signal(text_at(container, "/lifecycle/stopSignal"));
+  const int of_image = podinit::parse_signal(image.stop_signal).value_or(SIGTERM);
+  terms.signal = reported.value_or(asked.value_or(of_image));
+  if (!reported && terms.signal != of_image) terms.signal_of_image = of_image;
+  terms.signal_is_assumed = !reported && (!image.known || terms.signal != of_image);
   terms.grace = duration_at(pod, "/spec/terminationGracePeriodSeconds", terms.grace);
   read_hook(at(container, "/lifecycle/preStop"), terms);
   terms.shares_pids = shares_pids(pod);

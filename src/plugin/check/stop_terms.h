@@ -11,7 +11,8 @@ enum class Hook : std::uint8_t { none, sleep_action, sleep_command, other };
 
 struct StopTerms {
   int signal = SIGTERM;
-  bool signal_is_assumed = false;  // the image could not be read
+  bool signal_is_assumed = false;  // the image could not be read, or the runtime may not follow the spec
+  int signal_of_image = 0;         // what such a runtime would send, where that is another
   podinit::Micros grace = 30 * podinit::second;
   Hook hook = Hook::none;
   podinit::Micros hook_sleeps = 0;

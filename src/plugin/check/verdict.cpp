@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugin/check/forecast.h"
 #include "plugin/check/inits.h"
 
 namespace plugin {
@@ -20,7 +21,8 @@ constexpr const char* add_init = "run it under podinit";
 constexpr const char* add_grace = "give podinit --grace";
 constexpr const char* add_handler = "handle the signal";
 constexpr const char* try_it = "time a deletion";
-constexpr const char* free_trap = "exec it, or use & wait";
+constexpr const char* free_trap = "start it with exec, or with & and wait";
+constexpr const char* pass_it_on = "see that the trap signals it";
 
 bool has_all(SignalSet set, std::initializer_list<int> signals) {
   return std::ranges::all_of(signals, [set](int signal) { return has_signal(set, signal); });
@@ -47,10 +49,7 @@ bool is_plain_shell(const Seen& script) {
 // bash with an EXIT trap catches every deadly signal, and acts on it at once unless that has a trap of its own.
 bool surely_defers_trap(const Seen& script) { return is_plain_shell(script) && !has_signal(script.caught, SIGVTALRM); }
 
-// A script starts a job with SIGINT ignored, or under `set -m` in a group of its own. Some programs reset the signal.
-bool is_surely_job(const Seen& child, const Seen& script) {
-  return script.waits_for_jobs || (has_signal(child.ignored, SIGINT) && !has_signal(script.ignored, SIGINT));
-}
+// Under `set -m` a job has a group of its own, and no other mark.
 bool may_be_job(const Seen& child, const Seen& script) {
   return has_signal(child.ignored, SIGINT) || child.group != script.group;
 }
@@ -74,6 +73,7 @@ class Judge {
     if (signal == SIGKILL) return {Outcome::stops, name + " gets SIGKILL"};
     if (process.suspended()) return {Outcome::may_hang, name + " is suspended", "resume it"};
     if (init_of(process) != Init::none) return of_init(process, signal);
+    if (process.is_interactive() && signal != SIGHUP) return of_interactive(process, signal);
     if (has_signal(process.caught, signal)) {
       return process.is_shell() ? of_trap(process, signal, to_group) : of_handler(process, signal);
     }
@@ -94,15 +94,20 @@ class Judge {
     return {Outcome::stops, process.shown_name() + " handles " + signal_text(signal)};
   }
 
+  // No other init sends it the SIGHUP that ends it.
+  [[nodiscard]] static Verdict of_interactive(const Seen& shell, int signal) {
+    return {has_signal(shell.ignored, signal) ? Outcome::hangs : Outcome::may_hang,
+            shell.shown_name() + " is an interactive shell",
+            shell.parent_pid == 0 ? add_init : "make podinit its only init"};
+  }
+
   // It ignores the signal, or is PID 1 and has no handler.
   [[nodiscard]] Verdict of_deaf(const Seen& process, int signal, bool to_group) const {
     const bool ignores = has_signal(process.ignored, signal);
     const std::string reason =
         process.shown_name() + (ignores ? " ignores " : " has no handler for ") + signal_text(signal);
     const Verdict hangs{Outcome::hangs, reason, ignores ? add_handler : add_init};
-    const auto unless = [&](const std::string& doubt) {
-      return Verdict{Outcome::may_hang, reason + doubt, hangs.mend};
-    };
+    const auto unless = [&](const std::string& doubt) { return Verdict{Outcome::may_hang, reason + doubt, hangs.fix}; };
     if (!ignores && process.hides_wait && !process.is_shell() && !process.is_idler()) {
       return unless(", but may be in sigwait");
     }
@@ -115,7 +120,6 @@ class Judge {
 
   [[nodiscard]] Verdict of_trap(const Seen& script, int signal, bool to_group) const {
     const std::string name = script.shown_name();
-    if (script.is_interactive()) return {Outcome::may_hang, name + " is an interactive shell", add_init};
     if (signal == SIGINT || (script.pid == 1 && !is_plain_shell(script))) {
       return {Outcome::may_hang, name + " may catch " + signal_text(signal) + " with no trap", try_it};
     }
@@ -128,7 +132,9 @@ class Judge {
       if (std::ranges::count(commands, child) != 0) {
         verdict = worse(verdict, of_foreground(*child, script, signal, to_group));
       } else if (const Verdict job = of_process(*child, signal, to_group); job.outcome != Outcome::stops) {
-        verdict = worse(verdict, {Outcome::may_hang, "a trap may wait, and " + job.reason, job.mend});
+        verdict = worse(verdict, {Outcome::may_hang, "a trap may wait, and " + job.reason, job.fix});
+      } else if (!snapshot_.only_passes_time(*child) && !(to_group && child->group == script.group)) {
+        verdict = worse(verdict, waits_for_job(*child));
       }
     }
     return verdict;
@@ -144,85 +150,60 @@ class Judge {
       return {Outcome::stops, "a trap runs when " + name + " has stopped"};
     }
     const bool is_sure = lifetime && outlasts_grace(command, *lifetime) && surely_defers_trap(script) &&
-                         !may_be_job(command, script) && foreground_of(script).size() == 1;
-    const char* mend = command.is_idler() ? "use & wait, or podinit" : free_trap;
-    if (is_sure) return {Outcome::hangs, "a trap is stuck behind " + name, mend};
-    return {Outcome::may_hang, "a trap may be stuck behind " + name, mend};
+                         !may_be_job(command, script) && !script.waits_on_pipe && foreground_of(script).size() == 1;
+    return is_sure ? Verdict{Outcome::hangs, "a trap is stuck behind " + name, free_trap} : behind_trap(command);
   }
 
   [[nodiscard]] Verdict of_init(const Seen& init, int signal) const {
-    const InitPlan plan = plan_of_init(init, signal, terms_.environment);
+    const InitOptions options(init, terms_.environment);
+    const podinit::Config& config = options.config;
     const std::string name = init.shown_name();
     const Family children = snapshot_.children_of(init);
-    if (plan.sends == 0) return {Outcome::may_hang, name + " drops " + signal_text(signal), "remove --rewrite"};
-    if (plan.is_request) return of_podinit(init, plan);
-    if (plan.pauses && (signal == SIGTERM || signal == SIGINT)) return {Outcome::stops, name + " only pauses"};
+    const int sent = config.rewritten(signal);
+    const bool is_ours = init_of(init) == Init::podinit;
+    if (sent == 0) return {Outcome::may_hang, name + " drops " + signal_text(signal), "remove --rewrite"};
+    if (is_ours && (config.stops_on_outside || has_signal(config.stop_signals, signal)))
+      return of_podinit(init, config, signal);
+    if (config.pause && (signal == SIGTERM || signal == SIGINT)) return {Outcome::stops, name + " only pauses"};
     if (snapshot_.is_partial || children.empty()) return unseen_children(init);
-    Verdict verdict = of_process(*children[0], plan.sends, plan.to == podinit::SignalTo::group_all);
-    if (init_of(init) == Init::podinit && verdict.outcome != Outcome::stops) {
+    Verdict verdict = of_process(*children[0], sent, config.signal_to == podinit::SignalTo::group_all);
+    if (is_ours && verdict.outcome != Outcome::stops) {
       return {Outcome::may_hang, signal_text(signal) + " is no stop request to podinit", "set PODINIT_STOP_SIGNAL"};
     }
     return verdict;
   }
 
-  [[nodiscard]] Verdict of_podinit(const Seen& init, const InitPlan& plan) const {
-    if (plan.kills_after < terms_.time_left()) return {Outcome::stops, "podinit's --grace ends in time"};
+  [[nodiscard]] Verdict of_podinit(const Seen& init, const podinit::Config& config, int signal) const {
+    if (config.grace.value_or(podinit::never) < terms_.time_left())
+      return {Outcome::stops, "podinit's --grace ends in time"};
     if (snapshot_.is_partial) return unseen_children(init);
     const Family children = snapshot_.children_of(init);
     if (children.empty()) return {Outcome::stops, "podinit runs no command now"};
-    if (plan.delay >= terms_.time_left()) {
+    if (signal == SIGTERM && config.stop_delay >= terms_.time_left()) {
       return {Outcome::may_hang, "--stop-delay fills the grace period", "shorten the delay"};
     }
-    const Seen& command = *children[0];
-    if (is_deaf_to_podinit(command, plan) && !plan.pauses) {
-      const Verdict deaf = of_deaf(command, SIGTERM, true);
+    Verdict verdict{Outcome::stops, "podinit stops " + children[0]->shown_name()};
+    const Forecast forecast =
+        forecast_stop(snapshot_, init, config, signal, terms_.time_left(), [&](const Seen& program, int sent) {
+          const Verdict own = of_process(program, sent, false);
+          verdict = worse(verdict, own);
+          return own.outcome == Outcome::stops;
+        });
+    if (verdict.outcome != Outcome::stops) return verdict;
+    if (forecast.behind_trap != nullptr) return behind_trap(*forecast.behind_trap);
+    if (forecast.awaited != nullptr) return waits_for_job(*forecast.awaited);
+    if (forecast.ends_in_time || forecast.left == nullptr) return verdict;
+    if (forecast.left == children[0] && has_signal(forecast.left->ignored, SIGTERM)) {
+      const Verdict deaf = of_deaf(*forecast.left, SIGTERM, true);
       return {deaf.outcome, deaf.reason, add_grace};
     }
-    Verdict verdict = under_podinit(command, plan);
-    for (const Seen* orphan : children) verdict = worse(verdict, under_podinit(*orphan, plan));
-    return verdict;
+    return {Outcome::may_hang, "podinit would still be waiting for " + forecast.left->shown_name(), add_grace};
   }
 
-  // podinit trusts a program with a handler, reaches past a shell, and kills what is left and ignores the signal.
-  [[nodiscard]] Verdict under_podinit(const Seen& process, const InitPlan& plan) const {
-    const int signal = has_signal(process.ignored, plan.sends) ? SIGTERM : plan.sends;
-    const std::string name = process.shown_name();
-    Verdict verdict{Outcome::stops, "podinit stops " + name};
-    if (is_deaf_to_podinit(process, plan)) {
-      if (!is_in_time(plan.drain, plan)) return {Outcome::may_hang, name + " ignores SIGTERM", "shorten --drain"};
-    } else if (!process.is_shell() && (has_signal(process.handled(), signal) || init_of(process) != Init::none)) {
-      return of_process(process, signal, false);
-    }
-    const bool has_trap = process.is_script() && has_signal(process.caught, signal);
-    const Family commands = has_trap ? foreground_of(process) : Family{};
-    for (const Seen* child : snapshot_.children_of(process)) {
-      if (has_trap && is_deaf_to_podinit(*child, plan)) {
-        return {Outcome::may_hang, "a trap may wait, and " + child->shown_name() + " ignores SIGTERM", add_grace};
-      }
-      if (std::ranges::count(commands, child) != 0 && !is_freed_by_podinit(*child, process, plan)) {
-        return {Outcome::may_hang, "a trap may be stuck behind " + child->shown_name(), free_trap};
-      }
-      verdict = worse(verdict, under_podinit(*child, plan));
-    }
-    return verdict;
-  }
-
-  // An idler gets the signal at once, and a shorter sleep may end. A server's port does not show in a snapshot.
-  [[nodiscard]] bool is_freed_by_podinit(const Seen& command, const Seen& script, const InitPlan& plan) const {
-    if (plan.to == podinit::SignalTo::group_all && command.group == script.group) return true;
-    if (!command.idles_beyond(0)) return false;
-    const Micros spared =
-        plan.to == podinit::SignalTo::child ? podinit::never : std::min(plan.head_start, podinit::usual_head_start);
-    const bool is_always_cut = command.idles_for == podinit::never && spared != podinit::never;
-    return is_always_cut || is_in_time(std::min(command.idles_for, spared), plan);
-  }
-
-  [[nodiscard]] static bool is_deaf_to_podinit(const Seen& process, const InitPlan& plan) {
-    return has_all(process.ignored, {plan.sends, SIGTERM}) && !process.is_interactive();
-  }
-
-  [[nodiscard]] bool is_in_time(Micros wait, const InitPlan& plan) const {
-    return podinit::after(plan.delay, wait) < terms_.time_left();
+  // podinit would signal a server there, so a look at the ports may tell more.
+  [[nodiscard]] Verdict behind_trap(const Seen& command) const {
+    return {Outcome::may_hang, "a trap may be stuck behind " + command.shown_name(), free_trap,
+            !snapshot_.shows_ports && !command.is_idler()};
   }
 
   [[nodiscard]] bool outlasts_grace(const Seen& idler, Micros lifetime) const {
@@ -235,16 +216,16 @@ class Judge {
     });
   }
 
-  // A script starts nothing while it waits for a command, so only the children after its last job can be that.
   [[nodiscard]] Family foreground_of(const Seen& script) const {
-    Family commands;
-    for (const Seen* child : snapshot_.children_of(script)) {
-      commands.push_back(child);
-      if (is_surely_job(*child, script)) commands.clear();
-    }
+    Family commands = snapshot_.children_of(script);
+    std::erase_if(commands, [&](const Seen* child) { return !defers_trap(*child, script); });
     return commands;
   }
 
+  // /proc does not show whether the trap is `kill $job; wait` or just `wait`.
+  static Verdict waits_for_job(const Seen& job) {
+    return {Outcome::may_hang, "a trap may wait for " + job.shown_name() + " and not signal it", pass_it_on};
+  }
   static Verdict unseen_children(const Seen& parent) {
     return {Outcome::unknown, "not all children of " + parent.shown_name() + " are seen", try_it, true};
   }
@@ -275,8 +256,14 @@ Verdict judge_processes(const Snapshot& snapshot, const StopTerms& terms) {
   if (first == nullptr) return {Outcome::unknown, snapshot.why_unread, try_it};
   if (!first->shows_masks) return {Outcome::unknown, "its /proc shows no signal handlers", try_it};
   Verdict verdict = Judge(snapshot, terms).of_process(*first, terms.signal, false);
+  if (terms.signal_of_image != 0) {
+    const Verdict other = Judge(snapshot, terms).of_process(*first, terms.signal_of_image, false);
+    if (other.outcome != verdict.outcome) {
+      return {Outcome::may_hang, "it depends on whether the runtime follows lifecycle.stopSignal", try_it};
+    }
+  }
   if (verdict.outcome != Outcome::hangs) return verdict;
-  if (terms.hook == Hook::other) return {Outcome::may_hang, verdict.reason + ", but has a preStop hook", verdict.mend};
+  if (terms.hook == Hook::other) return {Outcome::may_hang, verdict.reason + ", but has a preStop hook", verdict.fix};
   const int other = terms.signal_is_assumed && !has_signal(first->caught, SIGTERM) ? other_stop_signal(*first) : 0;
   if (other == 0) return verdict;
   return {Outcome::may_hang, "it stops only if its STOPSIGNAL is " + signal_text(other), "let crane read the image"};
@@ -296,6 +283,15 @@ Verdict judge(const Snapshot& snapshot, const StopTerms& terms) {
     return {Outcome::may_hang, "it stops once its preStop hook has ended", "time the hook"};
   }
   return verdict;
+}
+
+bool podinit_would_fix(const Snapshot& snapshot, const StopTerms& terms) {
+  const Seen* first = snapshot.first(terms.shares_pids);
+  if (first == nullptr || !first->shows_masks || init_of(*first) == Init::podinit) return false;
+  const bool must_be_pid_1 = podinit::is_one_of("init systemd s6-svscan runit", first->name.data());
+  StopTerms under_podinit = terms;
+  under_podinit.shares_pids = false;
+  return !must_be_pid_1 && judge(with_podinit(snapshot, *first), under_podinit).outcome == Outcome::stops;
 }
 
 const char* word_for(Outcome outcome) {

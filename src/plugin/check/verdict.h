@@ -11,11 +11,14 @@ enum class Outcome : std::uint8_t { hangs, may_hang, unknown, stops };  // worst
 struct Verdict {
   Outcome outcome = Outcome::unknown;
   std::string reason;
-  std::string mend = {};
-  bool is_fleeting = false;  // it caught a script between two commands, so another look may tell more
+  std::string fix = {};
+  bool is_fleeting = false;  // another look, and a closer one, may tell more
 };
 
 Verdict judge(const Snapshot& snapshot, const StopTerms& terms);
+
+// Whether the container would stop, for certain, with podinit before its command.
+bool podinit_would_fix(const Snapshot& snapshot, const StopTerms& terms);
 
 const char* word_for(Outcome outcome);
 

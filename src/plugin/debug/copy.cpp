@@ -8,11 +8,11 @@
 namespace plugin {
 namespace {
 
-struct Delivery {
+struct DebugTool {
   const char* program;
   const char* suffix;  // of its ConfigMap's name
 };
-constexpr std::array deliveries{Delivery{"podinit", ""}, Delivery{"podinit-shell", "-shell"}};
+constexpr std::array debug_tools{DebugTool{"podinit", ""}, DebugTool{"podinit-shell", "-shell"}};
 
 // With no owner, so that no controller counts it.
 Json metadata_of(const Plan& plan, const std::string& name, Json labels) {
@@ -30,8 +30,8 @@ Json make_pod(const Plan& plan, const std::string& name, Purpose purpose) {
 
 std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
   std::vector<Json> maps;
-  maps.reserve(deliveries.size());
-  for (const auto& [program, suffix] : deliveries) {
+  maps.reserve(debug_tools.size());
+  for (const auto& [program, suffix] : debug_tools) {
     maps.push_back({{"apiVersion", "v1"},
                     {"kind", "ConfigMap"},
                     {"metadata", metadata_of(plan, plan.name + suffix, plan.labels)},
@@ -43,7 +43,7 @@ std::vector<Json> make_config_maps(const Plan& plan, const Json& binaries) {
 void mount_tools(Json& pod, Json& container, const Plan& plan) {
   container["volumeMounts"].push_back({{"name", tools_volume}, {"mountPath", tools_folder}, {"readOnly", true}});
   Json projected{{"defaultMode", 0555}};
-  for (const Delivery& one : deliveries) {
+  for (const DebugTool& one : debug_tools) {
     projected["sources"].push_back({{"configMap", {{"name", plan.name + one.suffix}}}});
   }
   pod["spec"]["volumes"].push_back({{"name", tools_volume}, {"projected", projected}});

@@ -71,6 +71,12 @@ void confirm_writing(const Plan& plan) {
   if (!user_agrees(danger + ". Let the copy write all the same?")) throw Failure("nothing was created");
 }
 
+std::vector<Json> make_tools(const Plan& plan, const std::filesystem::path& plugin) {
+  std::vector<Json> maps = make_config_maps(plan, read_binaries(plugin, plan.architecture));
+  maps.front()["data"][stub_key] = stub_script();
+  return maps;
+}
+
 // Says each only once.
 void tell_of_failures(const Kubectl& kubectl, const Plan& plan, std::set<std::string>& told) {
   if (plan.added.empty()) return;
@@ -80,6 +86,20 @@ void tell_of_failures(const Kubectl& kubectl, const Plan& plan, std::set<std::st
 }
 
 }  // namespace
+
+Words learn_command(const Kubectl& kubectl, const Json& pod, const std::string& container,
+                    const std::string& architecture, const std::filesystem::path& plugin) {
+  try {
+    const Plan plan = plan_bare_pods(kubectl, pod, container, architecture);
+    const std::vector<Json> maps = make_tools(plan, plugin);
+    Cleanup cleanup(kubectl, std::chrono::seconds(0));
+    for (const Json& map : maps) cleanup.create(map);
+    return command_from_cluster(kubectl, cleanup, plan, "a `command:`");
+  } catch (const Failure& failure) {
+    throw Failure("cannot learn the ENTRYPOINT of container " + container + ": " + failure.what() +
+                  "; give it a `command:`, or make its image readable to crane, skopeo or docker");
+  }
+}
 
 int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesystem::path& plugin) {
   auto [plan, notes] = plan_copy(kubectl, options);
@@ -92,13 +112,12 @@ int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesy
   }
 
   if (!options.yes) confirm_writing(plan);
-  std::vector<Json> maps = make_config_maps(plan, read_binaries(plugin, plan.architecture));
-  maps.front()["data"][stub_key] = stub_script();
+  const std::vector<Json> maps = make_tools(plan, plugin);
   Cleanup cleanup(kubectl,
                   std::chrono::seconds(make_copy(plan).at("spec").value("terminationGracePeriodSeconds", 30L)));
   for (const Json& map : maps) create_or_advise(cleanup, map, options);
   try {
-    if (plan.command.empty()) plan.command = command_from_cluster(kubectl, cleanup, plan);
+    if (plan.command.empty()) plan.command = command_from_cluster(kubectl, cleanup, plan, "-- COMMAND");
   } catch (const Failure& failure) {
     // The copy may start all the same, and says why if it does not.
     notes.push_back(std::string("the image's ENTRYPOINT is unknown: ") + failure.what() +

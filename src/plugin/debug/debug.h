@@ -28,4 +28,8 @@ struct DebugOptions {
 // Returns the exit status of the shell or the script.
 int debug(const Kubectl& kubectl, const DebugOptions& options, const std::filesystem::path& plugin);
 
+// The whole command of a container with no `command`, as debug learns it: from two pods in which it never runs.
+Words learn_command(const Kubectl& kubectl, const Json& pod, const std::string& container,
+                    const std::string& architecture, const std::filesystem::path& plugin);
+
 }  // namespace plugin

@@ -75,13 +75,13 @@ std::string stub_script() {
   return std::string("#!") + tools_folder + "/podinit-shell sh\nfor word; do printf '%s\\0' \"$word\"; done; echo\n";
 }
 
-Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan) {
+Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan, const std::string& shortcut) {
   if (const std::string runtime = text_at(plan.pod, "/spec/runtimeClassName"); !runtime.empty()) {
     throw Failure("asking the runtime " + runtime +
                   " might start the program, and crane, skopeo and docker do not know it");
   }
   Words args = words_at(container_named(plan.pod, plan.container), "/args");
-  say("waiting for two short-lived pods to show the image's ENTRYPOINT; -- COMMAND skips that");
+  say("waiting for two short-lived pods to show the image's ENTRYPOINT; " + shortcut + " skips that");
   const std::string program = find_program(kubectl, cleanup, plan);
   if (program == in_place_of_args) return args;
   Words words = find_arguments(kubectl, cleanup, plan, program);

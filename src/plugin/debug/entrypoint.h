@@ -11,7 +11,8 @@ inline constexpr const char* stub_key = "print-arguments";
 std::string stub_script();
 
 // The command of a container with no `command`, as a spec would have it, by two pods in which the image's program never
-// runs. Fails where that is not certain, or they do not show it.
-Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan);
+// runs. Fails where that is not certain, or they do not show it. `shortcut` is what would have spared the user the
+// wait.
+Words command_from_cluster(const Kubectl& kubectl, Cleanup& cleanup, const Plan& plan, const std::string& shortcut);
 
 }  // namespace plugin

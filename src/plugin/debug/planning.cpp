@@ -118,6 +118,15 @@ auto ask_meanwhile(Question question) {
 
 }  // namespace
 
+Plan plan_bare_pods(const Kubectl& kubectl, const Json& pod, const std::string& container,
+                    const std::string& architecture) {
+  Planned planned{
+      {pod, container, name_of_copy(pod), architecture.empty() ? architecture_of(kubectl, pod) : architecture}};
+  if (planned.plan.architecture.empty()) planned.plan.architecture = "amd64";
+  set_rank(planned, kubectl.get_if_possible({"priorityclasses"}));
+  return planned.plan;
+}
+
 Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options) {
   const Json given = given_labels(options.labels);
   Plan asked{find_pod(kubectl, options.target, true)};

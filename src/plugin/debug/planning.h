@@ -14,4 +14,8 @@ struct Planned {
 // It creates nothing.
 Planned plan_copy(const Kubectl& kubectl, const DebugOptions& options);
 
+// As much of a plan as the pods need that show an ENTRYPOINT. `architecture` may be empty.
+Plan plan_bare_pods(const Kubectl& kubectl, const Json& pod, const std::string& container,
+                    const std::string& architecture);
+
 }  // namespace plugin

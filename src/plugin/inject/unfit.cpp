@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "plugin/inject/delivery.h"
 #include "plugin/kube/pod.h"
 
 namespace plugin {
@@ -127,19 +128,20 @@ std::string why_pod_is_unfit(const Json& workload, const Json& pod) {
   }
   if (is_for_windows(pod)) return "it is a Windows pod";
   for (const Json& volume : at(pod, "/spec/volumes")) {
-    const bool is_taken = (at(volume, "/name") == "podinit" && volume.size() > 1 && !volume.contains("emptyDir")) ||
+    const bool is_taken = (at(volume, "/name") == "podinit" && volume.size() > 1 && !volume.contains("emptyDir") &&
+                           config_map_of(pod).empty()) ||
                           (at(volume, "/name") == "podinit-hold" && !volume.contains("downwardAPI"));
     if (is_taken) return "it has a volume of its own named " + text_at(volume, "/name");
   }
   return "";
 }
 
-std::string why_container_is_unfit(const Json& workload, const Json& container, const Image& image) {
+std::string why_container_is_unfit(const Json& workload, const Json& container, const std::optional<Words>& command,
+                                   const Image& image) {
   const bool runs_entrypoint = at(container, "/command").empty();
   if (runs_entrypoint && has_image_trigger(workload, container)) {
     return "a trigger sets its image, so its ENTRYPOINT may change; give it a `command:`";
   }
-  const std::optional<Words> command = command_of(container, image);
   if (!command) return "";
   std::string init = system_init_in(*command);
   if (init.empty() && runs_entrypoint) init = system_init_behind(command->front(), image);

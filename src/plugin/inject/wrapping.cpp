@@ -15,12 +15,12 @@ Json binary_mount() { return {{"name", binary_volume}, {"mountPath", binary_fold
 Json hold_mount() { return {{"name", hold_volume}, {"mountPath", "/.podinit-hold"}, {"readOnly", true}}; }
 Json hold_variable() { return {{"name", "PODINIT_HOLD_FILE"}, {"value", "/.podinit-hold/hold"}}; }
 
-// For an image whose STOPSIGNAL is unknown. Of the usual ones, only WINCH would reach more than the process that acts
-// on it, unless it counts as a request.
-Json winch_variable() { return {{"name", "PODINIT_STOP_SIGNAL"}, {"value", "WINCH"}}; }
+// In place of a STOPSIGNAL that is unknown. In a pod, only the runtime sends a signal from outside.
+constexpr const char* any_from_outside = "outside";
 
 // TERM is a request anyway, and podinit would not start with one that it cannot forward.
 bool needs_declaring(const std::string& name) {
+  if (name == any_from_outside) return true;
   const int signal = podinit::parse_signal(name).value_or(SIGTERM);
   return signal != SIGTERM && signal != SIGKILL && signal != SIGSTOP && signal != SIGCHLD;
 }
@@ -62,33 +62,26 @@ Unwrapped unwrap(const Json& container, const Json& note) {
   }
   remove_entries(original.container, "volumeMounts",
                  [](const Json& mount) { return mount == binary_mount() || mount == hold_mount(); });
-  remove_entries(original.container, "env", [&](const Json& variable) {
-    return variable == hold_variable() || (variable == winch_variable() && note.contains("unread"));
-  });
+  remove_entries(original.container, "env", [](const Json& variable) { return variable == hold_variable(); });
   return original;
 }
 
-Wrapped wrap(const Unwrapped& original, const Image& image) {
+Wrapped wrap(const Unwrapped& original, Words command, const Image& image) {
   Json container = original.container;
   Json note{{"image", at(container, "/image")}};
-  Words command = command_of(container, image).value_or(Words{});
   if (!is_podinit(command.at(0)) || !original.options.empty()) {
     command.resize(command.size() - at(container, "/args").size());
     if (at(container, "/command").empty()) note["command"] = command;
     Words options = original.options;
     // Both, since a cluster without the feature gate drops the spec's.
-    for (const std::string& signal : {text_at(container, "/lifecycle/stopSignal"), image.stop_signal}) {
+    for (const std::string& signal :
+         {text_at(container, "/lifecycle/stopSignal"), image.known ? image.stop_signal : any_from_outside}) {
       if (!needs_declaring(signal) || find_stop_signal(options, signal) != options.end()) continue;
       options = options + Words{"--stop-signal", signal};
       note["stopSignals"].push_back(signal);
     }
     container["command"] = Words{injected_podinit} + options + Words{"--"} + command;
     add_entry(container["volumeMounts"], binary_mount(), "mountPath");
-    if (!image.known) {
-      const std::size_t variables = container["env"].size();
-      add_entry(container["env"], winch_variable());
-      if (container["env"].size() > variables) note["unread"] = true;
-    }
   }
   add_entry(container["volumeMounts"], hold_mount(), "mountPath");
   add_entry(container["env"], hold_variable());

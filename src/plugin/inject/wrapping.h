@@ -25,8 +25,8 @@ struct Wrapped {
   Json note;  // what was taken from which image
 };
 
-// The container's command must be known.
-Wrapped wrap(const Unwrapped& original, const Image& image);
+// `command` is all that the container runs, with its `args`.
+Wrapped wrap(const Unwrapped& original, Words command, const Image& image);
 
 // Removes what matches from the list `key` of `object`, and the list too if that empties it.
 void remove_entries(Json& object, const char* key, const std::function<bool(const Json&)>& matches);

@@ -69,14 +69,16 @@ fs::path own_path(const std::string& invoked_as) {
   throw Failure("cannot find the plugin's own file, " + invoked_as + ", on PATH");
 }
 
-Json read_binaries(const fs::path& plugin, const std::string& architecture) {
+std::string read_program(const fs::path& plugin, const Words& names, const std::string& architecture) {
   const auto* found =
       std::ranges::find_if(architectures, [&](auto& known) { return architecture == known.kubernetes; });
   if (found == architectures.end()) throw Failure("podinit is not built for the architecture " + architecture);
-  Json files;
-  files["podinit"] = base64(read_binary(plugin.parent_path(), {"podinit-tls", "podinit"}, *found));
-  files["podinit-shell"] = base64(read_binary(plugin.parent_path(), {"podinit-shell"}, *found));
-  return files;
+  return base64(read_binary(plugin.parent_path(), names, *found));
+}
+
+Json read_binaries(const fs::path& plugin, const std::string& architecture) {
+  return {{"podinit", read_program(plugin, {"podinit-tls", "podinit"}, architecture)},
+          {"podinit-shell", read_program(plugin, {"podinit-shell"}, architecture)}};
 }
 
 }  // namespace plugin

@@ -22,7 +22,23 @@ struct Tool {
   Words command;
   const char* config;
   const char* os;
+  const char* platform_flag;  // before an architecture; null if the tool takes whichever there is
 };
+
+// An image for several platforms need not have the tool's default one. Its ENTRYPOINT is the same on each.
+std::optional<Output> ask(const Tool& tool, std::chrono::seconds limit) {
+  const std::optional<Output> first = run(tool.command, {.limit = limit});
+  const auto lacks_platform = [](const Output& output) {
+    return output.err.find("no child with platform") != std::string::npos ||
+           output.err.find("no image found in") != std::string::npos;
+  };
+  if (!first || tool.platform_flag == nullptr || !lacks_platform(*first)) return first;
+  for (const std::string architecture : {"arm64", "amd64", "arm", "s390x", "ppc64le", "riscv64"}) {
+    std::optional<Output> output = run(tool.command + Words{tool.platform_flag + architecture}, {.limit = limit});
+    if (!output || !lacks_platform(*output)) return output;
+  }
+  return first;
+}
 
 }  // namespace
 
@@ -30,14 +46,17 @@ Image read_image(const std::string& name, std::chrono::seconds limit) {
   if (name.empty() || name.starts_with('-')) return {.why_unknown = "'" + name + "' is no image's name"};
   const std::string exact = without_tag_beside_digest(name);
   const std::vector<Tool> tools{
-      {{"crane", "config", exact}, "/config", "/os"},
-      {{"skopeo", "inspect", "--config", "--override-os", "linux", "docker://" + exact}, "/config", "/os"},
-      {{"docker", "image", "inspect", exact}, "/0/Config", "/0/Os"},
+      {{"crane", "config", exact}, "/config", "/os", "--platform=linux/"},
+      {{"skopeo", "inspect", "--config", "--override-os", "linux", "docker://" + exact},
+       "/config",
+       "/os",
+       "--override-arch="},
+      {{"docker", "image", "inspect", exact}, "/0/Config", "/0/Os", nullptr},
   };
   std::vector<std::future<std::optional<Output>>> answers;
   answers.reserve(tools.size());
   for (const Tool& tool : tools) {
-    answers.push_back(std::async(std::launch::async, [&] { return run(tool.command, {.limit = limit}); }));
+    answers.push_back(std::async(std::launch::async, [&] { return ask(tool, limit); }));
   }
   std::string why_unknown;
   for (std::size_t index = 0; index < tools.size(); ++index) {

@@ -23,6 +23,12 @@ std::string Kubectl::shown(const Words& arguments) const {
   return quote(words);
 }
 
+std::string Kubectl::shown_in(const std::string& namespace_name, const Words& arguments) const {
+  Words flags = options;
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("--namespace="); });
+  return Kubectl{}.shown(arguments + Words{"-n", namespace_name} + flags);
+}
+
 Output Kubectl::attempt(const Words& arguments, const RunOptions& how) const {
   const std::optional<Output> output = run(command(arguments), how);
   if (!output) throw Failure("kubectl is not on PATH; install it, since this plugin works through it");

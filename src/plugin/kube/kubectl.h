@@ -12,6 +12,8 @@ struct Kubectl {
   [[nodiscard]] Words command(const Words& arguments) const { return Words{"kubectl"} + options + arguments; }
   // That command for a person to paste, with no secret in it.
   [[nodiscard]] std::string shown(const Words& arguments) const;
+  // The same in that namespace, with the flags last, as a plugin needs them.
+  [[nodiscard]] std::string shown_in(const std::string& namespace_name, const Words& arguments) const;
   // Fails only if there is no kubectl.
   [[nodiscard]] Output attempt(const Words& arguments, const RunOptions& how = {}) const;
   // Its stdout. Fails with "cannot WHAT: " and kubectl's own reason.

@@ -108,6 +108,25 @@ std::string failing_container(const Json& pod) {
   return name;
 }
 
+std::string annotation_text(const Json& object, const char* key) {
+  const Json& annotations = at(object, "/metadata/annotations");
+  return annotations.contains(key) && annotations[key].is_string() ? annotations[key].get<std::string>() : "";
+}
+
+void set_annotation_text(Json& pod, const char* key, const std::string& value) {
+  if (value == annotation_text(pod, key)) return;
+  Json& annotations = pod["metadata"]["annotations"];
+  annotations[key] = value;
+  if (value.empty()) annotations.erase(key);
+  if (annotations.empty()) pod["metadata"].erase("annotations");
+  if (pod["metadata"].empty()) pod.erase("metadata");
+}
+
+Json notes_of(const Json& pod) {
+  const Json notes = Json::parse(annotation_text(pod, notes_annotation), nullptr, false);
+  return notes.is_object() ? notes : Json::object();
+}
+
 bool shares_pids(const Json& pod) {
   return at(pod, "/spec/shareProcessNamespace") == true || at(pod, "/spec/hostPID") == true;
 }

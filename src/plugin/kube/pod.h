@@ -24,6 +24,14 @@ Json status_of(const Json& pod, const std::string& container);
 // The one that fails or hangs; in a healthy pod, kubectl's default.
 std::string failing_container(const Json& pod);
 
+std::string annotation_text(const Json& object, const char* key);
+// An empty value removes it.
+void set_annotation_text(Json& pod, const char* key, const std::string& value);
+
+// What inject has taken from each container's image, as JSON by the container's name.
+inline constexpr const char* notes_annotation = "podinit/from-image";
+Json notes_of(const Json& pod);
+
 // With the pod's other containers, or with the node.
 bool shares_pids(const Json& pod);
 

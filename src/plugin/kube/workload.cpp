@@ -97,9 +97,13 @@ Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_templat
   };
   if (!pods.empty()) return *std::ranges::max_element(pods, {}, rank);
 
-  const std::optional<std::string> pointer = template_pointer(object);
-  if (!or_template || !pointer) throw Failure(name + " has no pod; name a pod, or a workload that has one");
-  Json pod = at(object, *pointer);
+  if (!or_template || !template_pointer(object))
+    throw Failure(name + " has no pod; name a pod, or a workload that has one");
+  return pod_from_template(object);
+}
+
+Json pod_from_template(const Json& object) {
+  Json pod = at(object, template_pointer(object).value_or(""));
   pod["metadata"]["name"] = at(object, "/metadata/name");
   pod["metadata"]["namespace"] = at(object, "/metadata/namespace");
   pod["metadata"]["ownerReferences"] = Json::array({{{"apiVersion", at(object, "/apiVersion")},
