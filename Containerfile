@@ -1,5 +1,5 @@
 # Builds podinit from source with any engine, for the engine's architecture. The image holds /podinit and the licences.
-#   docker build -t podinit:0.1.0 -f Containerfile .
+#   docker build -t podinit:0.2.0 -f Containerfile .
 ARG BASE=docker.io/library/debian:12
 FROM $BASE AS build
 # git gives --version its commit.

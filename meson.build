@@ -1,4 +1,4 @@
-project('podinit', 'cpp', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
+project('podinit', 'cpp', version: '0.2.0', license: 'MIT', meson_version: '>=1.0',
         default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=minsize'])
 
 cpp = meson.get_compiler('cpp')

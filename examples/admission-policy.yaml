@@ -32,7 +32,7 @@ spec:
           c.name == "podinit-install" || c.?volumeMounts.orValue([]).exists(m, m.mountPath.startsWith("/.podinit")))
   variables:
     - name: image
-      expression: '"podinit:0.1.0"'
+      expression: '"podinit:0.2.0"'
     # Each container by its place in the pod.
     - name: containers
       expression: >-

@@ -6,7 +6,7 @@ metadata:
 spec:
   initContainers:
     - name: install
-      image: podinit:0.1.0
+      image: podinit:0.2.0
       command: [/podinit, --install, /tools]
       volumeMounts:
         - {name: tools, mountPath: /tools}

@@ -14,7 +14,7 @@ jobs:
           docker build -t my-app:1 .
       - name: Fetch podinit
         run: |
-          docker run --rm -u "$(id -u)" -v "$RUNNER_TEMP:/out" podinit:0.1.0 --install /out
+          docker run --rm -u "$(id -u)" -v "$RUNNER_TEMP:/out" podinit:0.2.0 --install /out
       - name: Test its stop
         run: |
           docker run --rm --init -v "$RUNNER_TEMP/podinit:/sbin/docker-init:ro" \

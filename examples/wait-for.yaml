@@ -7,7 +7,7 @@ metadata:
 spec:
   initContainers:
     - name: wait
-      image: podinit:0.1.0
+      image: podinit:0.2.0
       command: [/podinit, --wait-for, "tcp://db:5432", --wait-timeout, 5m]
   containers:
     - name: app

@@ -47,12 +47,23 @@ jobs:
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+      packages: write
     steps:
       - uses: actions/download-artifact@v4
         with:
           name: dist
       - name: Check that the tag names this version
         run: test -f "podinit-${GITHUB_REF_NAME#v}.tar.gz"
+      # With every architecture under one tag. The name of an image must be in lower case.
+      - name: Push the images
+        run: |
+          echo "$GH_TOKEN" | skopeo login --username "$GITHUB_ACTOR" --password-stdin "$REGISTRY"
+          for tag in "${GITHUB_REF_NAME#v}" "${GITHUB_REF_NAME#v}-debug"; do
+            skopeo copy --all "oci-archive:podinit-$tag.oci.tar" "docker://$REGISTRY/${GITHUB_REPOSITORY,,}:$tag"
+          done
+        env:
+          GH_TOKEN: ${{ github.token }}
+          REGISTRY: ghcr.io
       - name: Draft the release
         run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes ./*
         env:

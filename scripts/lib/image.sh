@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # scripts/release sets the variables
+# shellcheck shell=bash disable=SC2154 # packages.sh sets the variables
 # The release's image archives. They are written directly: an engine would need privilege, and would add its own dates.
 
 readonly oci_type=application/vnd.oci.image
@@ -34,10 +34,11 @@ add_image() {
   jq -nc --arg mediaType "$oci_type.manifest.v1+json" --argjson config "$config" --argjson layer "$layer" \
     '{schemaVersion: 2, $mediaType, $config, layers: [$layer]}' | blob manifest.v1+json |
     jq -c --argjson platform "$platform" '.platform = $platform' >>"$image.manifests"
-  # Docker's classic image store knows no index. It reads manifest.json, and needs a tag for each architecture.
-  jq -nc --arg tag "$tag-$arch" --argjson config "$config" --argjson layer "$layer" '
+  # Docker's classic image store knows no index. It reads manifest.json, and needs a tag for each architecture,
+  # unless there is only one.
+  jq -nc --arg tag "$tag" --arg arch "$arch" --argjson count "${#targets[@]}" --argjson config "$config" --argjson layer "$layer" '
     def file: "blobs/" + (.digest | sub(":"; "/"));
-    {Config: ($config | file), RepoTags: [$tag], Layers: [$layer | file]}' >>"$image.docker-manifests"
+    {Config: ($config | file), RepoTags: ["\($tag)-\($arch)", ($tag | select($count == 1))], Layers: [$layer | file]}' >>"$image.docker-manifests"
 }
 
 # image_archive TAG PROGRAM...: prints an archive with one name, for an index of an image for each architecture.

@@ -8,6 +8,7 @@ readonly source_folder=${PODINIT_BUILD_SOURCES:-$cache/sources}
 # security fixes for these two, so they come from testing, as long as that has a version of the same series.
 readonly stable_suite=trixie testing_suite=forky
 declare -rA from_testing=([libseccomp]=2. [mbedtls]=3.6.)
+declare -rA fixed_in=([libseccomp]=2.6.1 [mbedtls]=3.6.7)
 
 cached_version() { cat "$source_folder/$1"_*.dsc 2>/dev/null | sed -n 's/^Version: //p' | head -n 1; }
 
@@ -69,6 +70,17 @@ refresh_sources() {
   ((status == 0)) || say "the mirror does not answer; $log has the details"
   touch "$cache/sources.checked"
   return "$status"
+}
+
+# Prints each package that is older than its security fix, or than a version that the last refresh could not get.
+old_libraries() {
+  local package wanted cached
+  for package in "${source_packages[@]}"; do
+    cached=$(cached_version "$package")
+    for wanted in ${fixed_in[$package]:-} $(sed -n "s/^lacking: $package //p" "$cache/sources.log" 2>/dev/null); do
+      ! dpkg --compare-versions "$cached" lt "$wanted" || { echo "  $package is $cached, and $wanted is wanted"; break; }
+    done
+  done
 }
 
 missing_sources() {

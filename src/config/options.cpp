@@ -166,53 +166,56 @@ Expected add_verbosity(Config& config, Str value) {
 
 // NOLINTNEXTLINE(*-avoid-c-arrays): its length follows from its rows
 constexpr Option table[] = {
-    {"signal-to", "MODE", "who gets signals: group (default), group-all, child or auto", set_signal_to},
+    {"signal-to", "MODE", "choose who gets signals: group (default), group-all, child or auto", set_signal_to},
     {"", "", "same as --signal-to group-all",
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::group_all, v); }, 'g'},
     {"single-child", "", "same as --signal-to child",
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
-    {"rewrite", "FROM:TO", "change a signal on its way; a TO of 0 drops it", add_rewrite, 'r', Option::Kind::list},
-    {"stop-signal", "SIGNAL", "a stop request besides TERM and INT; or outside", add_stop_signal, 0,
+    {"rewrite", "FROM:TO", "forward TO in place of FROM; a TO of 0 drops the signal", add_rewrite, 'r',
      Option::Kind::list},
-    {"stop-delay", "DUR", "forward SIGTERM only this much later",
+    {"stop-signal", "SIGNAL", "also stop on this signal; 'outside' is any from the runtime", add_stop_signal, 0,
+     Option::Kind::list},
+    {"stop-delay", "DUR", "wait this long before forwarding a stop request",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
-    {"head-start", "DUR", "signal the rest of the group after this long",
+    {"head-start", "DUR", "signal the command's whole group this long after a request",
      [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "SIGTERM to SIGKILL for what ignores it or is left (5s)",
+    {"drain", "DUR", "kill leftovers this long after their SIGTERM (default 5s)",
      [](Config& c, Str v) {
        c.drain_given = true;
        return set_duration(c.drain, v);
      }},
-    {"wait-all", "", "keep running what a successful command leaves",
+    {"wait-all", "", "after the command succeeds, wait for its other processes",
      [](Config& c, Str v) { return set_switch(c.wait_all, v); }},
     {"timeout", "DUR", "stop the command after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.timeout, v); }},
     {"exit-ok", "CODE", "turn this exit status of the command into 0", add_ok_status, 'e', Option::Kind::list},
-    {"test-stop", "MOMENT", "test a stop at a DUR, a TARGET, or on request", set_test_stop, 0, Option::Kind::target},
-    {"test-expect", "TARGET", "a /PATH or exec:CMD that must be up after it", add_expectation, 0,
+    {"test-stop", "MOMENT", "test a stop: after a DUR, once a TARGET is up, or on 'request'", set_test_stop, 0,
+     Option::Kind::target},
+    {"test-expect", "TARGET", "fail the test unless this /PATH exists or exec:CMD succeeds", add_expectation, 0,
      Option::Kind::targets},
-    {"test-with-podinit", "", "as the engine's init, test the stop under podinit",
+    {"test-with-podinit", "", "test how the image would stop if it had podinit",
      [](Config& c, Str v) { return set_switch(c.tests_with_podinit, v); }},
-    {"test-limit", "DUR", "the grace period in that test (default 10s)",
+    {"test-limit", "DUR", "give the test this grace period (default 10s)",
      [](Config& c, Str v) { return set_duration(c.test_limit, v); }},
-    {"pause", "", "run no command: reap, and wait for a stop request",
+    {"pause", "", "run no command, and wait for a stop request",
      [](Config& c, Str v) { return set_switch(c.pause, v); }, 'P'},
-    {"exec", "", "wait and confine, then become COMMAND: no init",
-     [](Config& c, Str v) { return set_switch(c.exec, v); }},
-    {"hold", "WHEN", "hold the container open: before, failure or exit", add_hold, 0, Option::Kind::list},
-    {"hold-file", "PATH", "read more such words from this file, each time",
+    {"exec", "", "replace podinit with COMMAND, as gosu does", [](Config& c, Str v) { return set_switch(c.exec, v); }},
+    {"hold", "WHEN", "keep the container open: 'before' the start, on 'failure' or 'exit'", add_hold, 0,
+     Option::Kind::list},
+    {"hold-file", "PATH", "also read the words for --hold from this file",
      [](Config& c, Str v) { return set_path(c.hold_file, v); }},
-    {"hold-timeout", "DUR", "end a hold after this long unused (default 1h)",
+    {"hold-timeout", "DUR", "end a hold that is unused for this long (default 1h)",
      [](Config& c, Str v) { return set_duration(c.hold_timeout, v); }},
-    {"control", "", "answer podinit ctl, even with no hold", [](Config& c, Str v) { return set_switch(c.control, v); }},
-    {"wait-for", "TARGET", "start only once this answers (see below)", add_target, 0, Option::Kind::targets},
+    {"control", "", "answer podinit ctl, even with no --hold",
+     [](Config& c, Str v) { return set_switch(c.control, v); }},
+    {"wait-for", "TARGET", "start the command only when this answers", add_target, 0, Option::Kind::targets},
     {"wait-timeout", "DUR", "give up waiting after this long, and exit 124",
      [](Config& c, Str v) { return set_duration(c.wait_timeout, v); }},
     {"http-header", "HEADER", "send this 'NAME: VALUE' to every HTTP target",
      [](Config& c, Str v) { return c.http.add_header(v); }, 0, Option::Kind::header},
-    {"http-status", "CODE", "which are up, as in 200,401,500-599 (200-399)",
+    {"http-status", "CODE", "accept these statuses, as in 200,401,500-599 (default 200-399)",
      [](Config& c, Str v) { return c.http.add_statuses(v); }, 0, Option::Kind::list},
     {"user", "USER[:GROUP]", "run as this user", set_user},
     {"cap-keep", "CAP", "keep only these capabilities, or none",
@@ -225,7 +228,7 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_path(c.seccomp, v); }},
     {"seccomp-deny", "CALL", "fail these calls with EPERM, or as in CALL:ERRNO",
      [](Config& c, Str v) { return add_name(c.denied_calls, v); }, 0, Option::Kind::list},
-    {"termination-log", "PATH", "where a failure's cause goes (/dev/termination-log)",
+    {"termination-log", "PATH", "write a failure's cause here (default /dev/termination-log)",
      [](Config& c, Str v) { return set_path(c.termination_log, v); }},
     {"log-format", "FORMAT", "text (default) or json", set_log_format},
     {"verbose", "", "say what podinit does; twice for every signal", add_verbosity, 'v'},
@@ -233,7 +236,7 @@ constexpr Option table[] = {
     {"", "SIGNAL", "get this signal when podinit's parent dies", set_parent_death_signal, 'p'},
     {"", "", "warn of each orphan that is reaped", [](Config& c, Str v) { return set_switch(c.warns_of_orphans, v); },
      'w'},
-    {"", "", "no effect: podinit always is a subreaper",
+    {"", "", "do nothing; accepted for tini's sake",
      [](Config& /*config*/, Str /*value*/) -> Expected { return nullptr; }, 's'},
     {"probe", "TARGET", "try this once, as a health check: exit 0 or 1", add_probe, 0, Option::Kind::probes},
     {"install", "PATH", "copy this binary to a file, or into a folder", set_install, 0, Option::Kind::job},
@@ -265,8 +268,9 @@ void write_help(Text& out) {
       "                   | live [-- CMD]\n"
       "       podinit --install PATH\n"
       "\n"
-      "A container init: runs COMMAND, forwards signals, reaps orphans, and lets every\n"
-      "process finish before it exits with COMMAND's status.\n\n");
+      "podinit is a container init. It runs COMMAND, forwards signals and reaps orphans.\n"
+      "It lets every process finish, and then exits with COMMAND's status.\n"
+      "podinit ctl why says what each process of a container is waiting for.\n\n");
   for (const Option& option : table) {
     const std::size_t line = out.size();
     const bool named = *option.name != '\0';
@@ -277,8 +281,9 @@ void write_help(Text& out) {
     out.format("{}\n", {option.help});
   }
   out.add(
-      "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY. Those marked ...\n"
-      "repeat and, except for TARGET and HEADER, take a comma-separated list.\n"
+      "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY.\n"
+      "You can repeat an option that is marked with dots. It also takes a list with\n"
+      "commas, unless its value is a TARGET or a HEADER.\n"
       "DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
       "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
       "mysql://, amqp://, dns://, unix:/// and more; in podinit-tls, https:// too.\n"

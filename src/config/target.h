@@ -18,7 +18,7 @@ inline std::uint16_t port_in(Str digits) {
 }
 
 struct Endpoint {
-  Str host;  // as it was written, but for brackets
+  Str host;  // as it was written, except for brackets
   std::uint16_t port = 0;
 
   // As the resolver takes it, or a path: MySQL's socket, or the folder of PostgreSQL's.

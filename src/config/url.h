@@ -38,7 +38,7 @@ struct Url {
 // Takes "NAME://" or "jdbc:NAME://" off the front, and returns NAME.
 std::optional<Str> take_scheme(Str& text);
 
-// `text` follows the scheme. Drivers take a password with delimiters left unescaped. So but for `web`, where the RFC
+// `text` follows the scheme. Drivers take a password with delimiters left unescaped. So except for `web`, where the RFC
 // finds no hosts and ports before the path, the userinfo reaches up to a later @.
 Url split_url(Str text, Syntax syntax);
 

@@ -105,7 +105,7 @@ void Json::parse() {
       outcome == json_tokener_error_parse_boolean) {
     const std::size_t start = first(text_, end).find_last_of(" \t\r\n,:[") + 1;
     Str rest = skip(text_, start);
-    return fail_at_offset(start, "{j} is no valid value, or is out of range", {first(take_word_of_json(rest), 32)});
+    return fail_at_offset(start, "{j} is not a valid value, or is out of range", {first(take_word_of_json(rest), 32)});
   }
   if (outcome != json_tokener_success || end != text_.size()) {
     return fail_at_offset(end, "this is not valid JSON: {}; look for a missing or extra comma or quote",
@@ -214,7 +214,7 @@ std::uint64_t Json::read_number(Node node, std::uint64_t most) {
   const bool is_fraction = json_object_is_type(node, json_type_double) != 0;
   if (!is_fraction && !is(node, json_type_int, "a number")) return 0;
   if (is_fraction || json_object_get_int64(node) < 0 || json_object_get_uint64(node) > most) {
-    fail(node, "{} is out of range, or no whole number", {first(json_object_get_string(node), 32)});
+    fail(node, "{} is out of range, or not a whole number", {first(json_object_get_string(node), 32)});
   }
   return failed() ? 0 : json_object_get_uint64(node);
 }

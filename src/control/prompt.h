@@ -20,7 +20,7 @@ class Prompt {
   void withdraw() { offered_ = false; }
 
   [[nodiscard]] pollfd watch() const { return {offered_ && shell_ == 0 ? fd_.get() : -1, POLLIN, 0}; }
-  // Reads a line and answers it. `shell` describes a debug shell but for its arguments.
+  // Reads a line and answers it. `shell` describes a debug shell except for its arguments.
   void serve(short events, Responder& responder, Launch shell);
 
   [[nodiscard]] Pid shell() const { return shell_; }

@@ -72,7 +72,7 @@ bool diagnose_entry(const char* path, Text& out) {
   if (S_ISDIR(file.st_mode)) {
     return found(out, "{} is a directory; name a program, or fix the mount that made it one", {path});
   }
-  if (!S_ISREG(file.st_mode)) return found(out, "{} is no regular file; name a program", {path});
+  if (!S_ISREG(file.st_mode)) return found(out, "{} is not a regular file; name a program", {path});
   struct statvfs mount {};
   if (SYS(statvfs, path, &mount) && (mount.f_flag & ST_NOEXEC) != 0) {
     return found(out, "{} is on a noexec mount; move it, or mount that with exec", {path});
@@ -122,7 +122,7 @@ bool diagnose_file(const char* path, int depth, Text& out) {
   switch (header.kind) {
     case Kind::text:
       return file.is_open() && !exists("/bin/sh") && found(out, "{} has no #! line, and there is no /bin/sh", {path});
-    case Kind::binary: return found(out, "{} is no Linux program; build it for Linux", {path});
+    case Kind::binary: return found(out, "{} is not a Linux program; build it for Linux", {path});
     case Kind::utf16: return found(out, "{} is UTF-16, with a byte-order mark; save it as UTF-8", {path});
     case Kind::broken_elf: return found(out, "{} is a truncated ELF file; copy it again", {path});
     case Kind::elf: return diagnose_elf(path, file.get(), header, out);

@@ -52,7 +52,7 @@ void report_failed_launch(const Launch& launch, Error error, Log& log) {
     if (is_exec_failure(error) && !launch.confinement.filter.empty()) {
       cause.format("; allow execve in {}", {filter_name(launch)});
     }
-    if (error.code == ENOEXEC) cause.add("; the file is damaged or no program: copy or build it again");
+    if (error.code == ENOEXEC) cause.add("; the file is damaged or is not a program: copy or build it again");
     if (error.code == EAGAIN) cause.add("; raise the limit on processes");
   }
   report(launch, cause.view(), log);

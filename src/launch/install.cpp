@@ -35,14 +35,14 @@ Result<> replace(const Path& path, int source) {
   return done;
 }
 
-const char* mend_for(int code) {
+const char* fix_for(int code) {
   if (code == ENOENT || code == ENOTDIR) return "; create or mount the folder first";
   if (code == EROFS || code == EACCES) return "; choose a writable folder, such as an emptyDir";
   return code == ENOSPC || code == EDQUOT ? "; make room on that disk" : "";
 }
 
 bool report(Result<> done, const Path& path, Log& log) {
-  if (!done) log.error("cannot install to {}: {e}{}", {path.view(), done.code(), mend_for(done.code())});
+  if (!done) log.error("cannot install to {}: {e}{}", {path.view(), done.code(), fix_for(done.code())});
   return static_cast<bool>(done);
 }
 

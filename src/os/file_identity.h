@@ -5,7 +5,7 @@
 
 namespace podinit {
 
-// It changes nothing but for root with CAP_SETUID and CAP_SETGID.
+// It changes nothing except for root with CAP_SETUID and CAP_SETGID.
 class FileIdentity {
  public:
   FileIdentity(std::uint64_t user, std::uint64_t group);

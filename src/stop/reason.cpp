@@ -10,7 +10,7 @@ const char* words_for(Reason reason) {
     case Reason::parent_ended: return "its parent has ended";
     case Reason::exec_session: return "it is an exec session";
     case Reason::log_filter: return "it reads the output of others, and goes after them";
-    case Reason::serves_foreground: return "it may serve its script's foreground command";
+    case Reason::serves_foreground: return "its script's foreground command may need it";
     case Reason::passed_on: return "its parent may have passed the signal on";
     case Reason::started_late: return "it was started after the request, and has --drain from its start";
     case Reason::idler_behind_trap: return "it only waits, and keeps its script's trap from running";

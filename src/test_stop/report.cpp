@@ -113,7 +113,7 @@ class Writer {
       // bash catches SIGINT with no trap.
       const char* handling = actor.facts.is_script() && actor.signal != SIGINT ? "has a trap for" : "catches";
       if (!actor.handles()) handling = has_signal(actor.facts.ignored, actor.signal) ? "ignores" : "has no handler for";
-      const Words words("{} {s}{}", {handling, actor.signal, actor.is_bystander ? "; a bystander" : ""});
+      const Words words("{} {s}{}", {handling, actor.signal, actor.is_bystander ? "; a daemon or exec session" : ""});
       row("process", &actor, lead.view(), words.view(),
           Words(R"(,"ppid":{})", {parent != nullptr ? parent->facts.pid : 0}).view());
       write_tree(&actor);

@@ -6,7 +6,7 @@
 
 namespace podinit {
 
-// `terms` describes the launch but for its arguments. `result` is kept up to date, for an attempt that is killed.
+// `terms` describes the launch except for its arguments. `result` is kept up to date, for an attempt that is killed.
 void probe_command(Str line, Launch terms, ProbeResult& result);
 
 }  // namespace podinit

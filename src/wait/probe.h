@@ -8,7 +8,7 @@
 
 namespace podinit {
 
-// `terms` describes a launch but for its arguments. `result` is kept up to date, for an attempt that is killed.
+// `terms` describes a launch except for its arguments. `result` is kept up to date, for an attempt that is killed.
 void probe(Str target, const HttpOptions& http, const Launch& terms, Micros reply_limit, ProbeResult& result);
 
 }  // namespace podinit

@@ -20,7 +20,7 @@ class Prober {
   Result<std::span<Dependency>> prepare();
 
   // The child dies with podinit. False if the attempt could not even begin, and so has ended. `terms` describes a
-  // launch but for its arguments.
+  // launch except for its arguments.
   bool start(std::size_t index, const Launch& terms, Micros reply_limit = usual_reply_limit);
   void cancel(std::size_t index);
 

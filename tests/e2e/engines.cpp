@@ -63,10 +63,10 @@ void stock_images(const std::string& engine) {
 void stock_cluster() {
   docker();
   must("mkdir root && cp $TEST_TOOLS/podinit root/");
-  import_root("docker", "podinit:0.1.0", R"(ENTRYPOINT ["/podinit"])");
+  import_root("docker", "podinit:0.2.0", R"(ENTRYPOINT ["/podinit"])");
   must("mkdir root && cp $TEST_TOOLS/podinit root/ && cp $TEST_TOOLS/actor root/app");
   import_root("docker", "static-app:1", R"(CMD ["/app"])");
-  load_into_cluster("busybox:1.35 example-app:1 podinit:0.1.0 static-app:1");
+  load_into_cluster("busybox:1.35 example-app:1 podinit:0.2.0 static-app:1");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 // No registry is needed. Each engine starts with these images, and the last two are the cluster's alone:
 //   busybox:1.35    Debian's static busybox, standing in for the public image
 //   example-app:1   examples/Containerfile
-//   podinit:0.1.0   /podinit and nothing else
+//   podinit:0.2.0   /podinit and nothing else
 //   static-app:1    /podinit, and a static /app that fails with 2
 #pragma once
 

@@ -1,4 +1,5 @@
 // The examples that no other topic runs, each as it stands.
+#include "e2e/manual.h"
 #include "e2e/pod.h"
 
 using namespace support;
@@ -29,6 +30,20 @@ CMD ["/app", "--serve"]
 }
 
 }  // namespace
+
+TEST_CASE("the README puts podinit into an image, and stops that with its work saved") {
+  need_cluster();  // for podinit's image
+  build_my_app();
+  const std::string inspect = shown_line("README.md", "docker inspect");
+  check_as_shown("README.md", inspect, must(inspect));
+  write_file("Dockerfile", shown_block("README.md", "FROM my-app:1"));
+  must("docker build -t my-app:2 - <Dockerfile");
+  must(shown_line("README.md", "docker run -d --name app"));
+  eventually("the app is ready", [] { return has(must("docker logs app"), "ready"); });
+  const std::string stop = shown_line("README.md", "docker stop app");
+  check_as_shown("README.md", stop, must(stop));
+  must("docker rm app");
+}
 
 TEST_CASE("podinit installed through an emptyDir stops someone else's image") {
   const Pod pod("inject");

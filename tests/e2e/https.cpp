@@ -14,8 +14,8 @@ std::string with_https_sidecar(const Namespace& space, const std::string& certif
   add_to_root("/usr/bin/openssl");
   import_root("docker", "openssl:3");
   must("install -D $TEST_TOOLS/podinit-tls root/podinit");
-  import_root("docker", "podinit:0.1.0-debug");
-  load_into_cluster("openssl:3 podinit:0.1.0-debug");
+  import_root("docker", "podinit:0.2.0-debug");
+  load_into_cluster("openssl:3 podinit:0.2.0-debug");
   must("bash $TEST_SOURCE/tests/servers/make-certificates");
   must(space.kubectl("create secret generic tls --from-file ca.crt --from-file server.pem=" + certificate + ".pem"));
   return R"(terminationGracePeriodSeconds: 1, volumes: [{name: tls, secret: {secretName: tls}}],
@@ -30,7 +30,7 @@ std::string with_https_sidecar(const Namespace& space, const std::string& certif
 TEST_CASE("kubectl describe shows when the certificate that an init container waited for expired") {
   const Namespace space("expired");
   space.add_pod("shop", with_https_sidecar(space, "expired") + R"(,
-    {name: wait, image: 'podinit:0.1.0-debug', )" +
+    {name: wait, image: 'podinit:0.2.0-debug', )" +
                             trusting + R"(,
      command: [/podinit, --wait-for, 'https://localhost:8443/', --wait-timeout, 3s]}],
     restartPolicy: Never, containers: [{name: app, image: 'cmd:1'}])");

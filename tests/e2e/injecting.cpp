@@ -8,7 +8,7 @@ using namespace e2e;
 namespace {
 
 void apply_injected(const Namespace& space, const std::string& file) {
-  must(plugin_with_docker() + " inject --image podinit:0.1.0 -f " + file + " >injected.yaml");
+  must(plugin_with_docker() + " inject --image podinit:0.2.0 -f " + file + " >injected.yaml");
   must(space.kubectl("apply -f injected.yaml"));
 }
 

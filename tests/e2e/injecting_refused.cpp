@@ -45,10 +45,10 @@ TEST_CASE("inject names what refuses it, and leaves the workload as it was") {
   must(R"(echo '{"apiVersion": "v1", "kind": "Node", "spec": {"unschedulable": true},
     "metadata": {"name": "other", "labels": {"kubernetes.io/arch": "s390x"}}}' | kubectl create -f -)");
   check_refused(space, "deployment/web", "mixed architectures");
-  const Outcome by_image = run(space.plugin("inject", "deployment/web --image podinit:0.1.0"));
+  const Outcome by_image = run(space.plugin("inject", "deployment/web --image podinit:0.2.0"));
   must("kubectl delete node other");
   CHECK_MESSAGE(by_image.status == 0, by_image.output);
-  CHECK(space.get("deployment/web", "{.spec.template.spec.initContainers[0].image}") == "podinit:0.1.0");
+  CHECK(space.get("deployment/web", "{.spec.template.spec.initContainers[0].image}") == "podinit:0.2.0");
 
   // From an image to a ConfigMap, and a dry run of the way back.
   must(space.kubectl("annotate deployment/web meta.helm.sh/release-name=shop"));

@@ -29,6 +29,13 @@ std::string shown_line(const std::string& page, const std::string& start) {
   return "";
 }
 
+std::string shown_block(const std::string& page, const std::string& start) {
+  const std::string text = text_of(page);
+  const std::size_t at = text.find("\n" + start);
+  REQUIRE_MESSAGE(at != std::string::npos, page, " has no block that begins with ", start);
+  return text.substr(at + 1, text.find("```", at) - at - 1);
+}
+
 void check_as_shown(const std::string& page, const std::string& command, const std::string& output) {
   const std::string text = text_of(page);
   const std::size_t start = text.find("\n$ " + command + "\n");

@@ -106,9 +106,9 @@ std::vector<Kind> kinds_with_an_init() {
 std::vector<Kind> kinds_by_pod_or_image() {
   const std::string plain = "programs:1";
   const std::string shared = "shareProcessNamespace: true,";
-  const std::string other = "containers: [{name: other, image: 'podinit:0.1.0', args: [--pause]}],";
+  const std::string other = "containers: [{name: other, image: 'podinit:0.2.0', args: [--pause]}],";
   const std::string first =
-      "initContainers: [{name: other, image: 'podinit:0.1.0', args: [--pause], restartPolicy: Always}],";
+      "initContainers: [{name: other, image: 'podinit:0.2.0', args: [--pause], restartPolicy: Always}],";
   return {
       {"hook-short", "stops", false, python_handler, plain, pre_stop("exec: {command: [sleep, '1']}")},
       {"hook-long", "hangs", true, python_handler, plain,
@@ -127,7 +127,7 @@ std::vector<Kind> kinds_by_pod_or_image() {
       {"sidecar", "hangs", true, looping_shell, plain, "restartPolicy: Always,", other, "initContainers"},
       {"cat-only", "hangs", true, "sleep, '1000'", "no-shell:1"},
       {"cat-only-tini", "stops", false, "/usr/bin/tini-static, --, sleep, '1000'", "no-shell:1"},
-      {"podinit-only", "unknown", false, "/podinit, --pause", "podinit:0.1.0"},
+      {"podinit-only", "unknown", false, "/podinit, --pause", "podinit:0.2.0"},
       {"podinit-and-its-shell", "stops", false, "/podinit, --, /podinit-shell, sleep, '1000'", "equipped:1"},
       {"nothing", "unknown", true, "/sleep, '1000'", "sleep-alone:1"},
   };

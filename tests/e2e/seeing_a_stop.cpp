@@ -7,6 +7,7 @@
 
 #include "e2e/engines.h"
 #include "e2e/images.h"
+#include "e2e/manual.h"
 
 using namespace support;
 using namespace e2e;
@@ -119,12 +120,6 @@ void check_verdict(const Outcome& outcome, int status, const std::vector<std::st
   for (const std::string& part : parts) CHECK_MESSAGE(has(outcome.output, part), part, " is not in ", outcome.output);
 }
 
-// Pids, times and the padding after them vary, as does what the app prints between podinit's lines.
-std::string steadied(const std::string& report) {
-  return std::regex_replace(std::regex_replace(report, std::regex(R"(\[\d+\]|\b[\d.]+m?s\b)"), ""),
-                            std::regex(R"(\s+)"), " ");
-}
-
 }  // namespace
 
 TEST_CASE("--test-stop's verdict on each image is that of a real docker stop, and each fix that it names works") {
@@ -138,7 +133,7 @@ TEST_CASE("--test-stop gives the same verdicts under Podman") {
 
   must("mkdir build && cp $TEST_TOOLS/podinit build/");
   const std::string line =
-      must("sed -n 's/^\\(podman run .*TEST_STOP.*\\)IMAGE$/\\1/p' $TEST_SOURCE/docs/stopping.md | tr -d '\\n'");
+      must("sed -n 's/^\\(podman run .*TEST_STOP.*\\)IMAGE$/\\1/p' $TEST_SOURCE/docs/testing-a-stop.md | tr -d '\\n'");
   check_verdict(run(line + "-v " + example("app") + ":/app:ro busybox:1.35 /app"), 0,
                 {"as the image is shipped", "verdict: PASS"});
 }
@@ -146,21 +141,20 @@ TEST_CASE("--test-stop gives the same verdicts under Podman") {
 TEST_CASE("--test-stop fails the README's image as it is shipped and passes it with podinit, in the README's words") {
   build_example(docker(), "Containerfile.no-init", "example-app:0");
   must("mkdir -p build && cp $TEST_TOOLS/podinit build/");
+  const std::string line =
+      R"(docker run --rm --init -v "$PWD/build/podinit:/sbin/docker-init:ro" -e PODINIT_TEST_STOP=5s example-app:)";
   for (const std::string tag : {"0", "1"}) {
-    const std::string shown =
-        must("sed -n '/^\\$ docker run .*TEST_STOP.*example-app:" + tag + "$/,/^verdict/p' $TEST_SOURCE/README.md");
-    REQUIRE(has(shown, "verdict: "));
-    const Outcome outcome = run(shown.substr(2, shown.find('\n') - 2));
+    const std::string command = shown_line("README.md", line + tag);
+    const Outcome outcome = run(command);
     CHECK(outcome.status == (tag == "0" ? 1 : 0));
-    // The README leaves lines out where it has an ellipsis.
-    CHECK_HAS(steadied(outcome.output), steadied(shown.substr(shown.rfind("...\n") + 4)));
+    check_as_shown("README.md", command, outcome.output);
   }
 }
 
 TEST_CASE("the example's CI job passes an image that saves, and fails one that does not or for which no test ran") {
   docker();
   must("mkdir root && cp $TEST_TOOLS/podinit root/");
-  import_root("docker", "podinit:0.1.0", R"(ENTRYPOINT ["/podinit"])");
+  import_root("docker", "podinit:0.2.0", R"(ENTRYPOINT ["/podinit"])");
   const std::string job = must("sed -n 's/^ \\{10\\}//p' " + example("stop-gate.yaml"));
   const auto run_job = [&](const std::string& command, const std::string& script) {
     write_file("Dockerfile", "FROM busybox:1.35\nCOPY app /\nCMD " + command + "\n");

@@ -43,3 +43,18 @@ TEST_CASE("the source cache takes a newer package once a day, and serves a build
   release::must_slowly(a_day_later + musl + " >online");
   CHECK(read_file("online") == newest);
 }
+
+TEST_CASE("a release is refused if a library is older than the one that was wanted") {
+  must(
+      "mkdir podinit && cp -r ${XDG_CACHE_HOME:-$HOME/.cache}/podinit/sources podinit && touch "
+      "podinit/sources.checked");
+  must("sed -i 's/^Version: 2.*/Version: 2.6.0-2/' podinit/sources/libseccomp_*.dsc");
+  write_file("podinit/sources.log", "lacking: json-c 99-1\nlacking: musl 0.9\n");
+  const Outcome outcome = run("XDG_CACHE_HOME=$PWD " + release::repository() + "/scripts/release");
+  CHECK(outcome.status == 1);
+  for (const char* part :
+       {"libseccomp is 2.6.0-2, and 2.6.1 is wanted", "99-1 is wanted", "RELEASE_WITH_OLD_LIBRARIES=1"}) {
+    CHECK_HAS(outcome.output, part);
+  }
+  CHECK_LACKS(outcome.output, "musl");
+}

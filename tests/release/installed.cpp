@@ -1,5 +1,6 @@
 // Each way to get podinit ends in one that does the main job, away from the checkout.
 #include "e2e/engines.h"
+#include "e2e/manual.h"
 #include "process/scene.h"
 #include "release/dist.h"
 
@@ -45,6 +46,37 @@ TEST_CASE("the .deb installs podinit with its manual and completion, and needs n
   }
   must(dpkg + "--purge podinit");
   CHECK(run("test -e root/usr").status == 1);
+}
+
+TEST_CASE("the README's commands install the package, the plugin and the image, and its first example runs") {
+  const std::string clone = released_clone();  // before the labs are taken
+  e2e::docker();
+  const std::string example = e2e::shown_line("README.md", "podinit --timeout");
+  write_file("install", e2e::shown_block("README.md", "scripts/package"));
+  // What is installed goes into overlays that end with this namespace, and the clone is then hidden.
+  write_file("visit", R"(set -e
+    sudo() { "$@"; }
+    mount -t tmpfs none /mnt
+    for folder in /usr /var/lib/dpkg /var/log /var/cache; do
+      mkdir -p /mnt$folder/upper /mnt$folder/work
+      mount -t overlay -o lowerdir=$folder,upperdir=/mnt$folder/upper,workdir=/mnt$folder/work none $folder
+    done
+    (cd )" + clone + "; . \"$OLDPWD/install\")\nmount -t tmpfs none " +
+                          clone + R"(
+    export PATH=/usr/local/bin:/usr/bin:/bin
+    kubectl-podinit --version >plugin
+    PATH=/usr/bin unshare --pid --fork --mount-proc )" +
+                          example + " >shown 2>&1 || echo $? >status\n");
+  must_slowly("unshare --mount bash visit");
+  CHECK(read_file("plugin") == "kubectl-" + version_line());
+  CHECK(read_file("status") == "124\n");
+  e2e::check_as_shown("README.md", example, read_file("shown"));
+  CHECK(must("docker run --rm podinit:" + version() + " --version") == version_line());
+}
+
+TEST_CASE("the README's demo loses the work with no podinit, and saves it with podinit") {
+  must_slowly(released_clone() + "/scripts/demo >demo");
+  CHECK_ORDER(read_file("demo"), "work LOST", "work saved");
 }
 
 TEST_CASE("the tarball builds and installs with plain meson, and knows its commit") {

@@ -1,5 +1,6 @@
 release_tests = executable('release-tests',
   '../e2e/engines.cpp',
+  '../e2e/manual.cpp',
   '../process/scene.cpp',
   'alike.cpp',
   'building.cpp',

@@ -1,6 +1,6 @@
 // The GitHub Actions workflow.
 #include "release/dist.h"
-#include "support/child.h"
+#include "support/container.h"
 
 using namespace support;
 
@@ -28,4 +28,29 @@ TEST_CASE("the workflow passes actionlint, and calls the scripts that a develope
   must("cp \"$TEST_SOURCE\"/.github/workflows/*.yml . && " + linter + " *.yml");
   CHECK_HAS(read_file("ci.yml"), "run: scripts/test --all\n");
   CHECK_HAS(read_file("ci.yml"), "run: scripts/release\n");
+}
+
+TEST_CASE("the workflow's step pushes both images, each with every architecture, to a registry") {
+  must("ln -s " + release::dist("podinit-VERSION.oci.tar") + " " + release::dist("podinit-VERSION-debug.oci.tar") +
+       " .");
+  must(R"(sed -n '/name: Push the images/,/env:/s/^ \{10\}//p' "$TEST_SOURCE"/.github/workflows/ci.yml >step)");
+  write_file("registry.yaml",
+             "{version: '0.1', storage: {filesystem: {rootdirectory: images}}, http: {addr: '127.0.0.1:5000'}}");
+  write_file("registries.conf", "[[registry]]\nlocation = '127.0.0.1:5000'\ninsecure = true\n");
+  Container registry("docker-registry serve registry.yaml");
+  registry.await("listening on");
+  const std::string client =
+      "export HOME=$PWD REGISTRY_AUTH_FILE=$PWD/auth CONTAINERS_REGISTRIES_CONF=$PWD/registries.conf; ";
+  const Outcome pushed =
+      registry.exec(client +
+                    "REGISTRY=127.0.0.1:5000 GH_TOKEN=x GITHUB_ACTOR=a GITHUB_REPOSITORY=Owner/Podinit "
+                    "GITHUB_REF_NAME=v" +
+                    release::version() + " bash -e step");
+  REQUIRE_MESSAGE(pushed.status == 0, pushed.output);
+  for (const std::string& tag : {release::version(), release::version() + "-debug"}) {
+    CHECK(registry
+              .exec(client + "skopeo inspect --raw docker://127.0.0.1:5000/owner/podinit:" + tag +
+                    " | jq '.manifests | length'")
+              .output == std::to_string(release::architectures().size()) + "\n");
+  }
 }

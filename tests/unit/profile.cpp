@@ -62,8 +62,8 @@ TEST_CASE("a fault comes with its line and column") {
   CHECK(fault("{}") == "line 1, column 1: defaultAction is missing");
   CHECK(fault(R"({"defaultAction":"SCMP_ACT_NOTIFY"})")
             .starts_with("line 1, column 18: SCMP_ACT_NOTIFY cannot be honoured"));
-  CHECK(
-      rule(R"("name":"a","args":[{"index":6,"op":"SCMP_CMP_EQ"}])").ends_with("6 is out of range, or no whole number"));
+  CHECK(rule(R"("name":"a","args":[{"index":6,"op":"SCMP_CMP_EQ"}])")
+            .ends_with("6 is out of range, or not a whole number"));
 }
 
 TEST_CASE("UTF-16, and what is too large or too deep, is refused by name") {

@@ -128,6 +128,25 @@ void check_test_stop(const Row& row) {
   }
 }
 
+// The README has a few rows and the count, and docs/stopping.md has all rows. Under dumb-init, a row or two vary.
+void check_pages(const std::vector<Row>& rows) {
+  const std::string readme = support::read_file(std::getenv("TEST_SOURCE") + std::string("/README.md"));
+  const std::string page = support::read_file(std::getenv("TEST_SOURCE") + std::string("/docs/stopping.md"));
+  const auto cell = [](const Verdict& verdict) { return std::string(verdict.finished ? " yes |" : " **lost** |"); };
+  int in_readme = 0;
+  for (const Row& row : rows) {
+    const std::string line = row.workload.name + " |" + cell(row.podinit()) + cell(row.tini());
+    CHECK_MESSAGE(support::has(page, line), line);
+    in_readme += support::occurrences(readme, "\n| " + line + cell(row.dumb_init()) + cell(row.no_init()));
+  }
+  CHECK(in_readme == support::occurrences(readme, "| yes |\n") + support::occurrences(readme, "| **lost** |\n"));
+  const auto count = [&](auto entrant) {
+    return std::to_string(std::ranges::count_if(rows, [&](const Row& row) { return (row.*entrant)().finished; }));
+  };
+  CHECK_HAS(readme, "Of " + std::to_string(rows.size()) + " workloads, " + count(&Row::podinit) +
+                        " finish under podinit, and " + count(&Row::tini) + " under tini");
+}
+
 TEST_CASE("podinit finishes the long work of real programs, and all that tini does but for the stated price") {
   SKIP_UNLESS(support::is_real_root(), support::needs_root);
   for (const std::string tool : {"/usr/bin/tini", "/usr/bin/dumb-init", "/usr/bin/python3", "nsenter"}) {
@@ -143,6 +162,7 @@ TEST_CASE("podinit finishes the long work of real programs, and all that tini do
     check_against_expectation(row);
     check_test_stop(row);
   }
+  check_pages(rows);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ std::string markdown_table(const std::vector<Row>& rows) {
   }
   table << " |\n\nA time is from the stop signal to the container's end. \"killed\": it was still running after "
         << grace_period.count()
-        << " s.\npodinit has no option, but for `--stop-signal` where a row has a `STOPSIGNAL`.\n";
+        << " s.\npodinit has no option, except `--stop-signal` where a row has a `STOPSIGNAL`.\n";
   return table.str();
 }
 

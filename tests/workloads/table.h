@@ -29,6 +29,7 @@ struct Row {
 
   [[nodiscard]] const Verdict& podinit() const { return verdicts[0]; }
   [[nodiscard]] const Verdict& tini() const { return verdicts[1]; }
+  [[nodiscard]] const Verdict& dumb_init() const { return verdicts[3]; }
   [[nodiscard]] const Verdict& no_init() const { return verdicts.back(); }
 };
 

@@ -168,7 +168,7 @@ class Judge {
     if (snapshot_.is_partial || children.empty()) return unseen_children(init);
     Verdict verdict = of_process(*children[0], sent, config.signal_to == podinit::SignalTo::group_all);
     if (is_ours && verdict.outcome != Outcome::stops) {
-      return {Outcome::may_hang, signal_text(signal) + " is no stop request to podinit", "set PODINIT_STOP_SIGNAL"};
+      return {Outcome::may_hang, signal_text(signal) + " is not a stop request to podinit", "set PODINIT_STOP_SIGNAL"};
     }
     return verdict;
   }

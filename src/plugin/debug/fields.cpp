@@ -146,7 +146,7 @@ constexpr std::array container_fields{
     Field{"volumeDevices", set_devices, drop},
     Field{"resources", keep, only_cpu_and_memory},
     Field{"securityContext", keep, keep},
-    // Nothing in a copy restarts, but for a sidecar.
+    // Nothing in a copy restarts, except for a sidecar.
     Field{"resizePolicy", drop, drop},
     Field{"restartPolicy", only_if_sidecar, drop},
     Field{"restartPolicyRules", drop, drop},

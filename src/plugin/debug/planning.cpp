@@ -59,7 +59,7 @@ void set_labels(Planned& planned, const Json& own, bool keep_labels, std::option
   plan.labels = given;
   plan.may_be_selected = keep_labels || !given.empty();
   if (!around) {
-    if (!own.empty()) planned.notes.emplace_back("it is not known to you what selects this pod, so no label is safe");
+    if (!own.empty()) planned.notes.emplace_back("you may not list what selects this pod, so the copy keeps no label");
     return;
   }
   std::vector<Selector> avoided = *around;

@@ -43,7 +43,7 @@ std::optional<Output> ask(const Tool& tool, std::chrono::seconds limit) {
 }  // namespace
 
 Image read_image(const std::string& name, std::chrono::seconds limit) {
-  if (name.empty() || name.starts_with('-')) return {.why_unknown = "'" + name + "' is no image's name"};
+  if (name.empty() || name.starts_with('-')) return {.why_unknown = "'" + name + "' is not an image's name"};
   const std::string exact = without_tag_beside_digest(name);
   const std::vector<Tool> tools{
       {{"crane", "config", exact}, "/config", "/os", "--platform=linux/"},
