@@ -43,8 +43,9 @@ Micros Inquiry::tend(Micros due) {
     const Micros lead = std::min(time_until(due) / 2, longest_watch);
     starts_at_ = due != never && lead >= shortest_watch ? due - lead : never;
   }
-  if (helper_ != 0 && SYS(waitpid, helper_, nullptr, WNOHANG | static_cast<int>(__WCLONE)).value_or(1) != 0)
+  if (helper_ != 0 && SYS(waitpid, helper_, nullptr, WNOHANG | static_cast<int>(__WCLONE)).value_or(1) != 0) {
     helper_ = 0;
+  }
   if (starts_at_ != never && time_until(starts_at_) == 0) start();
   return starts_at_;
 }

@@ -41,8 +41,9 @@ void choose_file(Waiter& process, Score score) {
     if (score(one) == 0) continue;
     ++candidates;
     const Descriptor* best = process.file;
-    if (best == nullptr || std::pair(score(one), one.number) > std::pair(score(*best), best->number))
+    if (best == nullptr || std::pair(score(one), one.number) > std::pair(score(*best), best->number)) {
       process.file = &one;
+    }
   }
   process.is_unsure = candidates > 1;
 }
@@ -131,7 +132,8 @@ bool is_ancestor_of(const Waiter& one, const Waiter& process) {
 WaitKind explain_lock(const Answer& answer, Waiter& process, std::size_t place) {
   const Waiter* holder = process.other;
   choose_file(process, [&](const Descriptor& one) {
-    const bool may_be_it = holder == nullptr || holder->hides_descriptors() || find_descriptor(*holder, one.target);
+    const bool may_be_it =
+        holder == nullptr || holder->hides_descriptors() || find_descriptor(*holder, one.target) != nullptr;
     return is_file_path(one.target) && may_be_it ? (one.number > 2 ? 2 : 1) : 0;
   });
   if (holder != nullptr || process.file == nullptr) return WaitKind::lock;
@@ -147,8 +149,9 @@ WaitKind explain_lock(const Answer& answer, Waiter& process, std::size_t place) 
 WaitKind explain_pipe(const Answer& answer, Waiter& process, std::size_t place) {
   const bool writes = sleeps_in(process, "pipe_write");
   choose_file(process, [&](const Descriptor& one) {
-    if (stream_id(one.target) == 0 || (one.writes != writes && one.target.starts_with('p')) || one.number == 2)
+    if (stream_id(one.target) == 0 || (one.writes != writes && one.target.starts_with('p')) || one.number == 2) {
       return 0;
+    }
     if (one.number <= 2) return one.number == (writes ? 1 : 0) ? 2 : 0;
     return one.target.starts_with('p') ? 3 : 1;
   });

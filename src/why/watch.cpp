@@ -57,8 +57,9 @@ Result<> Watch::watch(Micros until, Pid top) {
   TRY_LET(proc, open_file("/proc"));
   proc_ = std::move(proc);
   std::array<char, 16> self;
-  if (parse_unsigned(read_link("self", self, proc_.get()).value_or(""), never) != ::getpid())
+  if (parse_unsigned(read_link("self", self, proc_.get()).value_or(""), never) != ::getpid()) {
     return Error{"/proc", ESRCH};
+  }
   room_ = Pages((2 * most_processes + most_glimpses) * sizeof(ProcessFiles) + most_descriptors * sizeof(Descriptor) +
                 most_text);
   if (room_.empty()) return no_memory;

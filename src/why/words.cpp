@@ -38,8 +38,9 @@ void add_lock_wait(Text& out, const Waiter& process) {
 
 void add_sleep(Text& out, const Waiter& process) {
   out.add("sleeps");
-  if (process.time_left != never)
+  if (process.time_left != never) {
     return out.format(", with {t} left", {after(process.time_left, second - 1) / second * second});
+  }
   if (process.wake_ups > 0) out.add(", and wakes now and then, as a retry loop inside a program does");
 }
 
@@ -64,8 +65,9 @@ void Wording::add_peer(Text& out, const Waiter& process) const {
   if (socket == nullptr || !is_about_it) return;
   if (socket->use >= Use::outgoing) return add_address(out, socket->address, answer.capture().is_big_endian);
   const Str server = name_server_in(answer.capture().resolv_conf);
-  if (process.kind == WaitKind::dns && !server.empty())
+  if (process.kind == WaitKind::dns && !server.empty()) {
     out.format(contains(server, ':') ? "[{v}]:53" : "{v}:53", {server});
+  }
 }
 
 void Wording::add_repeated(Text& out, const Waiter& process) const {

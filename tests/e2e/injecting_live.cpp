@@ -23,7 +23,7 @@ std::string slow_deployment(const std::string& name, const std::string& containe
          containers + "}}}\n";
 }
 
-std::string app(const std::string& fields) { return "[{name: app, " + fields + ", " + confined + "}]"; }
+std::string only_app(const std::string& fields) { return "[{name: app, " + fields + ", " + confined + "}]"; }
 
 // The pod of that Deployment that has podinit, once its container app runs.
 std::string await_injected(const Namespace& space, const std::string& name) {
@@ -59,12 +59,13 @@ TEST_CASE(
   load_into_cluster("looping:1 httpd:2");
   const std::string loop = "image: 'busybox:1.35', command: [sh, -c, 'while :; do sleep 1; done']";
   const std::string httpd = "image: 'httpd:2', command: [sh, -c, 'apache2 -d /tmp -f httpd.conf -DFOREGROUND; exit']";
-  space.apply(slow_deployment("loop", "containers: " + app("image: 'looping:1'")) +
-              slow_deployment("init", "initContainers: " + app(loop) + ", containers: [{name: later, " + loop + ", " +
-                                          confined + "}]") +
-              slow_deployment(
-                  "cat", "containers: " + app("image: 'busybox:1.35', stdin: true, command: [sh, -c, 'cat; exit']")) +
-              slow_deployment("httpd", "containers: " + app(httpd)));
+  space.apply(
+      slow_deployment("loop", "containers: " + only_app("image: 'looping:1'")) +
+      slow_deployment("init", "initContainers: " + only_app(loop) + ", containers: [{name: later, " + loop + ", " +
+                                  confined + "}]") +
+      slow_deployment("cat",
+                      "containers: " + only_app("image: 'busybox:1.35', stdin: true, command: [sh, -c, 'cat; exit']")) +
+      slow_deployment("httpd", "containers: " + only_app(httpd)));
   const std::string templates = space.kubectl("get deployments -o json");
   const std::string before = query(templates, ".items[].spec.template | tojson");
   const std::string report = space.plugin("check", "-o json") + " || :";

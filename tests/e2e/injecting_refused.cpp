@@ -6,7 +6,7 @@ using namespace e2e;
 
 namespace {
 
-const std::string sleeper =
+const std::string sleeping_pod =
     "terminationGracePeriodSeconds: 0, containers: [{name: app, image: 'busybox:1.35', command: [sleep, '1000']}]";
 
 void check_refused(const Namespace& space, const std::string& arguments, const std::string& cause) {
@@ -22,11 +22,11 @@ void check_refused(const Namespace& space, const std::string& arguments, const s
 
 TEST_CASE("inject names what refuses it, and leaves the workload as it was") {
   const Namespace space("refusing");
-  space.apply(web_deployment(" {" + sleeper + "}"));
+  space.apply(web_deployment(" {" + sleeping_pod + "}"));
   space.apply(
       "apiVersion: batch/v1\nkind: Job\nmetadata: {name: once}\nspec: {template: {spec: {restartPolicy: Never, " +
-      sleeper + "}}}");
-  space.add_pod("alone", sleeper);
+      sleeping_pod + "}}}");
+  space.add_pod("alone", sleeping_pod);
   check_refused(space, "job/once", "the template of Job/once is fixed");
   check_refused(space, "pod/alone", "cannot be changed");
   check_refused(space, "replicaset/" + space.get("replicasets", "{.items[0].metadata.name}"),

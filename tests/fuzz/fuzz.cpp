@@ -202,8 +202,9 @@ void why(Str input) {
   std::array<ProcessFiles, 8> processes;
   std::array<Descriptor, 8> descriptors;
   for (std::size_t index = 0; ProcessFiles & files : processes) {
-    for (Str* file : {&files.stat, &files.cmdline, &files.status, &files.wchan, &files.syscall})
+    for (Str* file : {&files.stat, &files.cmdline, &files.status, &files.wchan, &files.syscall}) {
       *file = take_until(input, '|');
+    }
     descriptors[index] = {take_until(input, '|'), static_cast<int>(index % 4), index % 2 == 0};
     files.descriptors = std::span(descriptors).subspan(index++, 1);
   }

@@ -20,8 +20,9 @@ std::string once(const std::string& step, const std::string& name, const std::st
   std::string folder = scratch / name;
   fs::create_directories(folder);
   // What the mirror has is not what these tests are about.
-  if (!fs::exists(mark))
+  if (!fs::exists(mark)) {
     must_slowly("export RELEASE_WITH_OLD_LIBRARIES=1; cd " + folder + "; " + script + "; touch " + mark);
+  }
   return folder;
 }
 

@@ -88,6 +88,10 @@ void skip(const std::string& why);
   if (!(condition)) return support::skip(why)
 
 // Show the whole text on failure. It is evaluated once, since it may run a command.
-#define CHECK_HAS(text, part) [&](const std::string& whole) { CHECK_MESSAGE(support::has(whole, part), whole); }(text)
-#define CHECK_LACKS(text, part) \
-  [&](const std::string& whole) { CHECK_FALSE_MESSAGE(support::has(whole, part), whole); }(text)
+#define CHECK_TEXT(check, text, part)                  \
+  do {                                                 \
+    const std::string whole_text = (text);             \
+    check(support::has(whole_text, part), whole_text); \
+  } while (false)
+#define CHECK_HAS(text, part) CHECK_TEXT(CHECK_MESSAGE, text, part)
+#define CHECK_LACKS(text, part) CHECK_TEXT(CHECK_FALSE_MESSAGE, text, part)

@@ -84,8 +84,9 @@ TEST_CASE("a secret in the arguments of a loop's command reaches neither a log n
     containers.emplace_back("podinit -vv --timeout 5s --termination-log log -- " +
                             sh("until " + command + "; do sleep 0.3; done"));
     containers.back().await("started the command");
-    for (const char* format : {"", " --json"})
+    for (const char* format : {"", " --json"}) {
       askers.push_back(containers.back().enter("exec podinit ctl why" + std::string(format)));
+    }
   }
   for (Child& asker : askers) {
     CHECK(asker.finish() == 0);

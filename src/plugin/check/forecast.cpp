@@ -51,16 +51,18 @@ class Forecaster final : private podinit::Actions {
       if (forecast_.left == nullptr && world_.contains(process.pid)) forecast_.left = &process;
     }
     for (const Pid script : trapped_) {
-      if (world_.contains(script) && !foreground_of(script).empty())
+      if (world_.contains(script) && !foreground_of(script).empty()) {
         forecast_.behind_trap = foreground_of(script).back();
+      }
     }
     return forecast_;
   }
 
  private:
   void send(Event event) {
-    for (answer_ = event; answer_ && core_.phase() != podinit::Phase::done;)
+    for (answer_ = event; answer_ && core_.phase() != podinit::Phase::done;) {
       core_.step(*std::exchange(answer_, std::nullopt), now_);
+    }
   }
 
   [[nodiscard]] std::vector<const Seen*> children_of(Pid parent) const {
@@ -103,8 +105,9 @@ class Forecaster final : private podinit::Actions {
     const std::set<Pid> ended = std::exchange(ending_, {});
     for (const Pid pid : ended) world_.erase(pid);
     for (auto& [pid, facts] : world_) facts.parent_pid = ended.contains(facts.parent_pid) ? self_ : facts.parent_pid;
-    for (const Pid pid : ended)
+    for (const Pid pid : ended) {
       send(pid == core_.command() ? Event{Event::Kind::ended} : Event{Event::Kind::orphan_ended, pid});
+    }
     if (!ended.empty()) send({Event::Kind::reaped, world_.empty() ? 0 : 1});
     return !ended.empty();
   }
@@ -112,13 +115,13 @@ class Forecaster final : private podinit::Actions {
   void deliver(Facts& process, int signal) {
     const bool takes_it =
         podinit::has_signal(process.handled(), signal) || init_of(*snapshot_.find(process.pid)) != Init::none;
+    const bool is_fatal = signal == SIGKILL || (process.is_interactive() && signal == SIGHUP);
+    const bool is_ignored = podinit::has_signal(process.ignored, signal) || process.is_interactive();
     if (signal == SIGCONT) {
       process.state = 'S';
-    } else if (signal == SIGKILL || (process.is_interactive() && signal == SIGHUP)) {
-      ending_.insert(process.pid);
-    } else if (podinit::has_signal(process.ignored, signal) || process.is_interactive()) {
+    } else if (is_ignored && !is_fatal) {
       return;
-    } else if (!takes_it) {
+    } else if (is_fatal || !takes_it) {
       ending_.insert(process.pid);
     } else if (process.is_script()) {
       trapped_.insert(process.pid);

@@ -162,8 +162,9 @@ class Judge {
     const int sent = config.rewritten(signal);
     const bool is_ours = init_of(init) == Init::podinit;
     if (sent == 0) return {Outcome::may_hang, name + " drops " + signal_text(signal), "remove --rewrite"};
-    if (is_ours && (config.stops_on_outside || has_signal(config.stop_signals, signal)))
+    if (is_ours && (config.stops_on_outside || has_signal(config.stop_signals, signal))) {
       return of_podinit(init, config, signal);
+    }
     if (config.pause && (signal == SIGTERM || signal == SIGINT)) return {Outcome::stops, name + " only pauses"};
     if (snapshot_.is_partial || children.empty()) return unseen_children(init);
     Verdict verdict = of_process(*children[0], sent, config.signal_to == podinit::SignalTo::group_all);
@@ -174,8 +175,9 @@ class Judge {
   }
 
   [[nodiscard]] Verdict of_podinit(const Seen& init, const podinit::Config& config, int signal) const {
-    if (config.grace.value_or(podinit::never) < terms_.time_left())
+    if (config.grace.value_or(podinit::never) < terms_.time_left()) {
       return {Outcome::stops, "podinit's --grace ends in time"};
+    }
     if (snapshot_.is_partial) return unseen_children(init);
     const Family children = snapshot_.children_of(init);
     if (children.empty()) return {Outcome::stops, "podinit runs no command now"};

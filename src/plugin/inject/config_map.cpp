@@ -40,15 +40,17 @@ std::string architecture_for(const Kubectl& kubectl, const Json& pod) {
   const Json nodes = Json::parse(listed.out);
   for (const Json& node : at(nodes, "/items")) {
     if (at(node, "/status/nodeInfo/operatingSystem") == "windows" ||
-        !has_affinity_for(pod, at(node, "/metadata/labels")))
+        !has_affinity_for(pod, at(node, "/metadata/labels"))) {
       continue;
+    }
     const std::string label = text_at(node, "/metadata/labels/kubernetes.io~1arch");
     found.insert(label.empty() ? text_at(node, "/status/nodeInfo/architecture") : label);
   }
   found.erase("");
   if (found.size() == 1) return *found.begin();
-  if (found.empty())
+  if (found.empty()) {
     throw Failure("no node fits the pod now; name the architecture, as in --arch amd64, or give --image IMAGE");
+  }
   throw Failure(
       "the nodes have mixed architectures (" + join({found.begin(), found.end()}, ", ") +
       "), and a ConfigMap holds podinit for one; give --image IMAGE, or keep the pods to one with --arch NAME");

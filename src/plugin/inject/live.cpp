@@ -17,8 +17,9 @@ std::string require_changeable(const Json& workload) {
   const std::string title = title_of_object(workload);
   const std::string kind = text_at(workload, "/kind");
   const std::optional<std::string> pointer = template_pointer(workload);
-  if (!pointer || !at(workload, *pointer + "/spec").is_object())
+  if (!pointer || !at(workload, *pointer + "/spec").is_object()) {
     throw Failure(title + " has no pod template that inject knows");
+  }
   const Json owner = controller_of(workload);
   const bool has_workload_above = template_pointer(owner).has_value();
   const std::string advice =
@@ -38,11 +39,13 @@ std::string keeper_of(const Json& workload) {
   const bool is_synced_by_argo = std::ranges::any_of(at(workload, "/metadata/managedFields"), [](const Json& fields) {
     return text_at(fields, "/manager").starts_with("argocd");
   });
-  if (is_synced_by_argo || has("argocd.argoproj.io/tracking-id") || has("argocd.argoproj.io/instance"))
+  if (is_synced_by_argo || has("argocd.argoproj.io/tracking-id") || has("argocd.argoproj.io/instance")) {
     return "Argo CD";
+  }
   if (has("kustomize.toolkit.fluxcd.io/name") || has("helm.toolkit.fluxcd.io/name")) return "Flux";
-  if (has("meta.helm.sh/release-name") || at(workload, "/metadata/labels/app.kubernetes.io~1managed-by") == "Helm")
+  if (has("meta.helm.sh/release-name") || at(workload, "/metadata/labels/app.kubernetes.io~1managed-by") == "Helm") {
     return "Helm";
+  }
   const Json owner = controller_of(workload);
   return owner.is_null() ? "" : "the controller of " + text_at(owner, "/kind") + "/" + text_at(owner, "/name");
 }
@@ -97,8 +100,9 @@ void tell_outcome(const Kubectl& kubectl, const InjectOptions& options, const Js
                   const std::string& old_map) {
   const std::string namespace_name = text_at(workload, "/metadata/namespace");
   say(options.target + (options.undo ? " is without podinit again: " : " has podinit now: ") + what_follows(workload));
-  if (!options.undo)
+  if (!options.undo) {
     return say("to take it out: " + kubectl.shown_in(namespace_name, {"podinit", "inject", options.target, "--undo"}));
+  }
   if (old_map.empty()) return;
   say("the ConfigMap " + old_map +
       " stays, since a rollback needs it and other workloads may use it; when none does: " +

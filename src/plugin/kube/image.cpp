@@ -27,7 +27,7 @@ struct Tool {
 
 // An image for several platforms need not have the tool's default one. Its ENTRYPOINT is the same on each.
 std::optional<Output> ask(const Tool& tool, std::chrono::seconds limit) {
-  const std::optional<Output> first = run(tool.command, {.limit = limit});
+  std::optional<Output> first = run(tool.command, {.limit = limit});
   const auto lacks_platform = [](const Output& output) {
     return output.err.find("no child with platform") != std::string::npos ||
            output.err.find("no image found in") != std::string::npos;

@@ -97,8 +97,9 @@ Json find_pod(const Kubectl& kubectl, const std::string& target, bool or_templat
   };
   if (!pods.empty()) return *std::ranges::max_element(pods, {}, rank);
 
-  if (!or_template || !template_pointer(object))
+  if (!or_template || !template_pointer(object)) {
     throw Failure(name + " has no pod; name a pod, or a workload that has one");
+  }
   return pod_from_template(object);
 }
 

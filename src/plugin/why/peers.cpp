@@ -41,8 +41,9 @@ std::string readiness_of(const Kubectl& kubectl, const Json& service) {
   int ready = 0;
   for (const Json& slice : at(slices, "/items")) {
     for (const Json& endpoint : at(slice, "/endpoints")) {
-      if (at(endpoint, "/conditions/ready") != false)
+      if (at(endpoint, "/conditions/ready") != false) {
         ready = std::max(ready, ++by_family[text_at(slice, "/addressType")]);
+      }
     }
   }
   return ready == 0 ? "has no ready pods"

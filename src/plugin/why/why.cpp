@@ -54,8 +54,9 @@ std::string about_cause(const Kubectl& kubectl, const Json& pod, const std::stri
                         const podinit::Answer& answer) {
   const podinit::Waiter* cause = answer.cause();
   if (cause == nullptr) return "";
-  if (cause->kind == podinit::WaitKind::idle && cause->is_podinit())
+  if (cause->kind == podinit::WaitKind::idle && cause->is_podinit()) {
     return last_word_of_podinit(kubectl, pod, container);
+  }
   podinit::Phrase peer;
   podinit::Phrase command;
   podinit::Wording{answer}.add_peer(peer, *cause);
