@@ -173,15 +173,15 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_if_on(c.signal_to, SignalTo::child, v); }, 'c'},
     {"rewrite", "FROM:TO", "forward TO in place of FROM; a TO of 0 drops the signal", add_rewrite, 'r',
      Option::Kind::list},
-    {"stop-signal", "SIGNAL", "also stop on this signal; 'outside' is any from the runtime", add_stop_signal, 0,
-     Option::Kind::list},
+    {"stop-signal", "SIGNAL", "also stop on this signal; 'outside' means any that the runtime sends", add_stop_signal,
+     0, Option::Kind::list},
     {"stop-delay", "DUR", "wait this long before forwarding a stop request",
      [](Config& c, Str v) { return set_duration(c.stop_delay, v); }},
-    {"head-start", "DUR", "signal the command's whole group this long after a request",
+    {"head-start", "DUR", "let the command stop alone for this long, and then signal its group",
      [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "kill leftovers this long after their SIGTERM (default 5s)",
+    {"drain", "DUR", "after the command has ended, give the others this long (default 5s)",
      [](Config& c, Str v) {
        c.drain_given = true;
        return set_duration(c.drain, v);
@@ -206,7 +206,7 @@ constexpr Option table[] = {
      Option::Kind::list},
     {"hold-file", "PATH", "also read the words for --hold from this file",
      [](Config& c, Str v) { return set_path(c.hold_file, v); }},
-    {"hold-timeout", "DUR", "end a hold that is unused for this long (default 1h)",
+    {"hold-timeout", "DUR", "end a hold if nobody runs ctl for this long (default 1h)",
      [](Config& c, Str v) { return set_duration(c.hold_timeout, v); }},
     {"control", "", "answer podinit ctl, even with no --hold",
      [](Config& c, Str v) { return set_switch(c.control, v); }},
@@ -270,7 +270,9 @@ void write_help(Text& out) {
       "\n"
       "podinit is a container init. It runs COMMAND, forwards signals and reaps orphans.\n"
       "It lets every process finish, and then exits with COMMAND's status.\n"
-      "podinit ctl why says what each process of a container is waiting for.\n\n");
+      "ctl why says what each process of a container is waiting for. ctl hold stops\n"
+      "COMMAND and keeps the container. Then ctl retry starts COMMAND again, and\n"
+      "ctl exit ends the container.\n\n");
   for (const Option& option : table) {
     const std::size_t line = out.size();
     const bool named = *option.name != '\0';
@@ -282,12 +284,13 @@ void write_help(Text& out) {
   }
   out.add(
       "\nOptions are variables too: --stop-delay is PODINIT_STOP_DELAY.\n"
-      "You can repeat an option that is marked with dots. It also takes a list with\n"
-      "commas, unless its value is a TARGET or a HEADER.\n"
+      "You can repeat each option that ends in '...'. Except for a TARGET or a HEADER,\n"
+      "you can also separate its values with commas.\n"
       "DUR is 30, 1.5s, 500ms, 1h30m or never.\n"
       "TARGET is HOST:PORT, /PATH, exec:CMD or a URL: http://, postgres://, redis://,\n"
       "mysql://, amqp://, dns://, unix:/// and more; in podinit-tls, https:// too.\n"
-      "Exit status: 124 timed out, 125 refused, 126 cannot execute, 127 not found.\n"
+      "Exit status: 124 timed out, 125 bad usage or podinit's own failure,\n"
+      "126 COMMAND cannot be executed, 127 COMMAND is not found.\n"
       "A test exits 0 for PASS, 1 for FAIL and 2 for UNSURE. See podinit(1).\n");
 }
 

@@ -133,7 +133,8 @@ void add_ctl(CLI::App& command, CtlOptions& options) {
       command
           .add_option(
               "verb", options.verb,
-              "why, status, shell [-c SCRIPT | -- COMMAND], hold, run, retry, continue, exit CODE, ready or live")
+              "why, status, shell [-c SCRIPT | -- COMMAND], ready or live; hold, which stops the command and keeps the "
+              "container; in a hold, run, retry, continue or exit CODE")
           ->required();
   const auto set = [&options, verb](const std::string& value) {
     if (!verb->empty() && verb->results().front() == "shell") {

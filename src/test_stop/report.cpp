@@ -34,7 +34,7 @@ const char* why_it_needs_an_init(const Actor& command, const Story& story) {
 
 // Programs first, each name once, as far as there is room.
 void add_what_ran(Text& words, const Story& story, std::size_t room) {
-  const char* lead = "; running: ";
+  const char* lead = "; it ran ";
   for (const bool programs : {true, false}) {
     for (const Actor& actor : story.actors) {
       const auto is_named = [&](const Actor& one) { return one.at_request && one.facts.name == actor.facts.name; };
@@ -150,9 +150,11 @@ class Writer {
   void write_notes() {
     if (story_.is_blind) note(nullptr, "/proc does not show the processes");
     if (story_.is_crowded()) note(nullptr, "there were more processes than a test can follow");
-    if (!story_.cause.empty()) note(nullptr, "{}", {story_.cause.view()});
+    // What a process waits for is not why a stop hangs if the signal has reached nobody.
+    const bool went_unheard = story_.time_up_after != never && std::ranges::none_of(story_.actors, &Actor::signalled);
+    if (!story_.cause.empty() && !went_unheard) note(nullptr, "{}", {story_.cause.view()});
     for (const Expectation& one : story_.expectations) {
-      if (one.is_up) note(nullptr, "after the stop, {v}", {one.words.data()});
+      if (one.is_up) note(nullptr, "the work is there after the stop: {v}", {one.words.data()});
     }
     for (const Actor& actor : story_.actors) {
       const char* why = actor.is_command && !story_.as_no_init ? why_it_needs_an_init(actor, story_) : nullptr;

@@ -54,6 +54,7 @@ class Masker {
     if (++count_ == 1) return out_.format("{v}", {base_name(program_word(word))}), !contains(word, '=');
     out_.add(' ');
     if (std::exchange(next_is_secret_, false)) return hide();
+    if (is_one_of("! ] ]]", word)) return out_.add(word), true;
     if (word.find("://") != Str::npos) return add_url(word);
     if (word.starts_with("--")) return add_long_option(word);
     if (word.starts_with('-')) return add_short_options(word);
@@ -145,7 +146,8 @@ Str loop_condition(Str arguments) {
     const Str keyword = take_word(command);
     if (!is_one_of("until while for", keyword)) continue;
     ++loops;
-    if (keyword == "until" || (keyword == "while" && take_prefix(command, "! "))) condition = command;
+    take_prefix(command, "! ");
+    if (keyword != "for" && !is_one_of(": true false", trim(command))) condition = command;
   }
   condition = first(condition, condition.find_first_of("|&<>"));
   if (condition.ends_with(" 2")) condition.remove_suffix(2);

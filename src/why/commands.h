@@ -13,7 +13,7 @@ void add_masked_command(Text& out, Str arguments);
 // The same for a command in a script, up to the first word that is masked: a quoted secret may go on after it.
 void add_masked_script(Text& out, Str text);
 
-// COMMAND, where the arguments are `sh -c SCRIPT` and that has one loop, `until COMMAND` or `while ! COMMAND`.
+// COMMAND, where the arguments are `sh -c SCRIPT` and that has one loop, `until COMMAND` or `while COMMAND`.
 Str loop_condition(Str arguments);
 
 }  // namespace podinit

@@ -37,11 +37,16 @@ void add_lock_wait(Text& out, const Waiter& process) {
 }
 
 void add_sleep(Text& out, const Waiter& process) {
-  out.add("sleeps");
-  if (process.time_left != never) {
-    return out.format(", with {t} left", {after(process.time_left, second - 1) / second * second});
+  if (process.time_left == never) {
+    return out.add(process.wake_ups > 0 ? "sleeps, and wakes now and then, as a retry loop inside a program does"
+                                        : "sleeps");
   }
-  if (process.wake_ups > 0) out.add(", and wakes now and then, as a retry loop inside a program does");
+  out.format("has {t} left", {std::max(process.time_left / second * second, second)});
+  // A pause that outlasts the watch hides its loop.
+  const Waiter* script = process.parent;
+  if (script == nullptr || !script->is_script() || process.started - script->started < process.idles_for) return;
+  out.format(", and may be a pause in a loop, since {} had run for {t} before it",
+             {Label(*script).view(), (process.started - script->started) / second * second});
 }
 
 // The first in resolv.conf, which is asked first.

@@ -97,7 +97,7 @@ TEST_CASE(
     must(space.kubectl("delete --wait=false pod " + pods[name]));
     CHECK_HAS(must(space.plugin("inject", "--undo deployment/" + name)), "kubectl delete configmap podinit-");
   }
-  for (const auto& [name, pod] : pods) CHECK_MESSAGE(await_status(space, pod) == "143", pod);
+  for (const auto& one : pods) CHECK_MESSAGE(await_status(space, one.second) == "143", one.first);
   request.await("served");
   saving.await("saved");
   CHECK(query(templates, ".items[].spec.template | tojson") == before);

@@ -82,6 +82,30 @@ TEST_CASE("why names the Service that an unprepared init container waits for, wi
   space.await_log("prepared -c app", "from cmd");
 }
 
+TEST_CASE("ctl hold stops an app only where -c names it") {
+  const Namespace space("serving");
+  space.add_pod("web",
+                "containers: [{name: app, image: 'example-app:1', command: [/podinit, --control, sleep, '999']}]");
+  eventually("podinit answers", [&] { return run(space.plugin("ctl", "web ready")).status == 0; });
+  const Outcome refused = run(space.plugin("ctl", "web hold"));
+  CHECK(refused.status == 125);
+  CHECK_HAS(refused.output, "give -c app");
+  must(space.plugin("ctl", "web ready"));
+  CHECK_HAS(must(space.plugin("ctl", "web -c app hold")), "held");
+}
+
+TEST_CASE("why measures over the whole of its watch") {
+  const Namespace space("timed");
+  add_waiting_pod(space, "busy", "busybox:1.35", "nice, sh, -c, 'while :; do :; done'");
+  add_waiting_pod(space, "file", "busybox:1.35", "sh, -c, 'while [ ! -f /tmp/done ]; do sleep 2; done'");
+  for (const char* pod : {"busy", "file"}) await_init(space, pod);
+  Child busy(space.plugin("why", "busy"));
+  check_concludes(busy, R"(sh is busy, with (\d\d?|1[01]\d) % of a CPU)");
+  Child file(space.plugin("why", "file"));
+  check_concludes(file, R"(sh .*is in a loop that repeats \[ ! -f /tmp/done \])");
+  CHECK_FALSE_MESSAGE(std::regex_search(file.output(), std::regex("has [3-9]s left")), file.output());
+}
+
 TEST_CASE("why gives the reason of a pod that does not run") {
   const Namespace space("unstarted");
   const std::string app = "containers: [{name: app, image: 'migrate:1'";

@@ -103,7 +103,7 @@ TEST_CASE("a noexec mount is named") {
 TEST_CASE("a directory, a pipe and a dangling link are each named") {
   must("mkdir folder && mkfifo -m 755 pipe && ln -s /opt/none/target stale");
   check_one_line(run_as_init("podinit ./folder"), 126, {"is a directory"});
-  check_one_line(run_as_init("podinit ./pipe"), 126, {"no regular file"});
+  check_one_line(run_as_init("podinit ./pipe"), 126, {"not a regular file"});
   check_one_line(run_as_init("podinit ./stale"), 127, {"dangling link", "/opt/none/target"});
   check_one_line(run_as_init("podinit stale", "PATH=$PWD:$PATH"), 127, {"dangling link"});
 }

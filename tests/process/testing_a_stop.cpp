@@ -20,7 +20,7 @@ timeline:
   T app gets SIGTERM: its parent has ended
   T app exits with 0
 note: with no init, sh would sit out the grace period: it has no handler
-verdict: PASS, a clean stop in T; running: sh, app
+verdict: PASS, a clean stop in T; it ran sh, app
 )");
 }
 

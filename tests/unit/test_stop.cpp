@@ -68,7 +68,7 @@ note:    only its parent saw whether worker[3] failed
 doubt:   worker[3] may have died of the signal: only its parent saw
 fix:     give it a handler; if it has one, or was a job that finished, name the work that it saves
          in PODINIT_TEST_EXPECT
-verdict: UNSURE, a stop in 2s that may lose work; running: pool, worker
+verdict: UNSURE, a stop in 2s that may lose work; it ran pool, worker
 )");
   stage.told.note_expectation(true, "/saved: up");
   CHECK(grade_of(stage.told) == Grade::pass);
@@ -105,7 +105,7 @@ TEST_CASE("at the limit nobody gets a last call, and of all who are left only th
   CHECK(stage.text().ends_with(R"(
 fault:   parent[2] never passed SIGTERM on to worker[3]
 fix:     pass it on, or use -g; if the child was finishing a job, allow a longer grace period
-verdict: FAIL, killed after 10s; running: parent, worker, daemon
+verdict: FAIL, killed after 10s; it ran parent, worker, daemon
 )"));
   CHECK(stage.text().find("fault:") == stage.text().rfind("fault:"));
 }
@@ -135,6 +135,9 @@ TEST_CASE("with no init, a signal with no handler is dropped, and nobody else ge
     stage.send({Stage::Kind::signal, SIGHUP});
     stage.run_until(hour);
     CHECK(stage.story == "");
+    stage.told.cause.add("likely cause: app waits for a reply");
+    stage.send({Stage::Kind::out_of_time});
+    CHECK(stage.text().find("likely cause") == std::string::npos);
   }
   SUBCASE("a stuck trap") {
     Stage::make_trap(stage.command());

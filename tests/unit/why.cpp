@@ -141,7 +141,7 @@ TEST_CASE("a connection is no wait where data flows, where it is a client's, or 
   proc.now[0].sleeps = 900;
   CHECK(proc.conclusion() == "likely cause: curl is busy, with 0 % of a CPU, and is connected to 10.96.3.4:443");
   proc.now = {with_sockets(script, {77}), {2, 1, "sleep 107", "hrtimer_nanosleep"}};
-  CHECK(proc.conclusion() == "likely cause: sleep sleeps, with 7s left");
+  CHECK(proc.conclusion() == "likely cause: sleep has 7s left");
   proc = {.now = {with_sockets({1, 0, "nginx"}, {70, 77})},
           .tcp = listener + socket_line(77, vault, "01", 0, "0100630A:1F90")};
   CHECK(proc.conclusion() == "not stuck: nginx is listening on port 8080");
@@ -195,6 +195,15 @@ TEST_CASE("a loop's condition is taken from a script only if that has one loop")
   CHECK(loop_condition(with_nuls("sh -c until_a;_do_:;_done;_until_b;_do_:;_done")) == "");
   CHECK(loop_condition(with_nuls("sh -c while_true;_do_a;_done")) == "");
   CHECK(loop_condition(with_nuls("sh until")) == "");
+}
+
+TEST_CASE("a pause that outlasts the watch does not pass for the end of the wait") {
+  const Task pause{.pid = 9, .parent = 1, .command = "sleep 30", .wchan = "hrtimer_nanosleep", .age = 10};
+  Proc proc{.now = {script, pause}};
+  CHECK(proc.conclusion() ==
+        "likely cause: sleep has 20s left, and may be a pause in a loop, since sh run.sh had run for 1m30s before it");
+  proc.now[0].command = "sh -c while_[_!_-f_/tmp/done_];_do_sleep_30;_done";
+  CHECK(proc.conclusion() == "likely cause: sh probably is in a loop that repeats [ ! -f /tmp/done ]");
 }
 
 TEST_CASE("an exec session is the cause only where the container just passes time, and never by its prompt") {

@@ -62,7 +62,7 @@ TEST_CASE("why tells a busy loop, a suspended process, a sleep and an idler apar
   std::vector<Scene> scenes;
   scenes.push_back(scene("nice " + sh("while :; do :; done"), R"(sh is busy, with \d+ % of a CPU)"));
   scenes.push_back(scene(sh("sh -c 'kill -STOP $$'; exit"), "sh is suspended"));
-  scenes.push_back(scene(sh("sleep 10m; exit"), R"(sleep sleeps, with [89]m\d*s? left)"));
+  scenes.push_back(scene(sh("sleep 10m; exit"), R"(sleep has [89]m\d*s? left)"));
   scenes.push_back({Container(as_stranger + "sleep infinity"), "not stuck: sleep only passes time"});
   scenes.push_back({Container(as_stranger + "podinit --pause"), "no cause seen: podinit runs no command: .*"});
   check_conclusions(scenes);

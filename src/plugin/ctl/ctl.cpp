@@ -19,7 +19,9 @@ int ctl(const Kubectl& kubectl, const std::string& target, const std::string& co
   }
   if (found.empty()) {
     throw Failure("no running container of pod " + name + (container.empty() ? "" : " named " + container) +
-                  " has podinit; for a shell in a copy, use kubectl podinit debug " + name);
+                  " has podinit; if you have just run inject, wait for the new pod; for a shell in a copy, use "
+                  "kubectl podinit debug " +
+                  name);
   }
   for (const auto better : {&Found::listens, &Found::held}) {
     if (std::ranges::any_of(found, better)) std::erase_if(found, [&](const Found& one) { return !(one.*better); });
@@ -28,6 +30,12 @@ int ctl(const Kubectl& kubectl, const std::string& target, const std::string& co
     std::string names;
     for (const Found& one : found) names += (names.empty() ? "" : ", ") + one.podinit.container;
     throw Failure("several containers of pod " + name + " have podinit; choose with -c: " + names);
+  }
+  // The init container that the user means may have ended just now, and the app may have started.
+  const std::string chosen = found[0].podinit.container;
+  if (words[0] == "hold" && container.empty() && !runs_once(pod, container_named(pod, chosen))) {
+    throw Failure("no init container with podinit is running in pod " + name + "; to stop and hold its container " +
+                  chosen + ", give -c " + chosen);
   }
   return found[0].podinit.run(kubectl, words);
 }

@@ -10,14 +10,11 @@ namespace {
 // 0 for a container that does well, or has not had its turn.
 int trouble_of_container(const Json& pod, const Json& container) {
   const Json status = status_of(pod, text_at(container, "/name"));
-  const Json& init = at(pod, "/spec/initContainers");
-  const bool runs_once =
-      std::find(init.begin(), init.end(), container) != init.end() && !container.contains("restartPolicy");
   const Json& ended = at(status, "/state/terminated/exitCode");
   const std::string waiting = text_at(status, "/state/waiting/reason");
   if (status.is_null() || ended == 0 || waiting == "PodInitializing") return 0;
   if (!ended.is_null() || (!waiting.empty() && waiting != "ContainerCreating")) return 4;
-  if (runs_once) return 3;
+  if (runs_once(pod, container)) return 3;
   const bool restarted = at(status, "/restartCount") != 0;
   return (at(status, "/ready") == true ? 0 : 2) + (restarted ? 1 : 0);
 }
@@ -43,6 +40,11 @@ std::optional<std::string> template_pointer(const Json& object) {
   const std::string group = version.find('/') == std::string::npos ? "" : version.substr(0, version.find('/'));
   const auto found = pointers.find(group + "/" + text_at(object, "/kind"));
   return found == pointers.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool runs_once(const Json& pod, const Json& container) {
+  const Json& init = at(pod, "/spec/initContainers");
+  return std::find(init.begin(), init.end(), container) != init.end() && !container.contains("restartPolicy");
 }
 
 int trouble_of(const Json& pod) {

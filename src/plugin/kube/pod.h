@@ -20,6 +20,8 @@ std::optional<std::string> template_pointer(const Json& object);
 std::vector<Json> containers_of(const Json& pod);
 // Fails, and lists the names, if there is no such container.
 Json container_named(const Json& pod, const std::string& name);
+// Whether it is an init container, and no sidecar.
+bool runs_once(const Json& pod, const Json& container);
 Json status_of(const Json& pod, const std::string& container);
 // The one that fails or hangs; in a healthy pod, kubectl's default.
 std::string failing_container(const Json& pod);

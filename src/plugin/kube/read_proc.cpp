@@ -18,7 +18,8 @@ constexpr const char* no_file = "/dev/null";
 //
 // The arguments of a process in uninterruptible sleep are left out, since reading them might block. A command that
 // starts during the watch may live for a millisecond, so only builtins are quick enough to note it. dash has no builtin
-// that waits so briefly.
+// that waits so briefly. Each cat is a process of its own, because its start is the time of the look: the last line
+// keeps the shell from replacing itself.
 constexpr const char* list_processes = R"sh(command -v cat >/dev/null || exit 127
 exec 2>/dev/null
 can_glimpse() { echo | read -t 0.5 line; }
@@ -80,7 +81,8 @@ for one in $inits; do
     case $line in TINI_* | DUMB_INIT_* | PODINIT_*) printf '%s\n' "$line";; esac
   done
 done
-exec cat "$@" $files "$file")sh";
+cat "$@" $files "$file"
+exit)sh";
 
 // The tables may be large, and most verdicts of check need none.
 Words shared_arguments(Depth depth) {
