@@ -47,9 +47,8 @@ int run_ctl(char** arguments, char** environment, Log& log) {
   const Verb verb = request.value_or(Request{}).verb;
   if (!request || (command != nullptr && verb != Verb::shell && verb != Verb::live)) {
     log.error(
-        "usage: podinit ctl why [--json] | status [--json] | shell [-c SCRIPT | -- CMD] | hold | run | retry | "
-        "continue "
-        "| exit CODE | ready | live [-- CMD]");
+        "usage: podinit ctl why [--json] | status [--json] | shell [-c SCRIPT | -- CMD] | hold | run | retry "
+        "| continue | exit CODE | ready | live [-- CMD]");
     return status::refused;
   }
   // Leaving a hold starts the drain, which must not end this process before it has reported.

@@ -7,7 +7,7 @@ using namespace e2e;
 namespace {
 
 // The announcement's last line.
-const std::string announced = "lets the pod go on";
+const std::string announced = "lets a pod go on";
 
 std::string line_with(const std::string& text, const std::string& start) {
   const std::size_t at = text.find(start);

@@ -72,7 +72,7 @@ TEST_CASE("docker attach alone repairs a held container, with job control and ac
 
 TEST_CASE("the docker line in a hold's announcement works as it is printed") {
   const Box box(docker(), "-e PODINIT_HOLD=failure example-app:1 sh -c 'echo evidence >/tmp/left; exit 4'");
-  box.await_log("lets the pod go on");
+  box.await_log("lets a pod go on");
   Child shell("exec " + must(box.command("logs", "2>&1 | grep -o 'docker exec.*'")), {.terminal = true});
   shell.await("# ");
   shell.type("cat /tmp/left; exit\r");

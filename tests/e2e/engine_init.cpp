@@ -68,7 +68,7 @@ TEST_CASE("under docker run --init, an image whose ENTRYPOINT is podinit too sig
 
 TEST_CASE("under docker run --init and a podinit ENTRYPOINT, a variable applies once") {
   const Box box(docker(), "--init -e PODINIT_HOLD=failure example-app:1 sh -c 'exit 3'");
-  box.await_log("lets the pod go on");
+  box.await_log("lets a pod go on");
   must(box.command("exec", "/podinit ctl continue"));
   CHECK(box.wait() == 3);
   CHECK(occurrences(box.logs(), "held open") == 1);

@@ -7,7 +7,7 @@ using namespace e2e;
 namespace {
 
 // The announcement's last line.
-const std::string held = "lets the pod go on";
+const std::string held = "lets a pod go on";
 
 }  // namespace
 
