@@ -26,6 +26,12 @@ bool may_be_cause_by_exec(const Waiter& process) {
          process.kind != WaitKind::suspended;
 }
 
+// As in `(while :; do tidy; sleep 60; done) & exec server`.
+bool is_housekeeping(const Waiter& process) {
+  const Waiter* above = process.parent;
+  return process.kind == WaitKind::loop && above != nullptr && above->kind == WaitKind::listening;
+}
+
 }  // namespace
 
 std::size_t Answer::storage_size(const Capture& capture) {
@@ -100,7 +106,8 @@ void Answer::measure(Waiter& process, const ProcessFiles* before) const {
 // just passes time, as a CI agent's does.
 void Answer::choose_cause() {
   for (const Waiter* process : tree_) {
-    if (!process->is_by_exec() && (cause_ == nullptr || process->kind >= cause_->kind)) cause_ = process;
+    if (process->is_by_exec() || is_housekeeping(*process)) continue;
+    if (cause_ == nullptr || process->kind >= cause_->kind) cause_ = process;
   }
   if (cause_ == nullptr || cause_->kind > WaitKind::sleep) return;
   for (const Waiter* process : tree_) {

@@ -44,6 +44,7 @@ struct Waiter : Facts {
   WaitKind kind = WaitKind::unknown;
   bool is_unsure = false;            // /proc shows too little to tell this wait from another
   const Socket* socket = nullptr;    // the one that tells most, listeners apart
+  bool has_other_peers = false;      // than that socket's, and /proc does not show which of them it waits for
   const Socket* listener = nullptr;  // on the lowest port
   const Descriptor* file = nullptr;  // the pipe, the terminal or the locked file
   const Waiter* other = nullptr;     // the pipe's other end, or the lock's holder

@@ -1,7 +1,5 @@
 #include "why/commands.h"
 
-#include <utility>
-
 #include "config/target.h"
 
 namespace podinit {
@@ -25,11 +23,12 @@ bool announces_secret(Str word) {
   return false;
 }
 
-bool looks_like_token(Str word) {
+// A long run of letters between the separators.
+bool looks_like_token(Str word, Str separators = "./:-") {
   constexpr std::size_t longest_name = 19;
   std::size_t run = 0;
   for (const char c : word) {
-    run = contains("./:-", c) ? 0 : run + 1;
+    run = contains(separators, c) ? 0 : run + 1;
     if (run > longest_name) return true;
   }
   return false;
@@ -53,12 +52,16 @@ class Masker {
   bool add(Str word) {
     if (++count_ == 1) return out_.format("{v}", {base_name(program_word(word))}), !contains(word, '=');
     out_.add(' ');
-    if (std::exchange(next_is_secret_, false)) return hide();
+    if (secrets_ahead_ > 0) {
+      // The option before it may take no value, and then this one may be the option that takes the secret.
+      secrets_ahead_ -= word.starts_with('-') ? 0 : 1;
+      return hide();
+    }
     if (is_one_of("! ] ]]", word)) return out_.add(word), true;
     if (word.find("://") != Str::npos) return add_url(word);
     if (word.starts_with("--")) return add_long_option(word);
     if (word.starts_with('-')) return add_short_options(word);
-    next_is_secret_ = is_one_of("auth password", word);
+    secrets_ahead_ = is_one_of("auth password", word) ? 2 : 0;  // a user may come first
     return show_if_plain(word);
   }
   [[nodiscard]] bool is_full() const { return count_ >= most_words; }
@@ -70,6 +73,9 @@ class Masker {
   bool add_url(Str word) {
     FixedText<256> shown;
     if (!add_shown(shown, word) || looks_like_token(shown.view())) return hide();
+    const std::size_t path = shown.view().find('/', shown.view().find("://") + 3);
+    if (looks_like_token(skip(shown.view(), path), "/"))
+      return out_.format("{v}/", {first(shown.view(), path)}), hide();
     out_.format("{v}", {shown.view()});
     return shown.view() == word;
   }
@@ -78,7 +84,7 @@ class Masker {
     const bool has_value = contains(word, '=');
     const Str name = take_until(word, '=');
     if (!show_if_plain(name)) return false;
-    next_is_secret_ = !has_value && announces_secret(name);
+    secrets_ahead_ = !has_value && announces_secret(name) ? 1 : 0;
     if (!has_value) return true;
     out_.add('=');
     return announces_secret(name) ? hide() : show_if_plain(word);
@@ -90,7 +96,7 @@ class Masker {
     constexpr std::size_t most_letters = 4;
     const std::size_t secret = word.find_first_of("pPauUHbdw");
     const Str letters = first(word, secret != Str::npos ? secret + 1 : word.size());
-    next_is_secret_ = secret == word.size() - 1 || announces_secret(word);
+    secrets_ahead_ = secret == word.size() - 1 || announces_secret(word) ? 1 : 0;
     if (letters.size() > most_letters + 1 || !is_made_of(letters, "-")) return hide();
     out_.add(letters);
     return letters == word || hide();
@@ -98,7 +104,7 @@ class Masker {
 
   Text& out_;
   int count_ = 0;
-  bool next_is_secret_ = false;
+  int secrets_ahead_ = 0;
 };
 
 }  // namespace
@@ -140,11 +146,16 @@ Str loop_condition(Str arguments) {
   } while (!arguments.empty() && !(word.starts_with('-') && word.ends_with('c')));
   Str condition;
   int loops = 0;
+  bool is_inside = false;
   for (Str script = take_until(arguments, '\0'); !script.empty();) {
     Str command = first(script, script.find_first_of(";\n"));
     script = skip(script, command.size() + 1);
+    const bool sleeps = command.find("sleep") != Str::npos;
     const Str keyword = take_word(command);
-    if (!is_one_of("until while for", keyword)) continue;
+    const bool begins = is_one_of("until while for", keyword);
+    is_inside = (is_inside || begins) && keyword != "done";
+    if (sleeps && !is_inside) return "";
+    if (!begins) continue;
     ++loops;
     take_prefix(command, "! ");
     if (keyword != "for" && !is_one_of(": true false", trim(command))) condition = command;

@@ -14,6 +14,7 @@ void add_masked_command(Text& out, Str arguments);
 void add_masked_script(Text& out, Str text);
 
 // COMMAND, where the arguments are `sh -c SCRIPT` and that has one loop, `until COMMAND` or `while COMMAND`.
+// Empty if the script also sleeps outside the loop, since a sleep then does not show that it is in there.
 Str loop_condition(Str arguments);
 
 }  // namespace podinit

@@ -68,7 +68,7 @@ void Sockets::add(Str inode, const Socket& socket) {
 }
 
 void Sockets::add_internet(Str table, bool is_udp) {
-  enum Column { own = 1, peer, state, resent = 6, user, inode = 9 };
+  enum Column { own = 1, peer, state, queues, resent = 6, user, inode = 9 };
   while (!table.empty()) {
     Str line = take_until(table, '\n');
     std::array<Str, inode + 1> words;
@@ -77,6 +77,7 @@ void Sockets::add_internet(Str table, bool is_udp) {
                   .user = static_cast<unsigned>(parse_unsigned(words[user], never).value_or(0)),
                   .tries = hex_number(words[resent]) + 1,
                   .port = port_of(words[own])};
+    socket.has_unsent = hex_number(take_until(words[queues], ':')) > 0;
     socket.use = is_udp ? use_of_udp(words[state], socket) : use_of_tcp(words[state], socket);
     if (socket.use == Use::listening) socket.address = words[own];
     add(words[inode], socket);

@@ -26,6 +26,7 @@ struct Socket {
   unsigned tries = 0;
   unsigned port = 0;  // its own
   Use use = Use::other;
+  bool has_unsent = false;
   bool has_owner = false;  // a process whose descriptors can be read
 };
 

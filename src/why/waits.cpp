@@ -79,6 +79,10 @@ void note_socket(Waiter& process, const Socket& socket) {
     // A Unix socket has port 0, which comes round to the highest.
     if (process.listener == nullptr || socket.port - 1 < process.listener->port - 1) process.listener = &socket;
   } else if (socket.use > Use::other && (process.socket == nullptr || socket.use >= process.socket->use)) {
+    const bool are_both_outgoing =
+        process.socket != nullptr && process.socket->use == Use::outgoing && socket.use == Use::outgoing;
+    process.has_other_peers =
+        process.has_other_peers || (are_both_outgoing && process.socket->address != socket.address);
     process.socket = &socket;
   }
 }
@@ -195,9 +199,12 @@ std::optional<WaitKind> open_socket(const Answer& answer, Waiter& process) {
   const Socket* read = in_call != nullptr ? answer.sockets().find(in_call->target) : nullptr;
   if (read != nullptr && read->use > Use::other && read->use != Use::listening) {
     process.socket = read;
+    process.has_other_peers = false;
   } else if (process.listener != nullptr && !(has_socket(process, Use::outgoing) && sleeps_in(process, "wait_woken"))) {
     return WaitKind::listening;
   }
+  const bool waits_within = process.threads == 1 && sleeps_in(process, "futex");
+  if (waits_within && process.listener == nullptr) return std::nullopt;
   const bool is_alone = process.threads == 1 && process.children == 0;
   // musl does not connect the socket of a DNS query.
   if (has_socket(process, Use::asking)) return process.is_unsure = true, WaitKind::dns;

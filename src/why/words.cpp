@@ -44,9 +44,22 @@ void add_sleep(Text& out, const Waiter& process) {
   out.format("has {t} left", {std::max(process.time_left / second * second, second)});
   // A pause that outlasts the watch hides its loop.
   const Waiter* script = process.parent;
-  if (script == nullptr || !script->is_script() || process.started - script->started < process.idles_for) return;
+  if (script == nullptr || !script->is_script() || script->kind == WaitKind::loop ||
+      process.started - script->started < process.idles_for) {
+    return;
+  }
   out.format(", and may be a pause in a loop, since {} had run for {t} before it",
              {Label(*script).view(), (process.started - script->started) / second * second});
+}
+
+void add_reply_wait(Text& out, const Waiter& process, Str peer) {
+  constexpr int wake_ups_of_a_timer = 4;  // once a second, during the longest watch
+  if (peer.empty()) return out.add("waits for a reply on a Unix socket");
+  out.format(process.socket->has_unsent ? "waits for {} to take what it has sent" : "waits for a reply from {}",
+             {peer});
+  if (process.has_other_peers) out.add(" or for another of its peers");
+  if (process.wake_ups > wake_ups_of_a_timer)
+    out.format(" (it woke {} times, so data may be flowing)", {process.wake_ups});
 }
 
 // The first in resolv.conf, which is asked first.
@@ -102,9 +115,7 @@ void Wording::add_wait(Text& out, const Waiter& process) const {
       process.listener->port != 0 ? out.format("is listening on port {}", {process.listener->port})
                                   : out.format("is listening on {v}", {process.listener->address});
       return out.format(peer.empty() ? "" : ", and has a socket open to {}", {peer.view()});
-    case WaitKind::reply:
-      return out.format(peer.empty() ? "waits for a reply on a Unix socket" : "waits for a reply from {}",
-                        {peer.view()});
+    case WaitKind::reply: return add_reply_wait(out, process, peer.view());
     case WaitKind::busy:
       out.format("is busy, with {} % of a CPU{}",
                  {process.cpu_percent, process.state == 'D' ? ", and uses a disk" : ""});

@@ -35,7 +35,9 @@ void await_exit_status(Child& terminal, int status) {
 
 // The command fails until /data/orders.conf is there.
 void repair(Child& terminal) {
-  CHECK_HAS(ask(terminal, "podinit ctl run; echo status $?"), "No such file or directory\r\nstatus 1");
+  const std::string tried = ask(terminal, "podinit ctl run; echo status $?");
+  CHECK_HAS(tried, "No such file or directory\r\npodinit: ");
+  CHECK_HAS(tried, "cat exited with status 1\r\nstatus 1");
   ask(terminal, "podinit ctl continue");
   await_exit_status(terminal, 1);
   ask(terminal, "echo mended >/data/orders.conf; podinit ctl retry");

@@ -5,7 +5,7 @@ using namespace support;
 using namespace e2e;
 
 TEST_CASE("the admission policy puts podinit before each command, and keeps no pod from being admitted") {
-  const Namespace space("policed");
+  const Namespace space("mutated");
   space.restrict();
   must("kubectl apply -f " + example("admission-policy.yaml"));
   const std::string confined =
@@ -27,7 +27,7 @@ TEST_CASE("the admission policy puts podinit before each command, and keeps no p
   };
   const std::string plain = "containers: [{name: app, " + loop + "}]";
   CHECK(admitted(manifest(plain)) == "sh");
-  must("kubectl label namespace policed podinit/inject=true");
+  must("kubectl label namespace mutated podinit/inject=true");
   must(space.kubectl("create quota all --hard limits.cpu=100m,limits.memory=64Mi"));
   space.await("quota/all", "{.status.used}", "limits.cpu");
   eventually("the policy applies", [&] { return admitted(manifest(plain)) == "/podinit /.podinit/podinit"; });

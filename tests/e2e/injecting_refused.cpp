@@ -70,3 +70,16 @@ TEST_CASE("inject fails if the workload changes while it learns the ENTRYPOINT, 
   CHECK_HAS(inject.output(), "it has changed meanwhile");
   CHECK(space.get("deployment/web", "{.spec.template.spec.containers[0].env[*].name}") == "MINE");
 }
+
+TEST_CASE("inject takes no ENTRYPOINT from a copy of the image that is not the cluster's") {
+  const Namespace space("stale");
+  make_busybox_root();
+  import_root("docker", "stale:1", R"(ENTRYPOINT ["sleep", "999"])");
+  load_into_cluster("stale:1");
+  make_busybox_root();
+  import_root("docker", "stale:1", R"(ENTRYPOINT ["/old/entrypoint.sh"])");
+  space.apply(web_deployment(" {terminationGracePeriodSeconds: 0, containers: [{name: app, image: 'stale:1'}]}"));
+  must(space.kubectl("rollout status deployment/web"));
+  CHECK_HAS(must(space.plugin("inject", "deployment/web")), "docker's copy is not the one that the pods run");
+  CHECK_HAS(space.get("deployment/web", "{.spec.template.spec.containers[0].command}"), R"("--","sleep","999"])");
+}

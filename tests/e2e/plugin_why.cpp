@@ -96,7 +96,7 @@ TEST_CASE("ctl hold stops an app only where -c names it") {
 
 TEST_CASE("why measures over the whole of its watch") {
   const Namespace space("timed");
-  add_waiting_pod(space, "busy", "busybox:1.35", "nice, sh, -c, 'while :; do :; done'");
+  add_waiting_pod(space, "busy", "busybox:1.35", "sh, -c, 'while :; do :; done'");
   add_waiting_pod(space, "file", "busybox:1.35", "sh, -c, 'while [ ! -f /tmp/done ]; do sleep 2; done'");
   for (const char* pod : {"busy", "file"}) await_init(space, pod);
   Child busy(space.plugin("why", "busy"));

@@ -35,7 +35,7 @@ std::string with_nuls(std::string command) {
 // `peer` is as the kernel prints it.
 std::string socket_line(int inode, const std::string& peer, const std::string& state, int resent = 0,
                         const std::string& own = "0100630A:A1B2") {
-  return "   0: " + own + " " + peer + " " + state + " 00000001:00000000 01:0000012C 0000000" + std::to_string(resent) +
+  return "   0: " + own + " " + peer + " " + state + " 00000000:00000000 01:0000012C 0000000" + std::to_string(resent) +
          "  1000        0 " + std::to_string(inode) + " 2 0000000000000000 1600 0 0 1 7\n";
 }
 
@@ -147,6 +147,30 @@ TEST_CASE("a connection is no wait where data flows, where it is a client's, or 
   CHECK(proc.conclusion() == "not stuck: nginx is listening on port 8080");
 }
 
+TEST_CASE("a wait for a reply says what speaks against it") {
+  const std::string to_vault = socket_line(77, vault, "01");
+  Proc proc{.now = {with_sockets({1, 0, "app"}, {76, 77})}, .tcp = socket_line(76, "0A00600A:18EB", "01") + to_vault};
+  CHECK(proc.conclusion() == "likely cause: app waits for a reply from 10.96.3.4:443 or for another of its peers");
+  proc.tcp = to_vault;
+  proc.earlier = proc.now;
+  proc.now[0].sleeps = 30;
+  CHECK(proc.conclusion().ends_with("10.96.3.4:443 (it woke 30 times, so data may be flowing)"));
+  proc.now[0].sleeps = 0;
+  proc.tcp.replace(proc.tcp.find("00000000:"), 8, "0002A000");
+  CHECK(proc.conclusion() == "likely cause: app waits for 10.96.3.4:443 to take what it has sent");
+  proc.now[0].wchan = "futex_wait_queue";
+  CHECK(proc.conclusion() == "no cause seen: app waits, and /proc does not show for what");
+}
+
+TEST_CASE("a loop that a server has beside it is no cause") {
+  const Proc proc{.now = {with_sockets({1, 0, "nginx"}, {70}),
+                          {2, 1, "sh tidy.sh", "do_wait"},
+                          {9, 2, "sleep 2", "hrtimer_nanosleep"}},
+                  .earlier = {{7, 2, "sleep 2"}, {8, 2, "find /tmp"}},
+                  .tcp = listener};
+  CHECK(proc.conclusion() == "not stuck: nginx is listening on port 8080");
+}
+
 TEST_CASE("a server's socket to its name server is no wait, but that of a worker that is starting is") {
   Proc proc{.now = {with_sockets({1, 0, "nginx", "do_epoll_wait"}, {70, 71})},
             .tcp = listener,
@@ -194,6 +218,7 @@ TEST_CASE("a loop's condition is taken from a script only if that has one loop")
   CHECK(loop_condition(with_nuls("sh -c echo;_while_!_nc_db_1_2>&1\ndo_:;_done")) == "nc db 1");
   CHECK(loop_condition(with_nuls("sh -c until_a;_do_:;_done;_until_b;_do_:;_done")) == "");
   CHECK(loop_condition(with_nuls("sh -c while_true;_do_a;_done")) == "");
+  CHECK(loop_condition(with_nuls("sh -c until_a;_do_sleep_1;_done;_sleep_3600")) == "");
   CHECK(loop_condition(with_nuls("sh until")) == "");
 }
 
@@ -243,6 +268,10 @@ TEST_CASE("why says what it cannot read, and shows a container's text as text") 
 TEST_CASE("a command is shown with its hosts, and without what may be a secret") {
   CHECK(masked("/usr/bin/mysqladmin ping -h db -pXy") == "mysqladmin ping -h db -p***");
   CHECK(masked("curl -fs --retry=3 http://u:Xy@vault:8200/v1?token=Xy") == "curl -fs --retry=3 http://vault:8200/v1");
+  CHECK(masked("redis-cli --no-auth-warning -a Xy ping") == "redis-cli --no-auth-warning *** *** ping");
+  CHECK(masked("curl --anyauth -u admin:1234 db") == "curl --anyauth *** *** db");
+  CHECK(masked("redis-cli AUTH default Xy") == "redis-cli AUTH *** ***");
+  CHECK(masked("curl http://hc/ping/0b5c1d2e-8f3a-4b6c-9d7e-1a2b3c4d5e6f") == "curl http://hc/***");
   CHECK(masked("login root:Xy ghp0123456789abcdefghij [::1]:80") == "login *** *** [::1]:80");
 }
 

@@ -266,7 +266,9 @@ Verdict judge_processes(const Snapshot& snapshot, const StopTerms& terms) {
   }
   if (verdict.outcome != Outcome::hangs) return verdict;
   if (terms.hook == Hook::other) return {Outcome::may_hang, verdict.reason + ", but has a preStop hook", verdict.fix};
-  const int other = terms.signal_is_assumed && !has_signal(first->caught, SIGTERM) ? other_stop_signal(*first) : 0;
+  const Family children = snapshot.children_of(*first);
+  const Seen& app = init_of(*first) != Init::none && !children.empty() ? *children[0] : *first;
+  const int other = terms.signal_is_assumed && !has_signal(app.caught, SIGTERM) ? other_stop_signal(app) : 0;
   if (other == 0) return verdict;
   return {Outcome::may_hang, "it stops only if its STOPSIGNAL is " + signal_text(other), "let crane read the image"};
 }

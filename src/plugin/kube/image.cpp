@@ -65,13 +65,15 @@ Image read_image(const std::string& name, std::chrono::seconds limit) {
     const Json answer = Json::parse(output->out, nullptr, false);
     const Json& config = at(answer, tools[index].config);
     if (output->status == 0 && config.is_object()) {
+      const std::string id = text_at(answer, "/0/Id");
       return {true,
               "",
               words_at(config, "/Entrypoint"),
               words_at(config, "/Cmd"),
               words_at(config, "/Env"),
               text_at(config, "/StopSignal"),
-              text_at(answer, tools[index].os)};
+              text_at(answer, tools[index].os),
+              id.empty() ? Words{} : Words{id} + words_at(answer, "/0/RepoDigests")};
     }
     why_unknown += (why_unknown.empty() ? "" : "; ") + tools[index].command[0] + ": " + reason_of(*output);
   }
@@ -85,6 +87,22 @@ std::map<std::string, Image> read_images(const Words& names, std::chrono::second
     if (Clock::now() < last_start) images.at(names[index]) = read_image(names[index], limit);
   });
   return images;
+}
+
+bool differs_from_running(const std::string& name, const Image& image, const std::vector<Json>& pods) {
+  const auto digest_of = [](const std::string& id) { return id.substr(id.rfind(':') + 1); };
+  bool runs = false;
+  for (const Json& pod : pods) {
+    for (const Json& container : containers_of(pod)) {
+      const std::string running = text_at(status_of(pod, text_at(container, "/name")), "/imageID");
+      if (at(container, "/image") != name || running.empty()) continue;
+      runs = true;
+      for (const std::string& id : image.local_ids) {
+        if (digest_of(id) == digest_of(running)) return false;
+      }
+    }
+  }
+  return runs && !image.local_ids.empty();
 }
 
 std::optional<Words> command_of(const Json& container, const Image& image) {

@@ -15,6 +15,7 @@ struct Image {
   Words environment;  // NAME=VALUE
   std::string stop_signal;
   std::string os;
+  Words local_ids;  // if it is from docker, whose copy may be stale: its id, and NAME@DIGEST for each registry
 };
 
 // Asks the three side by side, each for up to `limit`, and takes the first in that order that knows.
@@ -23,6 +24,9 @@ Image read_image(const std::string& name, std::chrono::seconds limit);
 // Several at a time. Those whose turn comes after `last_start` stay unknown.
 std::map<std::string, Image> read_images(const Words& names, std::chrono::seconds limit,
                                          Clock::time_point last_start = Clock::time_point::max());
+
+// Whether it is docker's copy, and the pods run only other images under that name.
+bool differs_from_running(const std::string& name, const Image& image, const std::vector<Json>& pods);
 
 // The container's whole command, as a spec would have it. Nothing if that needs the image, which is unknown or has
 // none.

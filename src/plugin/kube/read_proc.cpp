@@ -43,8 +43,8 @@ glimpse() {
   until read -t 0.001 line || [ $((turns += 1)) -gt 4000 ]; do
     read -r line line line line last </proc/loadavg
     [ "$last" = "$seen" ] || seen=$last tries=0
-    [ $((tries += 1)) -le 6 ] && [ $noted -lt 500 ] || continue
-    for one in /proc/$((last - 1)) /proc/$last; do
+    [ $((tries += 1)) -le 6 ] && [ $noted -lt 1000 ] || continue
+    for one in /proc/$((last - 3)) /proc/$((last - 2)) /proc/$((last - 1)) /proc/$last; do
       arguments_of "$one" || continue
       noted=$((noted + 1))
       printf '%s\n' "$mark" "$line" "$mark" "$mark"
