@@ -173,6 +173,8 @@ TEST_CASE("the stop signal is the status's, the spec's, the image's, or assumed"
   CHECK(outcome_of({plain}, terms_of("", {.known = true, .stop_signal = "9"})) == "stops");
   CHECK(outcome_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("")) == "hangs");
   CHECK(outcome_of({{{"server"}, signal_bit(SIGINT)}}, terms_of("", {})) == "may hang");
+  const Fake quitter{{"server"}, signal_bit(SIGQUIT), term};
+  CHECK(outcome_of({ours({"--stop-signal", "outside"}), quitter}, terms_of("", {})) == "may hang");
 }
 
 TEST_CASE("an image is asked for by the digest that runs") {

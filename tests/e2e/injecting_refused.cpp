@@ -80,6 +80,7 @@ TEST_CASE("inject takes no ENTRYPOINT from a copy of the image that is not the c
   import_root("docker", "stale:1", R"(ENTRYPOINT ["/old/entrypoint.sh"])");
   space.apply(web_deployment(" {terminationGracePeriodSeconds: 0, containers: [{name: app, image: 'stale:1'}]}"));
   must(space.kubectl("rollout status deployment/web"));
-  CHECK_HAS(must(space.plugin("inject", "deployment/web")), "docker's copy is not the one that the pods run");
-  CHECK_HAS(space.get("deployment/web", "{.spec.template.spec.containers[0].command}"), R"("--","sleep","999"])");
+  CHECK_HAS(must(plugin_with_docker() + " inject -n stale deployment/web"),
+            "docker's copy is not the one that the pods run");
+  CHECK_HAS(space.get("deployment/web", "{.spec.template.spec.containers[0].command}"), R"("--","/bin/sleep","999"])");
 }

@@ -36,11 +36,11 @@ TEST_CASE("the workflow's step pushes both images, each with every architecture,
   must(R"(sed -n '/name: Push the images/,/env:/s/^ \{10\}//p' "$TEST_SOURCE"/.github/workflows/ci.yml >step)");
   write_file("registry.yaml",
              "{version: '0.1', storage: {filesystem: {rootdirectory: images}}, http: {addr: '127.0.0.1:5000'}}");
-  write_file("registries.conf", "[[registry]]\nlocation = '127.0.0.1:5000'\ninsecure = true\n");
+  must("mkdir -p .config/containers");
+  write_file(".config/containers/registries.conf", "[[registry]]\nlocation = '127.0.0.1:5000'\ninsecure = true\n");
   Container registry("docker-registry serve registry.yaml");
   registry.await("listening on");
-  const std::string client =
-      "export HOME=$PWD REGISTRY_AUTH_FILE=$PWD/auth CONTAINERS_REGISTRIES_CONF=$PWD/registries.conf; ";
+  const std::string client = "export HOME=$PWD REGISTRY_AUTH_FILE=$PWD/auth; ";
   const Outcome pushed =
       registry.exec(client +
                     "REGISTRY=127.0.0.1:5000 GH_TOKEN=x GITHUB_ACTOR=a GITHUB_REPOSITORY=Owner/Podinit "
