@@ -1,4 +1,6 @@
 // Scripts that trap the stop signal, and what their traps start.
+#include <algorithm>
+
 #include "process/scene.h"
 
 using namespace support;
@@ -7,10 +9,21 @@ namespace {
 
 constexpr std::initializer_list<const char*> shells = {"dash -c ", "bash -c ", "busybox sh -c "};
 
+// A script that is still awake may have the rest of a pipeline to start.
+bool has_sleeping_parent(pid_t pid) {
+  const std::string status = read_file("/proc/" + std::to_string(pid) + "/status");
+  const std::size_t at = status.find("\nPPid:");
+  if (at == std::string::npos) return false;
+  return has(read_file("/proc/" + std::to_string(std::stoi(status.substr(at + 6))) + "/status"), "State:\tS");
+}
+
 // Waits until the script has gone to sleep behind that many sleeping commands.
 Container start_asleep(const std::string& arguments, std::size_t sleeps = 1) {
   Container container = start(arguments, 0);
-  container.await_true("it sleeps", [&] { return find_processes(container, "/bin/sleep 1000").size() == sleeps; });
+  container.await_true("it sleeps", [&] {
+    const std::vector<pid_t> sleepers = find_processes(container, "/bin/sleep 1000");
+    return sleepers.size() == sleeps && std::ranges::all_of(sleepers, has_sleeping_parent);
+  });
   return container;
 }
 
