@@ -194,12 +194,12 @@ TEST_CASE("--hold-timeout ends a hold as continue does") {
 
 TEST_CASE("status and shell restart the hold's clock") {
   for (const std::string verb : {"status", "shell -- true"}) {
-    Container container = start_failed("--hold-timeout 1s");
+    Container container = start_failed("--hold-timeout 3s");
     watch_for_a_while(200);  // so that a clock that ran on would end early
     const Stopwatch watch;
     REQUIRE(ctl(container, verb).status == 0);
     CHECK(container.finish() == 3);
-    CHECK(watch.seconds() >= 1);
+    CHECK(watch.seconds() >= 3);
   }
 }
 
