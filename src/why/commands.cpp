@@ -74,8 +74,9 @@ class Masker {
     FixedText<256> shown;
     if (!add_shown(shown, word) || looks_like_token(shown.view())) return hide();
     const std::size_t path = shown.view().find('/', shown.view().find("://") + 3);
-    if (looks_like_token(skip(shown.view(), path), "/"))
+    if (looks_like_token(skip(shown.view(), path), "/")) {
       return out_.format("{v}/", {first(shown.view(), path)}), hide();
+    }
     out_.format("{v}", {shown.view()});
     return shown.view() == word;
   }

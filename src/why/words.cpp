@@ -58,8 +58,9 @@ void add_reply_wait(Text& out, const Waiter& process, Str peer) {
   out.format(process.socket->has_unsent ? "waits for {} to take what it has sent" : "waits for a reply from {}",
              {peer});
   if (process.has_other_peers) out.add(" or for another of its peers");
-  if (process.wake_ups > wake_ups_of_a_timer)
+  if (process.wake_ups > wake_ups_of_a_timer) {
     out.format(" (it woke {} times, so data may be flowing)", {process.wake_ups});
+  }
 }
 
 // The first in resolv.conf, which is asked first.

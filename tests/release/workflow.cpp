@@ -38,8 +38,9 @@ TEST_CASE("the workflow's step pushes both images, each with every architecture,
              "{version: '0.1', storage: {filesystem: {rootdirectory: images}}, http: {addr: '127.0.0.1:5000'}}");
   must("mkdir -p .config/containers");
   write_file(".config/containers/registries.conf", "[[registry]]\nlocation = '127.0.0.1:5000'\ninsecure = true\n");
-  Container registry("docker-registry serve registry.yaml");
-  registry.await("listening on");
+  // It logs each request, and would block on a pipe that nobody reads.
+  Container registry("sh -c 'exec docker-registry serve registry.yaml >registry.log 2>&1'");
+  registry.await_success("grep -q 'listening on' registry.log");
   const std::string client = "export HOME=$PWD REGISTRY_AUTH_FILE=$PWD/auth; ";
   const Outcome pushed =
       registry.exec(client +

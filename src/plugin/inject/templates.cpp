@@ -68,8 +68,9 @@ class Injector {
     if (!found && !change_.container.empty()) throw Failure("no pod template has a container " + change_.container);
     images_ = read_images({names.begin(), names.end()}, std::chrono::seconds(20));
     for (auto& [name, image] : images_) {
-      if (differs_from_running(name, image, change_.pods))
+      if (differs_from_running(name, image, change_.pods)) {
         image = {.why_unknown = "docker's copy is not the one that the pods run"};
+      }
     }
   }
 
