@@ -71,6 +71,10 @@ struct Record {
   }
   // What a process does to its handlers in answer to the signal does not count.
   [[nodiscard]] const Facts& before_signal() const { return signalled_at != never ? at_signal : seen; }
+  // The handlers that it had before an exec were another program's.
+  [[nodiscard]] const Facts& program_at_first() const {
+    return at_first.name == seen.name && at_first.forked == seen.forked ? at_first : seen;
+  }
   [[nodiscard]] bool handled(int signal) const { return has_signal(before_signal().handled(), signal); }
   [[nodiscard]] bool discards(int signal) const {
     return !handled(signal) && has_signal(before_signal().ignored | seen.ignored, signal);

@@ -8,15 +8,12 @@ Verdict later_of(Verdict one, Verdict other) { return other.at > one.at ? other 
 
 Verdict earlier_of(Verdict one, std::optional<Verdict> other) { return other && other->at <= one.at ? *other : one; }
 
-// A handler that goes with an exec was not dropped, and one that goes when nobody above has had the signal is no
-// answer.
+// A handler that goes when nobody above has had the signal is no answer.
 bool has_had_it_from_above(const Record& process, const Terms& terms) {
-  const Facts& was = process.at_first;
-  const Facts& is = process.seen;
-  if (!has_signal(was.caught & ~is.caught, process.signal(terms))) return false;
+  if (!has_signal(process.program_at_first().caught & ~process.seen.caught, process.signal(terms))) return false;
   const Record* above = process.parent;
   while (above != nullptr && above->sent == 0) above = above->parent;
-  return above != nullptr && was.name == is.name && was.forked == is.forked;
+  return above != nullptr;
 }
 
 Verdict after_its_writers(const Record& process) {

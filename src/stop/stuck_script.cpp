@@ -49,7 +49,7 @@ bool only_passes_time(const Record& process, const Terms& terms) {
   if (seen.is_script()) return !process.late && process.still && (standing.first_child != nullptr || standing.fed);
   if (seen.program == Program::sleep && may_be_of_trap(process, terms)) return false;
   if (seen.idles_beyond(process.side(terms).short_head_start())) return true;
-  return standing.fed && seen.waits_on_pipe && !has_signal(process.at_first.handled(), SIGTERM);
+  return standing.fed && seen.waits_on_pipe && !has_signal(process.program_at_first().handled(), SIGTERM);
 }
 
 std::optional<Verdict> rule_5_stuck_script(const Record& process, const Terms& terms) {

@@ -1,8 +1,4 @@
 // Scripts that trap the stop signal, and what their traps start.
-#include <algorithm>
-#include <iterator>
-#include <sstream>
-
 #include "process/scene.h"
 
 using namespace support;
@@ -11,25 +7,10 @@ namespace {
 
 constexpr std::initializer_list<const char*> shells = {"dash -c ", "bash -c ", "busybox sh -c "};
 
-// Until its script and all its siblings sleep, the rest of a pipeline may still be starting.
-bool has_sleeping_family(pid_t pid) {
-  const std::string status = read_file("/proc/" + std::to_string(pid) + "/status");
-  const std::size_t at = status.find("\nPPid:");
-  if (at == std::string::npos) return false;
-  const std::string parent = std::to_string(std::stoi(status.substr(at + 6)));
-  const auto sleeps = [](const std::string& one) { return has(read_file("/proc/" + one + "/status"), "State:\tS"); };
-  if (!sleeps(parent)) return false;
-  std::istringstream children(read_file("/proc/" + parent + "/task/" + parent + "/children"));
-  return std::all_of(std::istream_iterator<std::string>(children), {}, sleeps);
-}
-
-// Waits until the script has gone to sleep behind that many sleeping commands.
+// Waits until the script has started that many sleeps.
 Container start_asleep(const std::string& arguments, std::size_t sleeps = 1) {
   Container container = start(arguments, 0);
-  container.await_true("it sleeps", [&] {
-    const std::vector<pid_t> sleepers = find_processes(container, "/bin/sleep 1000");
-    return sleepers.size() == sleeps && std::ranges::all_of(sleepers, has_sleeping_family);
-  });
+  container.await_true("it sleeps", [&] { return find_processes(container, "/bin/sleep 1000").size() == sleeps; });
   return container;
 }
 

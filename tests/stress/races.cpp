@@ -91,6 +91,15 @@ TEST_CASE("a loop with a trap stops at once, even between its fork and the exec"
   race(100, no_timers + bash(script), {}, first_fork, 300, ended_by_term);
 }
 
+TEST_CASE("a loop with a trap stops at once while its idler's pipeline or substitution is still starting") {
+  for (const std::string shell : {"dash -c ", "bash -c ", "busybox sh -c "}) {
+    for (const std::string body : {"/bin/sleep 1000 | /bin/cat | /bin/cat", "x=$(/bin/sleep 1000)"}) {
+      const std::string script = shell_quote("trap 'exit 0' TERM; while :; do " + body + "; done");
+      race(200, no_timers + shell + script, {}, first_fork, 1000, ended_by_term);
+    }
+  }
+}
+
 // A command that is forked just after the signal cannot be told from the work of the trap, and runs to its end.
 TEST_CASE("a loop with a trap ends within one turn at any moment") {
   race(200, no_timers + sh("trap 'exit 0' TERM; while :; do sleep 0.2; done"), {}, launch, 3000, ended_by_term);

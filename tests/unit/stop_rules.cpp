@@ -246,6 +246,17 @@ TEST_CASE_FIXTURE(Rules, "5: an idler that a trap is stuck behind gets it at onc
   CHECK(reasons[3] == Reason::idler_behind_trap);
 }
 
+TEST_CASE_FIXTURE(Rules, "5: so does one whose log filter still had the script's handler at the request") {
+  make_trap(command());
+  add_sleep(3, 2);
+  make_trap(add(4, 2)).forked = true;
+  request();
+  world[4].program = Program::other, world[4].caught = 0, world[4].forked = false;
+  join(world[3], world[4]);
+  run_until(second);
+  CHECK(story == "0:SIGTERM>2 1:SIGTERM>3 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "5: no other idler does") {
   make_trap(command()).waits_at = 100;
   add_sleep(3, 2);
