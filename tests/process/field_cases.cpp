@@ -200,3 +200,9 @@ TEST_CASE("nginx behind a wrapper completes a download after SIGQUIT") {
   CHECK(container.finish() == 128 + SIGQUIT);
   CHECK_LACKS(container.output(), "SIGTERM");
 }
+
+TEST_CASE("a health check that looks for its program in PID 1's command line passes") {
+  Container container = start("-- actor app server");
+  CHECK(container.exec("grep -q server /proc/1/cmdline").status == 0);
+  CHECK(container.exec("grep -q client /proc/1/cmdline").status == 1);
+}
