@@ -112,7 +112,7 @@ TEST_CASE(
        " || :");
 }
 
-TEST_CASE("the manual's way to fix a slow Deployment goes as it is shown, and check notes a later change of image") {
+TEST_CASE("the manual's way to fix a slow Deployment goes as it is shown, and check notes a new image or args") {
   const Namespace space("shop");
   must(space.kubectl("apply -f " + example("kustomize/worker.yaml")));
   space.await_log("deployment/worker", "working");
@@ -130,6 +130,18 @@ TEST_CASE("the manual's way to fix a slow Deployment goes as it is shown, and ch
   eventually("check tells of the change", [&] {
     return has(run(plugin + " check -n shop").output, "runs busybox:2 with the ENTRYPOINT of busybox:1.35");
   });
+
+  // With no tool, the cluster is asked for the ENTRYPOINT again, and the args take the place of the CMD.
+  must(plugin + " inject deployment/worker -n shop");
+  must(space.kubectl(R"(patch deployment/worker -p '{"spec": {"template": {"spec": {"containers":
+                        [{"name": "second", "args": ["sleep", "1000"]}]}}}}')"));
+  eventually("check tells of the args", [&] {
+    return has(run(plugin + " check -n shop").output, "second of deployment/worker has gained or lost its args");
+  });
+  must(plugin_with_no_tools() + " inject deployment/worker -n shop");
+  CHECK(query(space.kubectl("get deployment/worker -o json"),
+              R"(.spec.template.spec.containers[] | select(.name == "second") | .command + .args | join(" "))") ==
+        "/.podinit/podinit --stop-signal outside -- sleep 1000");
 }
 
 TEST_CASE("PostgreSQL under write load loses no committed row through inject and --undo") {

@@ -130,6 +130,17 @@ TEST_CASE("a second pass follows the image, and keeps what the user has changed"
     inject_in();
     CHECK(injected_command() == "-v --stop-signal SIGWINCH -- /new");
   }
+  SUBCASE("new args, which replace the image's CMD") {
+    edit_for_next_pass(R"(.spec.containers[0].args = ["migrate"])");
+    install_tool("crane", "exit 1");
+    CHECK_HAS(inject("-f in").output, "cannot learn the ENTRYPOINT");
+    set_image(R"({"Entrypoint": ["/old"], "Cmd": ["serve"]})");
+    inject_in();
+    CHECK(injected_command() == "-- /old");
+    edit_for_next_pass("del(.spec.containers[0].args)");
+    inject_in();
+    CHECK(injected_command() == "-- /old serve");
+  }
   SUBCASE("an image that cannot be read now") {
     install_tool("crane", "exit 1");
     CHECK(inject("<out").output == first);

@@ -189,7 +189,7 @@ Finding finding_on(const Kubectl& kubectl, const Subject& subject, const Image& 
                               : "run it under podinit";
   }
   const Json note = notes_of(pod).value(finding.container, Json());
-  if (note.contains("command") && text_at(note, "/image") != finding.image) {
+  if (note.contains("command") && !is_current(note, subject.container)) {
     finding.entrypoint_from = text_at(note, "/image");
   }
   return finding;

@@ -80,9 +80,10 @@ std::string notes_on(const std::vector<Finding>& findings) {
   }
   for (const Finding& finding : findings) {
     if (finding.entrypoint_from.empty()) continue;
-    notes += printable("Container " + finding.container + " of " + finding.workload + " runs " + finding.image +
-                       " with the ENTRYPOINT of " + finding.entrypoint_from + ". Run inject again.") +
-             "\n";
+    const std::string change = finding.entrypoint_from == finding.image
+                                   ? " has gained or lost its args since inject wrote its command"
+                                   : " runs " + finding.image + " with the ENTRYPOINT of " + finding.entrypoint_from;
+    notes += printable("Container " + finding.container + " of " + finding.workload + change) + ". Run inject again.\n";
   }
   return notes;
 }

@@ -14,7 +14,7 @@ struct Finding {
   StopTerms terms;
   Verdict verdict;
   std::string image;
-  std::string entrypoint_from;  // the image from which inject took the ENTRYPOINT, where that is another
+  std::string entrypoint_from;  // the image from which inject took the command, if that is out of date
 
   [[nodiscard]] bool rests_on_assumption() const { return terms.signal_is_assumed && !first_process.empty(); }
   [[nodiscard]] std::int64_t seconds_at_stake() const {

@@ -130,8 +130,10 @@ void inject_workload(const Kubectl& kubectl, const InjectOptions& options, const
     map = make_program_map(plugin, architecture);
     change.delivery.config_map = text_at(map, "/metadata/name");
   }
-  const Json pods = options.undo ? Json() : kubectl.get_if_possible({"pods"});
-  for (const Json& pod : at(pods, "/items")) change.pods.push_back(pod);
+  change.list_pods = [&] {
+    const Json items = at(kubectl.get_if_possible({"pods"}), "/items");
+    return std::vector<Json>(items.begin(), items.end());
+  };
   bool is_whole = true;
   change.learn_command = [&](const std::string& container) -> std::optional<Words> {
     if (!options.dry_run) return ask_cluster(pod_from_template(workload), container, change.delivery.architecture);

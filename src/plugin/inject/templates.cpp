@@ -67,8 +67,11 @@ class Injector {
     }
     if (!found && !change_.container.empty()) throw Failure("no pod template has a container " + change_.container);
     images_ = read_images({names.begin(), names.end()}, std::chrono::seconds(20));
+    const auto is_local = [](const auto& entry) { return !entry.second.local_ids.empty(); };
+    if (!change_.list_pods || std::ranges::none_of(images_, is_local)) return;
+    const std::vector<Json> pods = change_.list_pods();
     for (auto& [name, image] : images_) {
-      if (differs_from_running(name, image, change_.pods)) {
+      if (differs_from_running(name, image, pods)) {
         image = {.why_unknown = "docker's copy is not the one that the pods run"};
       }
     }
@@ -139,7 +142,7 @@ class Injector {
     const Image& image = images_.at(name);
     const Unwrapped original = unwrap(container, note);
     const bool is_wrapped = original.container != container;
-    const bool is_known_from_before = !image.known && is_wrapped && at(note, "/image") == name;
+    const bool is_known_from_before = !image.known && is_wrapped && is_current(note, container);
     std::string why =
         why_container_is_unfit(workload, original.container, command_of(original.container, image), image);
     if (why.empty() && is_known_from_before) return true;

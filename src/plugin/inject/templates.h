@@ -14,7 +14,7 @@ struct Change {
   // Gives the whole command of a container whose image no tool can read, or nothing to leave that container alone.
   // Without this function, such a container is a failure.
   std::function<std::optional<Words>(const std::string& container)> learn_command = {};
-  std::vector<Json> pods = {};  // in the namespace of a live workload
+  std::function<std::vector<Json>()> list_pods = {};  // in the namespace of a live workload
 };
 
 // Returns what there is to say.

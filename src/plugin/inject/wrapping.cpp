@@ -71,7 +71,10 @@ Wrapped wrap(const Unwrapped& original, Words command, const Image& image) {
   Json note{{"image", at(container, "/image")}};
   if (!is_podinit(command.at(0)) || !original.options.empty()) {
     command.resize(command.size() - at(container, "/args").size());
-    if (at(container, "/command").empty()) note["command"] = command;
+    if (at(container, "/command").empty()) {
+      note["command"] = command;
+      note["hasArgs"] = !at(container, "/args").empty();
+    }
     Words options = original.options;
     // Both, since a cluster without the feature gate drops the spec's.
     for (const std::string& signal :

@@ -129,6 +129,11 @@ Json notes_of(const Json& pod) {
   return notes.is_object() ? notes : Json::object();
 }
 
+bool is_current(const Json& note, const Json& container) {
+  const bool has_args = !at(container, "/args").empty();
+  return at(note, "/image") == at(container, "/image") && at(note, "/hasArgs") != !has_args;
+}
+
 bool shares_pids(const Json& pod) {
   return at(pod, "/spec/shareProcessNamespace") == true || at(pod, "/spec/hostPID") == true;
 }

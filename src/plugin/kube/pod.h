@@ -33,6 +33,9 @@ void set_annotation_text(Json& pod, const char* key, const std::string& value);
 // What inject has taken from each container's image, as JSON by the container's name.
 inline constexpr const char* notes_annotation = "podinit/from-image";
 Json notes_of(const Json& pod);
+// A container's `args` replace its image's CMD. So what was taken holds only for the same image, and only while the
+// container has neither gained nor lost `args`.
+bool is_current(const Json& note, const Json& container);
 
 // With the pod's other containers, or with the node.
 bool shares_pids(const Json& pod);
