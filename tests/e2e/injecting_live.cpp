@@ -131,13 +131,18 @@ TEST_CASE("the manual's way to fix a slow Deployment goes as it is shown, and ch
     return has(run(plugin + " check -n shop").output, "runs busybox:2 with the ENTRYPOINT of busybox:1.35");
   });
 
-  // With no tool, the cluster is asked for the ENTRYPOINT again, and the args take the place of the CMD.
+  const auto set_args = [&](const std::string& args) {
+    must(space.kubectl(R"(patch deployment/worker -p '{"spec": {"template": {"spec": {"containers":
+                          [{"name": "second", "args": )" +
+                       args + "}]}}}}'"));
+  };
   must(plugin + " inject deployment/worker -n shop");
-  must(space.kubectl(R"(patch deployment/worker -p '{"spec": {"template": {"spec": {"containers":
-                        [{"name": "second", "args": ["sleep", "1000"]}]}}}}')"));
+  set_args(R"(["-c", "sleep 1000"])");
   eventually("check tells of the args", [&] {
     return has(run(plugin + " check -n shop").output, "second of deployment/worker has gained or lost its args");
   });
+  // With no tool, the cluster is asked for the ENTRYPOINT again, and the args take the place of the CMD.
+  set_args(R"(["sleep", "1000"])");
   must(plugin_with_no_tools() + " inject deployment/worker -n shop");
   CHECK(query(space.kubectl("get deployment/worker -o json"),
               R"(.spec.template.spec.containers[] | select(.name == "second") | .command + .args | join(" "))") ==
