@@ -1,5 +1,5 @@
 # A GitHub Actions job that fails unless the image, as it is shipped, stops cleanly within its grace period.
-# It looks for the verdict and not for the exit status, which is the app's own if no test was run.
+# It checks the verdict's line and not the exit status, because the app itself could exit 0 if the test never starts.
 # Set PODINIT_STOP_SIGNAL to the image's STOPSIGNAL if it has one, and PODINIT_TEST_EXPECT to a file that it saves.
 name: stop
 on: push

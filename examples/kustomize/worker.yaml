@@ -1,4 +1,4 @@
-# A shell loop that sits out its grace period, because PID 1 has no handler for SIGTERM.
+# A shell loop that runs until it is killed, because PID 1 has no handler for SIGTERM.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

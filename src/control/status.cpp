@@ -145,7 +145,7 @@ void Status::announce_hold(Log& log, bool has_prompt) const {
   text.format(in_pod ? "  {} exec -it {} -- {} ctl shell\n" : "  {} exec -it {} {} ctl shell\n", client);
   if (has_prompt) text.add("or attach, and press Enter:\n");
   if (has_prompt) text.format(in_pod ? "  {} attach -it {}\n" : "  {} attach {}\n", client);
-  text.format("then, after {} ctl{}:\n", {self.view(), has_prompt ? " or at the prompt" : ""});
+  text.format("these verbs work with {} ctl{}:\n", {self.view(), has_prompt ? " and at the prompt" : ""});
   write_verbs(text);
   for (Str lines = text.view(); !lines.empty();) log.error("{}", {take_until(lines, '\n')});
 }

@@ -190,7 +190,7 @@ int run_plugin(const Words& words) {
   add_why(*app.add_subcommand("why", "Say what a container is waiting for"), asking);
   add_debug(*app.add_subcommand("debug", "Open a shell in a held copy of a pod"), debugging);
   add_attach(*app.add_subcommand("attach", "Open a shell in a running container"), attaching);
-  add_check(*app.add_subcommand("check", "Say which containers will sit out their grace period"), checking);
+  add_check(*app.add_subcommand("check", "Say which containers will not stop until they are killed"), checking);
   add_ctl(*app.add_subcommand("ctl", "Run a verb in a pod that has podinit"), control);
   add_inject(*app.add_subcommand("inject", "Put podinit into a live workload, or into manifests"), injecting);
   app.footer("Every command takes kubectl's -n, --context, --as and its other connection flags.");

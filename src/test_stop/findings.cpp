@@ -83,7 +83,7 @@ void examine(const Actor& actor, const Story& story, Finding& found) {
   } else if (died_as_no_pid_1_can(actor, story)) {
     found.what.format(
         "{} raised {s} to end itself, as Node does with no handler. As PID 1 it would outlive that, and may "
-        "then sit out the grace period",
+        "then run until it is killed",
         {Name(actor).view(), actor.end->signal});
     found.fix.add("give it a handler that ends with an exit; if it has saved by then, make podinit the ENTRYPOINT");
   } else if (actor.is_program()) {

@@ -22,7 +22,7 @@ void pad(Text& text, std::size_t width) {
   while (text.size() < width) text.add(' ');
 }
 
-// Why the command would sit out the grace period as PID 1; null if it would not.
+// Why the command would run until it is killed as PID 1; null if it would not.
 const char* why_it_needs_an_init(const Actor& command, const Story& story) {
   const auto was_in_the_way = [&](const Actor& one) {
     return one.parent == &command &&
@@ -55,7 +55,7 @@ class Writer {
 
   Grade write() {
     const char* mode = story_.as_no_init ? ", as the image is shipped" : "";
-    if (!json_) out_.format("podinit: test stop by {s}{}\n", {story_.signal, mode});
+    if (!json_) out_.format("podinit: testing a stop with {s}{}\n", {story_.signal, mode});
     begin_section("processes:\n", !story_.actors.empty());
     write_tree(nullptr);
     begin_section("timeline:\n", !story_.moments.empty());
@@ -154,12 +154,12 @@ class Writer {
     const bool went_unheard = story_.time_up_after != never && std::ranges::none_of(story_.actors, &Actor::signalled);
     if (!story_.cause.empty() && !went_unheard) note(nullptr, "{}", {story_.cause.view()});
     for (const Expectation& one : story_.expectations) {
-      if (one.is_up) note(nullptr, "the work is there after the stop: {v}", {one.words.data()});
+      if (one.is_up) note(nullptr, "a check passed after the stop: {v}", {one.words.data()});
     }
     for (const Actor& actor : story_.actors) {
       const char* why = actor.is_command && !story_.as_no_init ? why_it_needs_an_init(actor, story_) : nullptr;
       if (why != nullptr) {
-        note(&actor, "with no init, {} would sit out the grace period: {}", {Name(actor).view(), why});
+        note(&actor, "with no init, {} would run until it is killed: {}", {Name(actor).view(), why});
       }
     }
     const auto unseen = std::ranges::count_if(story_.actors, ended_unseen);
@@ -200,11 +200,11 @@ class Writer {
     }
     // Beside a fault, a doubt would only distract.
     if (faults_ == 0) write_findings(Grade::unsure);
-    const char* fix = faults_ == 0 ? "make the handler finish its save before it exits; if its parent kills it first, "
-                                     "raise that parent's time limit"
+    const char* fix = faults_ == 0 ? "if the check is right, make the handler finish its save before it exits, or "
+                                     "raise the time limit of a parent that kills it"
                                    : "fix what is named above";
     for (const Expectation& one : story_.expectations) {
-      if (!one.is_up) fault(nullptr, Words("the work is missing after the stop: {v}", {one.words.data()}).view(), fix);
+      if (!one.is_up) fault(nullptr, Words("a check failed after the stop: {v}", {one.words.data()}).view(), fix);
     }
   }
 

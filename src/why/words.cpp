@@ -124,7 +124,7 @@ void Wording::add_wait(Text& out, const Waiter& process) const {
     case WaitKind::loop: {
       FixedText<384> command;
       add_repeated(command, process);
-      return out.format(command.empty() ? "is in a loop that sleeps, and runs nothing else for long enough to be seen"
+      return out.format(command.empty() ? "is in a loop that sleeps; no other command was seen in it"
                                         : "is in a loop that repeats {}",
                         {command.view()});
     }

@@ -10,7 +10,7 @@ TEST_CASE("a clean stop behind a wrapper is told from the tree to the verdict, a
   const Outcome outcome = tested(sh(script("app", std::string("trap 'echo saved; exit 0' TERM") + then_idle) + "; :"));
   CHECK(outcome.status == 0);
   CHECK(outcome.output == R"(saved
-podinit: test stop by SIGTERM
+podinit: testing a stop with SIGTERM
 processes:
   sh has no handler for SIGTERM
     app has a trap for SIGTERM
@@ -19,7 +19,7 @@ timeline:
   T sh dies of SIGTERM
   T app gets SIGTERM: its parent has ended
   T app exits with 0
-note: with no init, sh would sit out the grace period: it has no handler
+note: with no init, sh would run until it is killed: it has no handler
 verdict: PASS, a clean stop in T; it ran sh, app
 )");
 }
@@ -36,7 +36,7 @@ TEST_CASE("a stuck trap passes and a program with no handler is unsure, and both
   const Outcome stuck = tested(sh("trap 'exit 0' TERM; while :; do sleep 60; done 2>/dev/null"), cue_when("sleep"));
   CHECK(stuck.status == 0);
   CHECK_ORDER(stuck.output, "sleep gets SIGTERM: it only waits", "T sleep ends\n  T sh exits with 0\n");
-  CHECK_HAS(stuck.output, "with no init, sh would sit out the grace period: its trap was stuck");
+  CHECK_HAS(stuck.output, "with no init, sh would run until it is killed: its trap was stuck");
   CHECK_LACKS(stuck.output, "saved nothing");
   const Outcome bare = tested(sh("mkfifo idle; exec wc idle"), cue_when("wc"));
   CHECK(bare.status == 2);
@@ -187,9 +187,9 @@ TEST_CASE("with no /proc the verdict still stands, and the report says what it l
 TEST_CASE("--test-expect fails a stop that saves nothing, and settles one that is unsure") {
   const std::string expect = "--test-expect $PWD/saved --test-expect 'exec:grep -q rows saved' ";
   check_fails(tested("--test-expect $PWD/saved " + sh("trap 'exit 0' TERM" + then_idle)),
-              "the work is missing after the stop: [^\n]*/saved: no such file or directory", "finish its save");
+              "a check failed after the stop: [^\n]*/saved: no such file or directory", "finish its save");
   check_fails(tested(expect + sh("trap ': >saved; exit 0' TERM" + then_idle)),
-              "the work is missing after the stop: exec:grep: exit status 1", "finish its save");
+              "a check failed after the stop: exec:grep: exit status 1", "finish its save");
   CHECK(tested(expect + sh("trap 'echo rows >saved; exit 0' TERM" + then_idle)).status == 0);
   CHECK(tested(expect + sh("mkfifo idle; exec wc idle"), cue_when("wc")).status == 0);
   CHECK(tested(expect + sh("trap 'exit 3' TERM" + then_idle)).status == 1);
@@ -243,7 +243,7 @@ TEST_CASE("with request, the test is of the signal that comes from outside") {
   Container container("podinit --test-stop request " + sh("trap 'exit 0' USR1" + then_idle));
   await_ready();
   CHECK(container.stop(SIGUSR1) == 0);
-  CHECK_HAS(container.output(), "test stop by SIGUSR1");
+  CHECK_HAS(container.output(), "testing a stop with SIGUSR1");
 
   must("rm idle*");
   Container deaf("podinit --test-stop request --test-limit 200ms " + sh(":" + then_idle));

@@ -39,6 +39,19 @@ TEST_CASE("a wrapper with no handler keeps the signal from its app, under either
   CHECK(shipped(saving_app(), "PODINIT_TEST_EXPECT=$PWD/saved").status == 0);
 }
 
+TEST_CASE("a check has a shell only if it asks for one, and keeps a comma that is in quotes") {
+  const std::string app = script("app", "trap 'echo 1,2 >saved; exit 0' TERM" + then_idle);
+  const auto checked = [&](const std::string& check) {
+    return shipped(app, shell_quote("PODINIT_TEST_EXPECT=" + check));
+  };
+  CHECK_HAS(checked(R"(exec:sh -c "cat saved | grep -qx 1,2")").output, "a check passed after the stop");
+  CHECK(checked(R"(exec:sh -c "cat saved | grep -qx 1,3")").status == 1);
+  CHECK_HAS(checked("exec:test $(cat saved) = '1,2'").output, "a check failed after the stop");
+  const Outcome split = run_as_init(by_engine(app, "'PODINIT_TEST_EXPECT=exec:grep -qx 1,2 saved'"));
+  CHECK(split.status == 125);
+  CHECK_HAS(split.output, "target 2 of its comma-separated list is bad");
+}
+
 TEST_CASE("no script is reached past, whatever podinit's variables say, and those are left for the image") {
   const Outcome outcome = shipped(sh("env >variables; trap 'exit 0' TERM; (: >ready; exec sleep 999); :"),
                                   briefly + " PODINIT_HEAD_START=0 PODINIT_GRACE=100ms TINI_KILL_PROCESS_GROUP=1");
@@ -58,7 +71,7 @@ TEST_CASE("a command that raises the signal again is unsure even with its work s
   const Outcome outcome =
       shipped(sh("trap ': >saved; trap - TERM; kill $$' TERM" + then_idle), "PODINIT_TEST_EXPECT=$PWD/saved");
   CHECK(outcome.status == 2);
-  CHECK_HAS(outcome.output, "may then sit out the grace period");
+  CHECK_HAS(outcome.output, "may then run until it is killed");
 }
 
 TEST_CASE("a command that is podinit runs the test itself, as PID 1 and with its own options") {

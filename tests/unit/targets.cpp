@@ -180,13 +180,13 @@ TEST_CASE("HOST:PORT after a URL is a target of its own, so that both have to be
   CHECK(items_of("kafka://a:9092, b:9092").size() == 2);
   CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=http://a/?x,db:1,typo"})
             .error.view()
-            .starts_with("PODINIT_WAIT_FOR: bad value '...' as target 3"));
+            .starts_with("PODINIT_WAIT_FOR: target 3 of its comma-separated list is bad"));
 }
 
 TEST_CASE("a piece of a list that was meant as a target is never taken for part of a URL") {
   for (const std::string list : {R"(http://a/x,"postgres://u:p@db/app")", "http://a/?x,r2dbc:postgresql://u:p@db",
                                  "redis://a?protocol=3,$(DATABASE_URL)", "mysql://db,cache:", "http://a/,typo"}) {
-    CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list}).error.view().find("as target 2") != Str::npos);
+    CHECK(Parsed({"podinit"}, {"PODINIT_WAIT_FOR=" + list}).error.view().find("target 2 of its") != Str::npos);
   }
   CHECK(Parsed({"podinit", "--wait-for", "a:1", "redis://:p@b"}).error.view().starts_with("the command is a URL"));
 }

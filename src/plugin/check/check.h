@@ -1,4 +1,4 @@
-// kubectl podinit check: which running containers will sit out their grace period.
+// kubectl podinit check: which running containers will not stop until they are killed.
 #pragma once
 
 #include "plugin/kube/kubectl.h"
