@@ -172,8 +172,9 @@ class Reader {
     for (std::size_t index = 0; !list.empty() && error_.empty(); ++index) {
       const TargetList::Item item = list.take();
       const Expected expected = option.apply(config_, item.text);
-      if (expected != nullptr)
+      if (expected != nullptr) {
         refuse("{}: target {} of its comma-separated list is bad; expected {}", {name, index + 1, expected});
+      }
       if (expected == nullptr && item.may_be_secret) config_.unshown_targets.add(index);
     }
   }

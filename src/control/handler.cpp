@@ -41,8 +41,9 @@ int ControlHandler::respond(Str line, Text& reply) {
       request->json ? now.write_json(reply) : now.write_text(reply);
       break;
     case Verb::hold:  // any text tells `ctl` that the hold has begun
-      if (now.run.phase == Phase::held)
+      if (now.run.phase == Phase::held) {
         reply.add("The command is stopped. Use ctl retry to start it again, or ctl exit 0 to end with success.\n");
+      }
       break;
     case Verb::shell: describe_shell(reply, now.directory, {}); break;
     case Verb::run: describe_shell(reply, now.directory, now.command()); break;
