@@ -42,7 +42,7 @@ int ControlHandler::respond(Str line, Text& reply) {
       break;
     case Verb::hold:  // any text tells `ctl` that the hold has begun
       if (now.run.phase == Phase::held) {
-        reply.add("The command is stopped. Use ctl retry to start it again, or ctl exit 0 to end with success.\n");
+        reply.add("held: use ctl retry to start the command again, or ctl exit 0 to end with success\n");
       }
       break;
     case Verb::shell: describe_shell(reply, now.directory, {}); break;

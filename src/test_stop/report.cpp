@@ -55,7 +55,7 @@ class Writer {
 
   Grade write() {
     const char* mode = story_.as_no_init ? ", as the image is shipped" : "";
-    if (!json_) out_.format("podinit: testing a stop with {s}{}\n", {story_.signal, mode});
+    if (!json_) out_.format("podinit: test stop by {s}{}\n", {story_.signal, mode});
     begin_section("processes:\n", !story_.actors.empty());
     write_tree(nullptr);
     begin_section("timeline:\n", !story_.moments.empty());

@@ -11,7 +11,7 @@ struct Classes {
   Classes() { must("kubectl create priorityclass low --value -10 && kubectl create priorityclass lower --value -20"); }
   Classes(const Classes&) = delete;
   Classes& operator=(const Classes&) = delete;
-  ~Classes() { succeeds("kubectl delete priorityclass low lower"); }
+  ~Classes() { succeeds("kubectl delete priorityclass low lower >/dev/null"); }
 };
 
 }  // namespace

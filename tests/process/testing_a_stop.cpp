@@ -10,7 +10,7 @@ TEST_CASE("a clean stop behind a wrapper is told from the tree to the verdict, a
   const Outcome outcome = tested(sh(script("app", std::string("trap 'echo saved; exit 0' TERM") + then_idle) + "; :"));
   CHECK(outcome.status == 0);
   CHECK(outcome.output == R"(saved
-podinit: testing a stop with SIGTERM
+podinit: test stop by SIGTERM
 processes:
   sh has no handler for SIGTERM
     app has a trap for SIGTERM
@@ -243,7 +243,7 @@ TEST_CASE("with request, the test is of the signal that comes from outside") {
   Container container("podinit --test-stop request " + sh("trap 'exit 0' USR1" + then_idle));
   await_ready();
   CHECK(container.stop(SIGUSR1) == 0);
-  CHECK_HAS(container.output(), "testing a stop with SIGUSR1");
+  CHECK_HAS(container.output(), "test stop by SIGUSR1");
 
   must("rm idle*");
   Container deaf("podinit --test-stop request --test-limit 200ms " + sh(":" + then_idle));

@@ -56,7 +56,7 @@ TEST_CASE("a child that its parent reaped ends before that parent, though podini
   stage.run_until(2 * second);
   stage.world.erase(3);
   stage.reap(2, 0);
-  CHECK(stage.text() == R"(podinit: testing a stop with SIGTERM
+  CHECK(stage.text() == R"(podinit: test stop by SIGTERM
 processes:
   pool[2]      catches SIGTERM
     worker[3]  has no handler for SIGTERM
