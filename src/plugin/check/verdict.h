@@ -1,4 +1,4 @@
-// Whether a container will not stop until it is killed: a pure function of its processes and the terms of its stop.
+// Whether a container will run until it is killed: a pure function of its processes and the terms of its stop.
 #pragma once
 
 #include "plugin/check/snapshot.h"

@@ -131,7 +131,9 @@ Json notes_of(const Json& pod) {
 
 bool is_current(const Json& note, const Json& container) {
   const bool has_args = !at(container, "/args").empty();
-  return at(note, "/image") == at(container, "/image") && at(note, "/hasArgs") != !has_args;
+  // A container with a command of its own takes no CMD, so its note says nothing of args.
+  const bool args_changed = at(note, "/hasArgs") == !has_args;
+  return at(note, "/image") == at(container, "/image") && !args_changed;
 }
 
 bool shares_pids(const Json& pod) {
