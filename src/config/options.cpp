@@ -181,7 +181,8 @@ constexpr Option table[] = {
      [](Config& c, Str v) { return set_duration(c.head_start, v); }},
     {"grace", "DUR", "kill everything this long after a stop request",
      [](Config& c, Str v) { return set_duration(c.grace, v); }},
-    {"drain", "DUR", "time from SIGTERM to SIGKILL for a process that ignores it (default 5s)",
+    {"drain", "DUR",
+     "time until SIGKILL for what ignores SIGTERM, or outlives a command that ends by itself (default 5s)",
      [](Config& c, Str v) {
        c.drain_given = true;
        return set_duration(c.drain, v);
