@@ -26,6 +26,7 @@ bool will_end(const Record& process, const Terms& terms) {
 }
 
 bool has_no_limit(const Record& process, const Terms& terms) {
+  if (terms.config->drain == never) return true;
   // A session with a terminal is a person's pager or editor, unless the container is there for its sessions.
   if (ignores(process, terms) || (process.on_terminal && !terms.config->pause)) return false;
   return terms.waits_for_all() || (terms.waits_for_descendants && process.seen.origin == Origin::descendant) ||

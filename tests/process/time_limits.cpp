@@ -47,6 +47,18 @@ TEST_CASE("a --drain that was given bounds the work outside the group") {
   }
 }
 
+TEST_CASE("under --drain never, clean-up that a trap has detached runs to its end") {
+  write_file("backup", "#!/bin/sh\necho begun\nuntil [ -e go ]; do sleep 0.01; done\necho saved\n", 0755);
+  Container container = start("--drain never " + sh("trap 'setsid -f ./backup; exit 0' TERM; echo ready; read line"));
+  container.send(SIGTERM);
+  container.await("begun");
+  watch_for_a_while(500);
+  open_gate();
+  CHECK(container.finish() == 0);
+  CHECK_HAS(container.output(), "saved");
+  CHECK_LACKS(container.output(), "killing");
+}
+
 TEST_CASE("under --pause, --grace or a --drain that was given bounds an exec session") {
   for (const std::string limit : {"--grace", "--drain"}) {
     Container container = start("--pause " + limit + " 300ms", 0);

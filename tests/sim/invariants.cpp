@@ -72,7 +72,7 @@ void Judge::parents_go_first(const Known& one) const {
 }
 
 void Judge::nobody_gets_it_twice(const Known& one, int signal) const {
-  const bool may_repeat = requests_ + (run_.halfway != never ? 1 : 0) > 1 && run_.command_lives;
+  const bool may_repeat = requests_ + (run_.timed_out ? 1 : 0) > 1 && run_.command_lives;
   require(signal != SIGTERM || !has_signal(one.got, SIGTERM) || may_repeat || !heeds_term(one) || one.caught_in_fork,
           "nobody gets SIGTERM twice from podinit for one request");
   const bool has_had_it = one.manner == Manner::saves_once && one.stopping && one.of_command && one.got == 0;
@@ -109,13 +109,14 @@ void Judge::helpers_outlast_a_save(const Known& one) const {
 void Judge::clean_up_has_its_time(const Known& one) const {
   const Known* parent = elder_of(one);
   if (parent == nullptr || !one.is_flush || one.born_at <= parent->got_at) return;
-  require(!trusts_parents() || kernel_.now >= one.born_at + config_.drain || frees_a_stuck_script(one),
+  require(!trusts_parents() || kernel_.now >= after(one.born_at, config_.drain) || frees_a_stuck_script(one),
           "clean-up that the signal has started has --drain");
 }
 
 void Judge::only_a_limit_kills(const Known& one) const {
   if (kernel_.now >= run_.deadline || one.born_at >= scanned_at_) return;
   require(!run_.command_lives, "only the user's deadline kills while the command lives");
+  require(config_.drain != never, "only the user's deadline kills under --drain never");
   const bool in_session =
       one.by_exec && !config_.pause &&
       (one.has_terminal || any_ancestor(one, [](const Known& above) { return above.has_terminal; }));
@@ -125,7 +126,7 @@ void Judge::only_a_limit_kills(const Known& one) const {
   const bool was_awaited = one.of_command && one.is_orphan() && one.input == 0 && !one.stopping &&
                            run_.halfway == never && config_.head_start != never &&
                            !any_ancestor(one, [](const Known& above) { return has_signal(above.got, SIGKILL); });
-  require(one.got_at != never ? kernel_.now >= one.got_at + config_.drain || !was_awaited : !was_awaited || !has_proc_,
+  require(!was_awaited || (one.got_at != never ? kernel_.now >= after(one.got_at, config_.drain) : !has_proc_),
           "an orphan is killed only --drain after its signal");
 }
 
@@ -190,7 +191,7 @@ void Judge::nobody_waits_in_vain(const Known& one, const Task& now) const {
 // If every process would end on the signal, and every parent passes it on or dies, the stop ends.
 void Judge::podinit_never_sits_idle() const {
   const Micros longest_wait = std::max(five_seconds, config_.drain);
-  if (kernel_.now < changed_at_ + longest_wait + moment || config_.head_start == never) return;
+  if (kernel_.now < after(changed_at_ + moment, longest_wait) || config_.head_start == never) return;
   if (run_.drain_began_at != never) {
     const auto is_to_blame = [&](const Known& one) {
       return (one.stopping || one.deferred != 0 || one.got != 0) && (heeds_term(one) || !one.steady);
@@ -212,7 +213,7 @@ void Judge::podinit_never_sits_idle() const {
 
 void Judge::limits_are_kept() const {
   require(kernel_.now < after(run_.deadline, 2 * moment) || run_.held, "the stop ends at the user's deadline");
-  const Micros longest_drain = 6 * config_.drain + 2 * moment;
+  const Micros longest_drain = config_.drain != never ? 6 * config_.drain + 2 * moment : never;
   require(!run_.drains_unasked || kernel_.now < after(run_.drain_began_at, longest_drain) || run_.held,
           "a drain that began with no request ends, also if one comes");
   require(run_.drain_began_at == never || !kernel_.tasks.empty() || scanned_at_ < run_.drain_began_at ||

@@ -39,7 +39,7 @@ Config random_config(Dice& dice, std::span<Str> lists, char** command) {
   config.signal_to = dice.pick(
       {SignalTo::group, SignalTo::group, SignalTo::group, SignalTo::group_all, SignalTo::child, SignalTo::automatic});
   config.drain_given = dice.one_in(3);
-  if (config.drain_given) config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second, 8 * second});
+  if (config.drain_given) config.drain = dice.pick({Micros{0}, 300 * millisecond, second, second, 8 * second, never});
   if (dice.one_in(3)) config.head_start = dice.pick({Micros{0}, 400 * millisecond, 400 * millisecond, never});
   if (dice.one_in(4)) config.stop_signals |= signal_bit(SIGQUIT);
   config.declares_interrupt = dice.one_in(4);

@@ -123,6 +123,16 @@ TEST_CASE_FIXTURE(Rules, "4: a process born after the request waits for its pare
   CHECK(rest() == expected);
 }
 
+TEST_CASE_FIXTURE(Rules, "4: under --drain never, such a process is neither signalled nor killed") {
+  config.drain = never;
+  config.drain_given = true;
+  make_trap(command());
+  request();
+  add(3, 2).group = 3;
+  end(2);
+  CHECK(rest() == "0:SIGTERM>2 ");
+}
+
 TEST_CASE_FIXTURE(Rules, "4: what a script with no trap forked just as the signal came gets it at once") {
   command().program = Program::script;
   request();
