@@ -78,18 +78,21 @@ bool copies_data(const Reader& reader, Pid pid) {
 }
 
 // A script goes by a name of its own, and so is known by its executable.
-bool may_run_script(const Reader& reader, const Facts& process) {
-  Link buffer;
-  const Str name = base_name(reader.link(process.pid, "exe", buffer));
-  const bool may_be_one = process.threads == 1 && (name.empty() || name.find("sh") != Str::npos);
-  return may_be_one || name.starts_with("qemu-") || may_be_shell(name);
+bool may_run_script(const Facts& process, Str executable) {
+  const bool may_be_one = process.threads == 1 && (executable.empty() || executable.find("sh") != Str::npos);
+  return may_be_one || executable.starts_with("qemu-") || may_be_shell(executable);
 }
 
 void read_program(const Reader& reader, Facts& process) {
-  if (!may_be_special(process.name.data()) && !may_run_script(reader, process)) return;
+  Link link;
+  const Str name = process.name.data();
+  const Str executable = may_be_special(name) ? name : base_name(reader.link(process.pid, "exe", link));
+  if (!may_be_special(name) && !may_run_script(process, executable)) return;
   std::array<char, 1024> buffer;
   const Str arguments = read_arguments(reader.proc.get(), process, buffer);
   classify(process, arguments, arguments.ends_with(Str("cat", 4)) && copies_data(reader, process.pid));
+  // A shell blocks every signal around vfork. It passes for a process in disk wait until wchan names that call.
+  if (process.program == Program::unknown && may_be_shell(executable)) process.blocked = 0;
   if (!process.is_script() || process.busy() || (process.caught & ~signal_bit(SIGCHLD)) == 0) return;
   // That line ends with the stack pointer and the program counter.
   Str call = reader.text(process.pid, "syscall", buffer);

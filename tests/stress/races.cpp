@@ -110,6 +110,12 @@ TEST_CASE("a process that is stopped as it changes group gets SIGTERM") {
   race(100, no_timers + sh("setsid -f sleep 1000; sleep 1000"), {}, first_fork, 2000, ended_by_term);
 }
 
+TEST_CASE("a script with no trap that is stopped in vfork is not taken to have answered the signal") {
+  write_file("job.sh", "#!/bin/sh\nsetsid -f sleep 1000\nsleep 1000\n", 0755);
+  race(200, no_timers + sh("setsid -f sleep 1000; sleep 1000"), {}, first_fork, 0, ended_by_term);
+  race(200, no_timers + std::string("./job.sh"), {}, first_fork, 0, ended_by_term);
+}
+
 TEST_CASE("a shell on a terminal ends when it is stopped as it starts") {
   const std::string options = "--head-start 200ms --drain 200ms ";
   race(200, options + "bash --norc", on_terminal, launch, 10000, shell_ended);
