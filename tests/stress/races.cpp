@@ -1,4 +1,5 @@
 // Stops that meet a process in the middle of a change. TEST_LONG asks for ten times the rounds.
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <random>
@@ -24,7 +25,8 @@ void race(int rounds, const std::string& arguments, const Setup& setup, const St
   for (int round = 0; round < rounds || !stopping.empty(); ++round) {
     if (round < rounds) {
       moment(stopping.emplace_back("podinit " + arguments, setup));
-      const auto delay = random() % (1 + (round % 2 == 0 ? spread_us : spread_us / 10));
+      const unsigned scale = std::array{1U, 10U, 100U}.at(random() % 3);
+      const auto delay = random() % (1 + spread_us / scale);
       std::this_thread::sleep_for(std::chrono::microseconds(delay));
       stopping.back().send(SIGTERM);
       if (stopping.size() < side_by_side) continue;
