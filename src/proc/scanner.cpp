@@ -85,14 +85,16 @@ bool may_run_script(const Facts& process, Str executable) {
 
 void read_program(const Reader& reader, Facts& process) {
   Link link;
-  const Str name = process.name.data();
-  const Str executable = may_be_special(name) ? name : base_name(reader.link(process.pid, "exe", link));
-  if (!may_be_special(name) && !may_run_script(process, executable)) return;
+  Str name = process.name.data();
+  if (!may_be_special(name)) {
+    name = base_name(reader.link(process.pid, "exe", link));
+    if (!may_run_script(process, name)) return;
+  }
   std::array<char, 1024> buffer;
   const Str arguments = read_arguments(reader.proc.get(), process, buffer);
   classify(process, arguments, arguments.ends_with(Str("cat", 4)) && copies_data(reader, process.pid));
   // A shell blocks every signal around vfork. It passes for a process in disk wait until wchan names that call.
-  if (process.program == Program::unknown && may_be_shell(executable)) process.blocked = 0;
+  if (process.program == Program::unknown && may_be_shell(name)) process.blocked = 0;
   if (!process.is_script() || process.busy() || (process.caught & ~signal_bit(SIGCHLD)) == 0) return;
   // That line ends with the stack pointer and the program counter.
   Str call = reader.text(process.pid, "syscall", buffer);
