@@ -96,7 +96,6 @@ void Judge::on_signal(const Task& task, int signal) {
       const Task* top = &other;
       while (top != nullptr && top->id != task.id) top = top->is_orphan() ? nullptr : elder_of(*top);
       other.of_command = top != nullptr && !other.gone;
-      other.was_forking = other.in_gap && other.running;
     }
   }
   if (kernel_.is_alive(task)) check_signal(one, signal);
@@ -132,7 +131,7 @@ void Judge::on_reaped(const Task& task) {
   if (!fails || !run_.command_died_of_it || !one.was_foreground || run_.timed_out || requests_ == 0) return;
   failed_saves_.push_back(task.status);
   must_pass_up_ |= has_proc_ && one.elder == run_.command && one.of_command && task.status < 128 &&
-                   elder_of(task)->is_script() && !elder_of(task)->running && !one.was_forking;
+                   elder_of(task)->is_script() && !elder_of(task)->running;
 }
 
 void Judge::on_sleep() const {

@@ -16,7 +16,6 @@ void require(bool holds, const char* invariant);
 struct Known : Task {
   bool gone = false;
   bool of_command = false;      // it descended from the command when the stop began
-  bool was_forking = false;     // at that time, and so looked like a background job that has only just been forked
   bool caught_in_fork = false;  // by a signal to its group
   SignalSet got = 0;            // from podinit, as is the next
   Micros got_at = never;
